@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.22)
+project(divgroup VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Splits a vocabulary into groups of dissimilar words")
+
+option(DIVGROUP_CUDA "Build the CUDA plug-in if nvcc is found" ON)
+option(DIVGROUP_TESTS "Build the tests" OFF)
+option(DIVGROUP_BENCHMARKS "Build the benchmarks" OFF)
+set(DIVGROUP_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
+
+# The program, the library and the plug-in land side by side.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(cmake/settings.cmake)
+include(cmake/dependencies.cmake)
+
+add_subdirectory(src)
+if(DIVGROUP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

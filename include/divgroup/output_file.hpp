@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string_view>
+
+#include "divgroup/export.hpp"
+
+namespace divgroup {
+
+/// A file that appears whole or not at all. Bytes go to a temporary file beside it, which commit()
+/// renames; without that, an older file stays untouched. Standard output ("-"), pipes and devices
+/// are written directly. Every failure is a FileError. One thread at a time may use an object.
+class DIVGROUP_API OutputFile {
+ public:
+  explicit OutputFile(const std::filesystem::path& path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  /// Unbuffered: pass large pieces.
+  void write(std::string_view bytes);
+
+  void commit();
+
+  /// What a signal handler should remove. Empty when the file is written directly.
+  [[nodiscard]] const std::filesystem::path& temporary_path() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace divgroup

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "divgroup/execution.hpp"
+#include "divgroup/export.hpp"
+#include "divgroup/words.hpp"
+
+namespace divgroup {
+
+enum class NumberType { kFloat16, kBfloat16, kFloat32, kFloat64 };
+
+/// A matrix in the caller's memory, one row a word, in any layout.
+struct MatrixView {
+  const void* data = nullptr;  ///< The element at row 0, column 0.
+  NumberType type = NumberType::kFloat32;
+  std::size_t rows = 0;
+  std::size_t columns = 0;
+  std::ptrdiff_t row_stride = 0;     ///< In elements. It may be negative or zero.
+  std::ptrdiff_t column_stride = 1;  ///< In elements. It may be negative or zero.
+};
+
+/// Word vectors, held as a length and a direction: the unit vector rounded to 30 fractional bits.
+/// The similarity of two words is the 64-bit dot product of their directions. No order of summation
+/// changes an integer, so every device agrees on it. A zero row counts as a missing vector.
+class DIVGROUP_API Vectors {
+ public:
+  static constexpr int kFractionBits = 30;
+
+  Vectors() = default;
+
+  /// No rows yet. Throws InputError unless there are 1 to limits::kDimensions dimensions.
+  explicit Vectors(std::size_t dimensions);
+
+  /// Copies a matrix, as append() does.
+  explicit Vectors(const MatrixView& matrix, const Execution& execution = {});
+
+  /// Copies rows that lie one after another.
+  Vectors(std::span<const float> values, std::size_t dimensions, const Execution& execution = {});
+
+  /// Adds the matrix's rows. Throws InputError, and changes nothing, if its width differs or it
+  /// holds NaN or infinity.
+  void append(const MatrixView& matrix, const Execution& execution = {});
+
+  /// Makes room for this many rows in all.
+  void reserve(std::size_t rows);
+
+  /// The given rows in the given order, with a missing vector for kNoWord.
+  [[nodiscard]] Vectors select(std::span<const std::uint32_t> rows) const;
+
+  [[nodiscard]] std::size_t size() const { return lengths_.size(); }
+  [[nodiscard]] std::size_t dimensions() const { return dimensions_; }
+  [[nodiscard]] bool is_missing(std::size_t row) const { return lengths_[row] == 0; }
+  [[nodiscard]] double length(std::size_t row) const { return lengths_[row]; }
+
+  /// Rows lie one after another, padded with zeros to a multiple of four values.
+  [[nodiscard]] std::size_t stride() const { return (dimensions_ + 3) / 4 * 4; }
+  [[nodiscard]] std::span<const std::int32_t> direction(std::size_t row) const {
+    return {directions_.data() + row * stride(), dimensions_};
+  }
+
+  bool operator==(const Vectors&) const = default;
+
+ private:
+  std::size_t dimensions_ = 0;
+  std::vector<std::int32_t> directions_;
+  std::vector<double> lengths_;
+};
+
+/// Vectors with the distinct words that name their rows.
+struct WordVectors {
+  WordList words;
+  Vectors vectors;
+};
+
+/// Joins by word: row i of the result belongs to `words[i]`, and is missing if the table lacks it.
+DIVGROUP_API Vectors vectors_for(const WordList& words, const WordVectors& table);
+
+}  // namespace divgroup

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "divgroup/execution.hpp"
+#include "divgroup/export.hpp"
+#include "divgroup/words.hpp"
+
+namespace divgroup {
+
+/// Distinct words and how often each occurs. A word's index is its id in every method.
+class DIVGROUP_API Vocabulary {
+ public:
+  Vocabulary() = default;
+
+  /// The words must be distinct. Throws InputError if the sizes differ or the counts add up to more
+  /// than limits::kTotalCount.
+  Vocabulary(WordList words, std::vector<std::uint64_t> counts);
+
+  [[nodiscard]] std::size_t size() const { return counts_.size(); }
+  [[nodiscard]] const WordList& words() const { return words_; }
+  [[nodiscard]] std::span<const std::uint64_t> counts() const { return counts_; }
+  [[nodiscard]] std::uint64_t total() const { return total_; }
+
+  bool operator==(const Vocabulary&) const = default;
+
+ private:
+  WordList words_;
+  std::vector<std::uint64_t> counts_;
+  std::uint64_t total_ = 0;
+};
+
+/// Counts the words, which are the byte strings between ASCII white space, of plain or compressed
+/// files; "-" is standard input. The order is count descending, then bytes. Memory grows with the
+/// vocabulary, not with the corpus. Counting runs on the CPU whatever the device.
+DIVGROUP_API Vocabulary count_words(const std::vector<std::filesystem::path>& corpora,
+                                    const Execution& execution = {});
+
+/// Adds vocabularies up, such as those of a corpus's shards. The order is that of count_words.
+DIVGROUP_API Vocabulary merge(std::span<const Vocabulary> parts, const Execution& execution = {});
+
+struct PruneOptions {
+  std::uint64_t min_count = 0;
+  /// Keep at most this many words: the most frequent, and the earliest among equals.
+  std::size_t max_words = std::numeric_limits<std::size_t>::max();
+};
+
+/// Drops rare words. Those that stay keep their order.
+DIVGROUP_API Vocabulary prune(const Vocabulary& vocabulary, const PruneOptions& options);
+
+}  // namespace divgroup

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "divgroup/export.hpp"
+
+namespace divgroup {
+
+/// Stands where a word has no index.
+inline constexpr std::uint32_t kNoWord = std::numeric_limits<std::uint32_t>::max();
+
+/// A sequence of words in one block of memory. A word is any string of bytes.
+class DIVGROUP_API WordList {
+ public:
+  WordList() = default;
+
+  /// Adopts words laid end to end: word i stops at `ends[i]`, and the last stops with `bytes`.
+  WordList(std::string bytes, std::vector<std::size_t> ends);
+
+  /// Throws InputError past limits::kWordBytes or limits::kWords.
+  void push_back(std::string_view word);
+
+  [[nodiscard]] std::size_t size() const { return ends_.size(); }
+  [[nodiscard]] bool empty() const { return ends_.empty(); }
+
+  /// The view lasts until the list changes.
+  [[nodiscard]] std::string_view operator[](std::size_t index) const {
+    const std::size_t begin = index == 0 ? 0 : ends_[index - 1];
+    return {bytes_.data() + begin, ends_[index] - begin};
+  }
+
+  /// For each of `words`, the index of its first occurrence in this list, or kNoWord.
+  [[nodiscard]] std::vector<std::uint32_t> find_all(const WordList& words) const;
+
+  bool operator==(const WordList&) const = default;
+
+ private:
+  std::string bytes_;
+  std::vector<std::size_t> ends_;
+};
+
+}  // namespace divgroup

@@ -1,0 +1,9 @@
+#pragma once
+
+/// Marks a function that the CPU back ends and the CUDA kernels share, so that they compute the
+/// same bits. That needs -ffp-contract=off and --fmad=false, which the build sets.
+#ifdef __CUDACC__
+#define DIVGROUP_HOST_DEVICE __host__ __device__
+#else
+#define DIVGROUP_HOST_DEVICE
+#endif

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "divgroup/error.hpp"
+#include "divgroup/execution.hpp"
+
+namespace divgroup {
+
+/// Tells the caller how far the work is, and throws Cancelled if the caller says stop.
+inline void report_progress(const Execution& execution, std::string_view stage, std::uint64_t done,
+                            std::uint64_t total) {
+  if (execution.on_progress && !execution.on_progress({stage, done, total})) throw Cancelled();
+}
+
+inline void warn(const Execution& execution, std::string_view message) {
+  if (execution.on_warning) execution.on_warning(message);
+}
+
+}  // namespace divgroup

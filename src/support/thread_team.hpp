@@ -1,0 +1,61 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <thread>
+#include <vector>
+
+namespace divgroup {
+
+/// The number of threads that Execution::threads stands for.
+unsigned resolve_threads(unsigned requested);
+
+/// The calling thread and some workers, for the length of one library call. No thread outlives the
+/// call, so a process may fork afterwards, and there is no runtime to clash with PyTorch's.
+class ThreadTeam {
+ public:
+  /// 0 takes every available core. Workers start when there is first work for them.
+  explicit ThreadTeam(unsigned threads);
+  ThreadTeam(const ThreadTeam&) = delete;
+  ThreadTeam& operator=(const ThreadTeam&) = delete;
+  ~ThreadTeam();
+
+  [[nodiscard]] unsigned size() const { return size_; }
+
+  /// Calls `task(index, thread)` for each index below `tasks`, handed out in rising order; thread 0
+  /// is the caller. After a task throws no more are started, and the exception of the lowest index
+  /// is thrown again here.
+  void run(std::size_t tasks, const std::function<void(std::size_t, unsigned)>& task);
+
+  /// Calls `task(begin, end, thread)` for pieces of [0, items) that are at most `piece` long.
+  template <class Task>
+  void run_ranges(std::size_t items, std::size_t piece, const Task& task) {
+    run((items + piece - 1) / piece, [&](std::size_t index, unsigned thread) {
+      task(index * piece, std::min(items, (index + 1) * piece), thread);
+    });
+  }
+
+ private:
+  struct Failure {
+    std::size_t index = 0;
+    std::exception_ptr error;
+  };
+
+  void serve(unsigned thread, std::uint32_t generation);
+  void take_tasks(unsigned thread);
+
+  unsigned size_;
+  const std::function<void(std::size_t, unsigned)>* task_ = nullptr;  // null tells workers to stop
+  std::size_t tasks_ = 0;
+  std::vector<Failure> failures_;  // one for each thread
+  alignas(64) std::atomic<std::size_t> next_task_ = 0;
+  alignas(64) std::atomic<std::uint32_t> generation_ = 0;
+  alignas(64) std::atomic<std::uint32_t> busy_workers_ = 0;
+  std::vector<std::thread> workers_;
+};
+
+}  // namespace divgroup

@@ -1,0 +1,38 @@
+#include "divgroup/vocabulary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "divgroup/error.hpp"
+#include "support/sort_by_count.hpp"
+#include "vocabulary/total_count.hpp"
+
+namespace divgroup {
+
+Vocabulary::Vocabulary(WordList words, std::vector<std::uint64_t> counts)
+    : words_(std::move(words)), counts_(std::move(counts)), total_(total_count(counts_)) {
+  if (words_.size() != counts_.size()) {
+    throw InputError(
+        fmt::format("Vocabulary: {} words but {} counts", words_.size(), counts_.size()));
+  }
+}
+
+Vocabulary prune(const Vocabulary& vocabulary, const PruneOptions& options) {
+  std::vector<std::uint32_t> kept = indices_by_falling_count(vocabulary.counts());
+  kept.resize(std::min(kept.size(), options.max_words));
+  std::erase_if(kept,
+                [&](std::uint32_t word) { return vocabulary.counts()[word] < options.min_count; });
+  std::ranges::sort(kept);
+
+  WordList words;
+  std::vector<std::uint64_t> counts;
+  for (const std::uint32_t word : kept) {
+    words.push_back(vocabulary.words()[word]);
+    counts.push_back(vocabulary.counts()[word]);
+  }
+  return {std::move(words), std::move(counts)};
+}
+
+}  // namespace divgroup

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "backend/backend.hpp"
+#include "divgroup/vectors.hpp"
+#include "entropy/partners.hpp"
+#include "support/random.hpp"
+
+// Seeded inputs for tests and benchmarks.
+namespace divgroup::test {
+
+enum class CountShape {
+  kZipf,      ///< A few heavy words and many that occur once.
+  kSmall,     ///< 0 to 5: zeros and many ties.
+  kCutOff,    ///< A list cut at a minimum count, which has no small words to even groups out.
+  kDominant,  ///< One or two words hold more than 1/e of the tokens.
+  kHuge,      ///< Nearly equal counts that add up to almost the limit, where rounding shows.
+};
+inline constexpr CountShape kCountShapes[] = {CountShape::kZipf, CountShape::kSmall,
+                                              CountShape::kCutOff, CountShape::kDominant,
+                                              CountShape::kHuge};
+
+std::vector<std::uint64_t> random_counts(Random& random, std::size_t words, CountShape shape);
+
+/// A uniform group for each word, or kNoGroup for about `unassigned_percent` of them.
+std::vector<std::uint32_t> random_groups(Random& random, std::size_t words, std::size_t groups,
+                                         unsigned unassigned_percent = 0);
+
+/// `counts` must outlive the table.
+PartnerTable partner_table(const std::vector<std::uint64_t>& counts,
+                           const std::vector<std::uint32_t>& group_of, std::size_t groups);
+
+enum class VectorShape {
+  kSpread,      ///< All directions.
+  kCrowded,     ///< Close to one direction, as vectors trained on little text are.
+  kClustered,   ///< Tight clusters, far finer than 8 bits resolve.
+  kDuplicates,  ///< Few distinct rows, some of them zero.
+  kLattice,     ///< Values of -1, 0 and 1, so that similarities tie.
+  kOutliers,    ///< One value in each row dwarfs the others.
+};
+inline constexpr VectorShape kVectorShapes[] = {VectorShape::kSpread,    VectorShape::kCrowded,
+                                                VectorShape::kClustered, VectorShape::kDuplicates,
+                                                VectorShape::kLattice,   VectorShape::kOutliers};
+
+std::vector<float> random_matrix(Random& random, std::size_t rows, std::size_t dimensions,
+                                 VectorShape shape);
+
+/// Vectors, with the rows that are not zero as a back end takes them.
+struct RowSet {
+  RowSet(Random& random, std::size_t rows, std::size_t dimensions, VectorShape shape);
+
+  [[nodiscard]] UnitRows unit_rows() const {
+    return {vectors.direction(0).data(), vectors.stride(), present};
+  }
+
+  Vectors vectors;
+  std::vector<std::uint32_t> present;
+};
+
+}  // namespace divgroup::test
