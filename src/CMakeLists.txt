@@ -1,8 +1,30 @@
 # The library's code, which the tests and benchmarks link to reach its internals.
 add_library(divgroup_objects OBJECT
+  backend/choose_backend.cpp
+  backend/cpu/batch.cpp
+  backend/cpu/cpu_backend.cpp
+  backend/cpu/farthest_first.cpp
+  backend/cpu/scan.cpp
+  backend/cpu/simd/kernels.cpp
+  backend/cross_check.cpp
+  backend/cuda_loader.cpp
+  backend/devices.cpp
   backend/reference/reference_backend.cpp
 
+  corpus/corpus_reader.cpp
+  corpus/count.cpp
+  corpus/tokens.cpp
+
+  distance/distance.cpp
+
+  entropy/commit.cpp
+  entropy/complete.cpp
+  entropy/greedy.cpp
+  entropy/measure.cpp
   entropy/partners.cpp
+  entropy/search.cpp
+
+  sizes/sizes.cpp
 
   support/sort_by_count.cpp
   support/thread_team.cpp
@@ -10,6 +32,8 @@ add_library(divgroup_objects OBJECT
   vectors/vectors.cpp
 
   vocabulary/grouping.cpp
+  vocabulary/sort_vocabulary.cpp
+  vocabulary/tally.cpp
   vocabulary/vocabulary.cpp
   vocabulary/word_index.cpp
   vocabulary/words.cpp
@@ -21,6 +45,21 @@ target_include_directories(divgroup_objects SYSTEM PUBLIC ${XXHASH_INCLUDE_DIR})
 target_compile_definitions(divgroup_objects PUBLIC XXH_INLINE_ALL)
 target_link_libraries(divgroup_objects PUBLIC
   fmt::fmt LibArchive::LibArchive Threads::Threads ${CMAKE_DL_LIBS})
+
+# Only these files are compiled for newer processors; kernels.cpp chooses among them at run time.
+# The filter's bound holds with fused multiply-adds too.
+function(divgroup_add_kernels name)
+  set(file backend/cpu/simd/${name}.cpp)
+  target_sources(divgroup_objects PRIVATE ${file})
+  set_source_files_properties(${file} PROPERTIES COMPILE_OPTIONS "-ffp-contract=fast;${ARGN}")
+endfunction()
+divgroup_add_kernels(portable)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  divgroup_add_kernels(avx2 -mavx2 -mfma)
+  divgroup_add_kernels(avx512_vnni -mavx512vnni -mavx512bw -mavx512vl)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64")
+  divgroup_add_kernels(neon_dot -march=armv8.2-a+dotprod)
+endif()
 
 add_library(divgroup SHARED)
 add_library(divgroup::divgroup ALIAS divgroup)

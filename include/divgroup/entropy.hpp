@@ -45,7 +45,6 @@ DIVGROUP_API double entropy_bound_bits(std::span<const std::uint64_t> counts, st
 
 enum class OperationKind {
   kAdd,       ///< `word`, which has no group, joins `group`.
-  kRemove,    ///< `word` leaves `group`.
   kSwap,      ///< `word`, which has no group, joins `group`, and `other_word` leaves its own.
   kMove,      ///< `word` goes from its group to `group`.
   kExchange,  ///< `word` and `other_word`, which is in `group`, trade groups.

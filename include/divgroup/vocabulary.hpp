@@ -4,7 +4,9 @@
 #include <cstdint>
 #include <filesystem>
 #include <limits>
+#include <memory>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "divgroup/execution.hpp"
@@ -40,6 +42,25 @@ class DIVGROUP_API Vocabulary {
 /// vocabulary, not with the corpus. Counting runs on the CPU whatever the device.
 DIVGROUP_API Vocabulary count_words(const std::vector<std::filesystem::path>& corpora,
                                     const Execution& execution = {});
+
+/// Counts text that is already in memory, as count_words counts files. One thread at a time may use
+/// a counter.
+class DIVGROUP_API WordCounter {
+ public:
+  WordCounter();
+  WordCounter(WordCounter&&) noexcept;
+  WordCounter& operator=(WordCounter&&) noexcept;
+  ~WordCounter();
+
+  /// Counts the words of some lines. The end of the text ends a word.
+  void add(std::string_view text);
+
+  [[nodiscard]] Vocabulary vocabulary(const Execution& execution = {}) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
 
 /// Adds vocabularies up, such as those of a corpus's shards. The order is that of count_words.
 DIVGROUP_API Vocabulary merge(std::span<const Vocabulary> parts, const Execution& execution = {});

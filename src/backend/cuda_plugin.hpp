@@ -1,24 +1,16 @@
 #pragma once
 
-#include <cstddef>
 #include <memory>
-#include <string>
 #include <vector>
 
 #include "backend/backend.hpp"
+#include "divgroup/devices.hpp"
 #include "divgroup/execution.hpp"
 #include "divgroup/export.hpp"
 
 // What libdivgroup_cuda.so offers. It uses no symbol of the main library, which loads it on demand
 // so that runs on the CPU do not pay for loading cuBLAS.
 namespace divgroup {
-
-struct GpuDescription {
-  std::string name;
-  int major = 0;  ///< Compute capability.
-  int minor = 0;
-  std::size_t memory_bytes = 0;
-};
 
 /// Both functions throw a DeviceError that names the cause: a driver too old, no GPU, no such
 /// index, or a GPU that this build has no code for.

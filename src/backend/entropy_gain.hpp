@@ -47,6 +47,10 @@ DIVGROUP_HOST_DEVICE inline bool better(const Nomination& a, const Nomination& b
   return a.gain > b.gain || (a.gain == b.gain && a.gain > 0 && a.partner < b.partner);
 }
 
+inline double gain_in_bits(double gain, std::uint64_t total) {
+  return gain / (static_cast<double>(total) * kLn2);
+}
+
 /// The gain when one group's load goes from `before` to `after`. Its error is below
 /// 2^-45 * |after - before|.
 DIVGROUP_HOST_DEVICE inline double load_change_gain(std::uint64_t before, std::uint64_t after,
@@ -79,9 +83,16 @@ DIVGROUP_HOST_DEVICE inline double place_gain(std::uint64_t count, const Partner
   return partner.count == 0 ? gain + removal_outside(partner.group, rules).gain : gain;
 }
 
-/// The gain when a word trades groups with a partner, or 0 unless the partner has both a lower
-/// count and a lower rest. By concavity a trade gains only then, or when both are higher, and in
-/// that case the partner's own word nominates it. Two members of one group never qualify.
+/// Whether a word gains by trading groups with a partner: the partner has both a lower count and a
+/// lower rest. By concavity a trade gains only then, or when both are higher, and in that case the
+/// partner's own word nominates it. Two members of one group never qualify.
+DIVGROUP_HOST_DEVICE inline bool trade_gains(std::uint64_t count, std::uint64_t rest,
+                                             std::uint64_t partner_count,
+                                             std::uint64_t partner_rest) {
+  return partner_count < count && partner_rest < rest;
+}
+
+/// The gain of a move or an exchange, or 0 unless trade_gains().
 ///
 /// The gain is the integral of 1/(x + y) over x between the counts and y between the rests. So it
 /// grows as either of the partner's numbers falls, by at least 1/N of itself for each token. Its
@@ -89,7 +100,7 @@ DIVGROUP_HOST_DEVICE inline double place_gain(std::uint64_t count, const Partner
 DIVGROUP_HOST_DEVICE inline double trade_gain(std::uint64_t count, std::uint64_t rest,
                                               std::uint64_t partner_count,
                                               std::uint64_t partner_rest) {
-  if (partner_count >= count || partner_rest >= rest) return 0;
+  if (!trade_gains(count, rest, partner_count, partner_rest)) return 0;
   const auto light = static_cast<double>(partner_count + partner_rest);
   const auto p = static_cast<double>(count - partner_count);
   const auto q = static_cast<double>(rest - partner_rest);

@@ -14,6 +14,13 @@ inline void report_progress(const Execution& execution, std::string_view stage, 
   if (execution.on_progress && !execution.on_progress({stage, done, total})) throw Cancelled();
 }
 
+/// report_progress() for one stage, as a function of (done, total).
+inline auto progress_of(const Execution& execution, std::string_view stage) {
+  return [&execution, stage](std::uint64_t done, std::uint64_t total) {
+    report_progress(execution, stage, done, total);
+  };
+}
+
 inline void warn(const Execution& execution, std::string_view message) {
   if (execution.on_warning) execution.on_warning(message);
 }

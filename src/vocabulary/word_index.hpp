@@ -2,12 +2,14 @@
 
 #include <xxhash.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
-#include <vector>
 
 #include "divgroup/words.hpp"
+#include "support/large_vector.hpp"
 
 namespace divgroup {
 
@@ -15,6 +17,22 @@ namespace divgroup {
 inline std::uint64_t hash_word(std::string_view word) {
   return XXH3_64bits(word.data(), word.size());
 }
+
+/// A word and the half of its hash that a WordIndex uses.
+struct HashedWord {
+  HashedWord() = default;
+  HashedWord(std::string_view word, std::uint64_t hash)
+      : data(word.data()),
+        size(static_cast<std::uint32_t>(word.size())),
+        tag(static_cast<std::uint32_t>(hash)) {}
+  explicit HashedWord(std::string_view word) : HashedWord(word, hash_word(word)) {}
+
+  [[nodiscard]] std::string_view word() const { return {data, size}; }
+
+  const char* data = nullptr;
+  std::uint32_t size = 0;
+  std::uint32_t tag = 0;
+};
 
 /// Finds words in a WordList. It holds indices, not words, so each call is given the list.
 class WordIndex {
@@ -25,12 +43,38 @@ class WordIndex {
   explicit WordIndex(const WordList& words);
 
   /// The word's index, or kNoWord.
+  [[nodiscard]] std::uint32_t find(const WordList& words, const HashedWord& word) const {
+    return slots_[probe(words, word)].index;
+  }
   [[nodiscard]] std::uint32_t find(const WordList& words, std::string_view word) const {
-    return slots_[probe(words, word, tag_of(word))].index;
+    return find(words, HashedWord(word));
   }
 
   /// The word's index, after appending it to the list if it was not there.
-  std::uint32_t find_or_append(WordList& words, std::string_view word);
+  std::uint32_t find_or_append(WordList& words, const HashedWord& word) {
+    const std::uint32_t index = find(words, word);
+    return index != kNoWord ? index : append(words, word);
+  }
+  std::uint32_t find_or_append(WordList& words, std::string_view word) {
+    return find_or_append(words, HashedWord(word));
+  }
+
+  /// Calls `look_up(i)` for each of `batch` in turn, having fetched into the cache what finding
+  /// that word will read. A large index is otherwise bound by memory latency.
+  template <class LookUp>
+  void for_each_prefetched(const WordList& words, std::span<const HashedWord> batch,
+                           const LookUp& look_up) const {
+    constexpr std::size_t kAhead = 16;
+    const auto first_slot = [&](std::size_t i) -> const Slot& {
+      return slots_[batch[std::min(i, batch.size() - 1)].tag & (slots_.size() - 1)];
+    };
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      __builtin_prefetch(&first_slot(i + 2 * kAhead));
+      const std::uint32_t likely = first_slot(i + kAhead).index;
+      if (!words.empty()) __builtin_prefetch(words[likely == kNoWord ? 0 : likely].data());
+      look_up(i);
+    }
+  }
 
  private:
   struct Slot {
@@ -38,23 +82,21 @@ class WordIndex {
     std::uint32_t index = kNoWord;
   };
 
-  static std::uint32_t tag_of(std::string_view word) {
-    return static_cast<std::uint32_t>(hash_word(word));
-  }
-
   /// The slot that holds the word, or the free one where it belongs.
-  [[nodiscard]] std::size_t probe(const WordList& words, std::string_view word,
-                                  std::uint32_t tag) const {
+  [[nodiscard]] std::size_t probe(const WordList& words, const HashedWord& word) const {
     const std::size_t mask = slots_.size() - 1;
-    for (std::size_t at = tag & mask;; at = (at + 1) & mask) {
+    for (std::size_t at = word.tag & mask;; at = (at + 1) & mask) {
       const Slot slot = slots_[at];
-      if (slot.index == kNoWord || (slot.tag == tag && words[slot.index] == word)) return at;
+      if (slot.index == kNoWord || (slot.tag == word.tag && words[slot.index] == word.word())) {
+        return at;
+      }
     }
   }
 
+  std::uint32_t append(WordList& words, const HashedWord& word);
   void reserve(std::size_t words);
 
-  std::vector<Slot> slots_ = std::vector<Slot>(16);  // a power of two, at most half full
+  LargeVector<Slot> slots_ = LargeVector<Slot>(16);  // a power of two, at most half full
 };
 
 }  // namespace divgroup

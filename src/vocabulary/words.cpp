@@ -1,41 +1,28 @@
 #include "divgroup/words.hpp"
 
-#include <fmt/format.h>
-
 #include <utility>
 
 #include "divgroup/error.hpp"
-#include "divgroup/limits.hpp"
+#include "vocabulary/check_limits.hpp"
 #include "vocabulary/word_index.hpp"
 
 namespace divgroup {
-namespace {
-
-void check_limits(std::size_t words, std::size_t word_bytes) {
-  if (words > limits::kWords) {
-    throw InputError(fmt::format("more than {} words, which is the limit", limits::kWords));
-  }
-  if (word_bytes > limits::kWordBytes) {
-    throw InputError(
-        fmt::format("a word of {} bytes passes the limit of {}", word_bytes, limits::kWordBytes));
-  }
-}
-
-}  // namespace
 
 WordList::WordList(std::string bytes, std::vector<std::size_t> ends)
     : bytes_(std::move(bytes)), ends_(std::move(ends)) {
+  check_word_count(size());
   std::size_t begin = 0;
   for (const std::size_t end : ends_) {
     if (end < begin) throw InputError("WordList: the ends of the words must not fall");
-    check_limits(ends_.size(), end - begin);
+    check_word_bytes(end - begin);
     begin = end;
   }
   if (begin != bytes_.size()) throw InputError("WordList: the last word must end with the bytes");
 }
 
 void WordList::push_back(std::string_view word) {
-  check_limits(size() + 1, word.size());
+  check_word_count(size() + 1);
+  check_word_bytes(word.size());
   bytes_.append(word);
   ends_.push_back(bytes_.size());
 }

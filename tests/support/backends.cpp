@@ -1,5 +1,9 @@
 #include "tests/support/backends.hpp"
 
+#include <algorithm>
+
+#include "backend/cpu/cpu_backend.hpp"
+#include "backend/cuda_loader.hpp"
 #include "backend/reference/reference_backend.hpp"
 #include "divgroup/error.hpp"
 
@@ -9,6 +13,18 @@ namespace {
 std::vector<BackendCase> all_backends() {
   std::vector<BackendCase> backends;
   backends.push_back({"reference", [](const Tuning&) { return make_reference_backend(); }});
+  for (const cpu::Kernels* kernels : cpu::supported_kernels()) {
+    for (const unsigned threads : {1, 3}) {
+      std::string name =
+          "cpu_" + std::string(kernels->name) + "_threads_" + std::to_string(threads);
+      std::ranges::replace(name, '-', '_');
+      backends.push_back({name, [=](const Tuning& tuning) {
+                            return make_cpu_backend(threads, *kernels, tuning);
+                          }});
+    }
+  }
+  backends.push_back(
+      {"gpu", [](const Tuning& tuning) { return cuda_plugin().make_backend({}, tuning); }});
   return backends;
 }
 

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "divgroup/execution.hpp"
+#include "divgroup/export.hpp"
+
+namespace divgroup {
+
+/// The release of the library, such as "0.1.0".
+DIVGROUP_API std::string_view version();
+
+struct GpuDescription {
+  std::string name;
+  int major = 0;  ///< Compute capability.
+  int minor = 0;
+  std::size_t memory_bytes = 0;
+};
+
+struct Devices {
+  unsigned threads = 0;                       ///< What Execution::threads = 0 stands for.
+  std::string instruction_set;                ///< The CPU inner loop in use.
+  std::vector<std::string> instruction_sets;  ///< All that DIVGROUP_ISA may name here.
+  std::vector<GpuDescription> gpus;           ///< In the order of GpuOptions::index.
+  std::string why_no_gpu;                     ///< Empty if there is one.
+};
+
+DIVGROUP_API Devices list_devices();
+
+/// One generated problem, solved on two devices.
+struct CheckResult {
+  std::string problem;
+  bool same = false;  ///< Whether both gave the same bytes.
+  double seconds = 0;
+  double baseline_seconds = 0;
+};
+
+/// Checks and times the device of `execution`: the GPU against the CPU or, for any other choice,
+/// the CPU against the reference. It takes some seconds.
+DIVGROUP_API std::vector<CheckResult> check_device(const Execution& execution);
+
+}  // namespace divgroup

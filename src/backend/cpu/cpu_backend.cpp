@@ -1,0 +1,37 @@
+#include "backend/cpu/cpu_backend.hpp"
+
+#include "backend/cpu/farthest_first.hpp"
+#include "backend/cpu/scan.hpp"
+#include "support/thread_team.hpp"
+
+namespace divgroup {
+namespace {
+
+class CpuBackend final : public Backend {
+ public:
+  CpuBackend(unsigned threads, const cpu::Kernels& kernels, const Tuning& tuning)
+      : team_(threads), kernels_(kernels), tuning_(tuning) {}
+
+  std::vector<Nomination> scan(const ScanInput& input, const Tick& tick) override {
+    return cpu::scan(input, team_, tick);
+  }
+
+  std::vector<std::uint32_t> farthest_first(const UnitRows& rows, std::uint32_t first,
+                                            std::size_t limit, const Tick& tick) override {
+    return cpu::farthest_first(rows, first, limit, kernels_, tuning_, team_, tick);
+  }
+
+ private:
+  ThreadTeam team_;
+  const cpu::Kernels& kernels_;
+  Tuning tuning_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_cpu_backend(unsigned threads, const cpu::Kernels& kernels,
+                                          const Tuning& tuning) {
+  return std::make_unique<CpuBackend>(threads, kernels, tuning);
+}
+
+}  // namespace divgroup

@@ -1,0 +1,42 @@
+#include <immintrin.h>
+
+#include "backend/cpu/simd/loops.hpp"
+
+namespace divgroup::cpu {
+namespace {
+
+struct Avx512Vnni {
+  using Ints = std::int32_t __attribute__((vector_size(64)));
+  using Floats = float __attribute__((vector_size(64)));
+  static constexpr std::size_t kVectors = 4;
+  static constexpr std::size_t kPicks = 6;
+
+  /// Not the intrinsic, around which GCC 12 copies every sum to another register and back.
+  static Ints dot(Ints sums, Ints rows, Ints pick) {
+    asm("vpdpbusd %2, %1, %0" : "+v"(sums) : "v"(rows), "v"(pick));
+    return sums;
+  }
+
+  static unsigned above(Floats a, Floats b) { return _mm512_cmp_ps_mask(a, b, _CMP_GT_OQ); }
+};
+
+/// vpmuldq multiplies the even lanes, and a shift brings the odd ones down.
+std::int64_t similarity(const std::int32_t* a, const std::int32_t* b, std::size_t stride) {
+  using Longs = std::int64_t __attribute__((vector_size(64)));
+  Longs sums = {};
+  for (std::size_t i = 0; i < stride; i += 16) {
+    const __mmask16 lanes = stride - i < 16 ? (1U << (stride - i)) - 1 : 0xffff;
+    const Longs x = _mm512_maskz_loadu_epi32(lanes, a + i);
+    const Longs y = _mm512_maskz_loadu_epi32(lanes, b + i);
+    sums += _mm512_maskz_mul_epi32(0xff, x, y) + _mm512_maskz_mul_epi32(0xff, x >> 32, y >> 32);
+  }
+  std::int64_t sum = 0;
+  for (int lane = 0; lane < 8; ++lane) sum += sums[lane];
+  return sum;
+}
+
+}  // namespace
+
+const Kernels kAvx512VnniKernels = {"avx512-vnni", 127, 128, Loops<Avx512Vnni>::filter, similarity};
+
+}  // namespace divgroup::cpu

@@ -1,0 +1,69 @@
+#include "backend/cross_check.hpp"
+
+#include <fmt/format.h>
+
+#include <chrono>
+#include <numeric>
+#include <string>
+#include <utility>
+
+#include "divgroup/grouping.hpp"
+#include "divgroup/vectors.hpp"
+#include "entropy/measure.hpp"
+#include "entropy/partners.hpp"
+#include "support/progress.hpp"
+#include "support/random.hpp"
+#include "support/sort_by_count.hpp"
+#include "vocabulary/total_count.hpp"
+
+namespace divgroup {
+namespace {
+
+template <class Step>
+CheckResult compare(std::string problem, Backend& tested, Backend& baseline, const Step& step) {
+  using Clock = std::chrono::steady_clock;
+  const auto start = Clock::now();
+  const auto actual = step(tested);
+  const auto middle = Clock::now();
+  const auto expected = step(baseline);
+  const std::chrono::duration<double> seconds = middle - start;
+  const std::chrono::duration<double> baseline_seconds = Clock::now() - middle;
+  return {std::move(problem), actual == expected, seconds.count(), baseline_seconds.count()};
+}
+
+}  // namespace
+
+std::vector<CheckResult> cross_check(Backend& tested, Backend& baseline, const CheckSize& size,
+                                     const Execution& execution) {
+  const Tick tick = progress_of(execution, "checking the device");
+  Random random(0);
+  std::vector<CheckResult> results;
+
+  std::vector<std::uint64_t> counts(size.words);
+  std::vector<std::uint32_t> group_of(size.words);
+  for (std::size_t word = 0; word < size.words; ++word) {
+    counts[word] = size.words / (word + 1);  // Zipf's law
+    group_of[word] =
+        word % 500 == 7 ? kNoGroup : static_cast<std::uint32_t>(random.below(size.groups));
+  }
+  const PartnerTable table(counts, indices_by_falling_count(counts), group_of,
+                           loads_of(counts, group_of, size.groups), total_count(counts));
+  results.push_back(
+      compare(fmt::format("scan, {} words x {} groups", size.words, size.groups), tested, baseline,
+              [&](Backend& backend) { return backend.scan(table.scan_input(true), tick); }));
+
+  std::vector<std::uint32_t> all_rows(size.rows);
+  std::iota(all_rows.begin(), all_rows.end(), 0);
+  for (const auto& [name, shift] : {std::pair("spread", -0.5), std::pair("crowded", 2.0)}) {
+    std::vector<float> values(size.rows * size.dimensions);
+    for (float& value : values) value = static_cast<float>(random.uniform() + shift);
+    const Vectors vectors(values, size.dimensions, execution);
+    const UnitRows rows{vectors.direction(0).data(), vectors.stride(), all_rows};
+    results.push_back(compare(
+        fmt::format("order, {} x {}, {}", size.rows, size.dimensions, name), tested, baseline,
+        [&](Backend& backend) { return backend.farthest_first(rows, 0, size.rows, tick); }));
+  }
+  return results;
+}
+
+}  // namespace divgroup

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/input_file.hpp"
+
+namespace divgroup {
+
+/// Reads corpus files, one after another, in chunks that never split a word or span two files. A
+/// last line without a line feed is given one.
+class CorpusReader {
+ public:
+  static constexpr std::size_t kChunkBytes = 1 << 20;
+
+  /// Throws FileError at once if one of the files is missing. `chunk_bytes` is at most the limit on
+  /// a word, so that a longer word is always seen at the end of a chunk.
+  explicit CorpusReader(std::vector<std::filesystem::path> paths,
+                        std::size_t chunk_bytes = kChunkBytes);
+
+  /// Replaces `chunk` with the next one, or returns false at the end. A word past the limit is an
+  /// InputError.
+  bool next(std::string& chunk);
+
+  /// The file of the last chunk, and the line on which that chunk begins.
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] std::uint64_t line() const { return line_; }
+
+  /// For progress, in bytes as stored. The total is 0 if a file is a pipe.
+  [[nodiscard]] std::uint64_t bytes_read() const;
+  [[nodiscard]] std::uint64_t bytes() const { return bytes_; }
+
+ private:
+  bool open_next_file();
+  bool fill(std::string& chunk);
+
+  std::vector<std::filesystem::path> paths_;
+  std::size_t chunk_bytes_;
+  std::size_t next_path_ = 0;
+  std::optional<InputFile> file_;
+  std::string name_;
+  std::string word_so_far_;
+  bool inside_line_ = false;
+  std::uint64_t line_ = 1;
+  std::uint64_t next_line_ = 1;
+  std::uint64_t bytes_ = 0;
+  std::uint64_t bytes_of_earlier_files_ = 0;
+};
+
+}  // namespace divgroup

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstddef>
+
+#include "entropy/assignment.hpp"
+
+namespace divgroup {
+
+/// Adds the words heaviest first, each to the lightest group, and the lowest among equals. While
+/// shares stay under 1/e this is Algorithm 4's steepest ascent. Words of count 0 stay unassigned.
+Assignment greedy_pass(const Counts& counts, std::size_t groups);
+
+}  // namespace divgroup

@@ -1,0 +1,86 @@
+#include "entropy/measure.hpp"
+
+#include "backend/entropy_gain.hpp"
+#include "divgroup/entropy.hpp"
+#include "sizes/sizes.hpp"
+#include "support/sort_by_count.hpp"
+#include "vocabulary/total_count.hpp"
+
+namespace divgroup {
+namespace {
+
+/// Adds up the groups' terms in fixed point, where the order cannot matter.
+class EntropySum {
+ public:
+  explicit EntropySum(std::uint64_t total) : total_(total) {}
+
+  void add(std::uint64_t load, std::size_t groups = 1) {
+    if (load != last_load_) {
+      last_load_ = load;
+      last_term_ = static_cast<Fixed>(load_change_gain(0, load, total_) * kOne);
+    }
+    sum_ += last_term_ * groups;
+  }
+
+  [[nodiscard]] double bits() const {
+    return sum_ == 0 ? 0 : gain_in_bits(static_cast<double>(sum_) / kOne, total_);
+  }
+
+ private:
+  using Fixed = __uint128_t;
+  static constexpr double kOne = 0x1p64;
+
+  std::uint64_t total_;
+  std::uint64_t last_load_ = 0;
+  Fixed last_term_ = 0;
+  Fixed sum_ = 0;
+};
+
+}  // namespace
+
+std::vector<std::uint64_t> loads_of(std::span<const std::uint64_t> counts,
+                                    std::span<const std::uint32_t> group_of, std::size_t groups) {
+  check_group_ids(group_of, counts.size(), groups);
+  std::vector<std::uint64_t> loads(groups);
+  for (std::size_t word = 0; word < counts.size(); ++word) {
+    if (group_of[word] != kNoGroup) loads[group_of[word]] += counts[word];
+  }
+  return loads;
+}
+
+double entropy_of_loads(std::span<const std::uint64_t> loads, std::uint64_t total) {
+  EntropySum sum(total);
+  for (const std::uint64_t load : loads) sum.add(load);
+  return sum.bits();
+}
+
+EntropyBound entropy_bound(std::span<const std::uint64_t> counts,
+                           std::span<const std::uint32_t> heaviest_first, std::size_t groups,
+                           std::uint64_t total) {
+  EntropySum sum(total);
+  std::uint64_t tokens_left = total;
+  std::size_t groups_left = groups;
+  for (const std::uint32_t word : heaviest_first) {
+    if (counts[word] <= tokens_left / groups_left) break;  // always so for the last group
+    sum.add(counts[word]);
+    tokens_left -= counts[word];
+    --groups_left;
+  }
+  const std::size_t fuller = tokens_left % groups_left;
+  sum.add(tokens_left / groups_left, groups_left - fuller);
+  if (fuller != 0) sum.add(tokens_left / groups_left + 1, fuller);
+  return {sum.bits(), groups - groups_left};
+}
+
+double entropy_bits(std::span<const std::uint64_t> counts, std::span<const std::uint32_t> group_of,
+                    std::size_t groups) {
+  const std::uint64_t total = total_count(counts);
+  return entropy_of_loads(loads_of(counts, group_of, groups), total);
+}
+
+double entropy_bound_bits(std::span<const std::uint64_t> counts, std::size_t groups) {
+  check_group_count(counts.size(), groups);
+  return entropy_bound(counts, indices_by_falling_count(counts), groups, total_count(counts)).bits;
+}
+
+}  // namespace divgroup

@@ -1,0 +1,163 @@
+#include "entropy/search.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "backend/choose_backend.hpp"
+#include "divgroup/error.hpp"
+#include "entropy/commit.hpp"
+#include "entropy/complete.hpp"
+#include "entropy/greedy.hpp"
+#include "entropy/measure.hpp"
+#include "sizes/sizes.hpp"
+#include "support/progress.hpp"
+#include "support/sort_by_count.hpp"
+#include "vocabulary/total_count.hpp"
+
+namespace divgroup {
+namespace {
+
+class Search {
+ public:
+  Search(std::span<const std::uint64_t> counts, const EntropyOptions& options, Backend& backend,
+         const Tick& tick)
+      : options_(options),
+        backend_(backend),
+        tick_(tick),
+        counts_{counts, indices_by_falling_count(counts), total_count(counts)},
+        bound_(entropy_bound(counts, counts_.heaviest_first, options.groups, counts_.total)) {}
+
+  EntropyResult run() {
+    Assignment best = options_.initial.empty() ? from_greedy_pass() : from(options_.initial);
+    deal_unseen_words(counts_, bound_.heavy_words, best);
+    const double bits = entropy(best);
+    return {std::move(best.group_of), bits, std::max(bits, bound_.bits), scans_};
+  }
+
+ private:
+  [[nodiscard]] double entropy(const Assignment& assignment) const {
+    return entropy_of_loads(assignment.loads, counts_.total);
+  }
+
+  [[nodiscard]] bool meets_bound(const Assignment& assignment) const {
+    return bound_.bits - entropy(assignment) <= options_.tolerance;
+  }
+
+  /// Past a share of 1/e an add loses, and Algorithm 4 takes another path than the greedy pass.
+  /// Neither path is always better, so both are tried unless the first is proved optimal.
+  Assignment from_greedy_pass() {
+    Assignment greedy = greedy_pass(counts_, options_.groups);
+    improve(greedy);
+    if (std::ranges::max(greedy.loads) <= counts_.total / 3 || meets_bound(greedy)) return greedy;
+    Assignment paper = from(std::vector<std::uint32_t>(counts_.of_word.size(), kNoGroup));
+    return entropy(paper) > entropy(greedy) ? paper : greedy;
+  }
+
+  /// Algorithm 4 and Algorithm 5 if a word has no group, then moves and exchanges.
+  Assignment from(std::span<const std::uint32_t> start) {
+    Assignment assignment{{start.begin(), start.end()},
+                          loads_of(counts_.of_word, start, options_.groups)};
+    const auto is_left_out = [&](std::uint32_t word) {
+      return start[word] == kNoGroup && counts_.of_word[word] > 0;
+    };
+    if (std::ranges::any_of(counts_.heaviest_first, is_left_out)) {
+      while (round(assignment, /*may_remove=*/true)) {
+      }
+      place_leftover_words(counts_, assignment);
+    }
+    load_empty_groups(counts_, assignment);
+    improve(assignment);
+    return assignment;
+  }
+
+  void improve(Assignment& assignment) {
+    while (!meets_bound(assignment) && round(assignment, /*may_remove=*/false)) {
+    }
+  }
+
+  /// One scan and its commit. False if no operation gains more than the tolerance.
+  bool round(Assignment& assignment, bool may_remove) {
+    const PartnerTable table(counts_.of_word, counts_.heaviest_first, assignment.group_of,
+                             assignment.loads, counts_.total);
+    const std::vector<Nomination> nominations = backend_.scan(table.scan_input(may_remove), tick_);
+    ++scans_;
+    const double best_gain = std::ranges::max(nominations, {}, &Nomination::gain).gain;
+    return gain_in_bits(best_gain, counts_.total) > options_.tolerance &&
+           commit(counts_, table, nominations, assignment) > 0;
+  }
+
+  const EntropyOptions& options_;
+  Backend& backend_;
+  const Tick& tick_;
+  Counts counts_;
+  EntropyBound bound_;
+  std::size_t scans_ = 0;
+};
+
+Operation describe(const PartnerTable& table, std::uint32_t word, bool assigned,
+                   const Nomination& nomination, std::uint64_t total) {
+  const Partner& partner = table.partners()[nomination.partner];
+  Operation operation{.word = word, .group = partner.group};
+  operation.gain_bits = gain_in_bits(nomination.gain, total);
+  if (partner.count > 0) {
+    operation.other_word = table.words_of(nomination.partner).front();
+  } else if (!assigned) {
+    operation.other_word = table.word_to_remove_outside(partner.group);
+  }
+  if (operation.other_word == kNoWord) {
+    operation.kind = assigned ? OperationKind::kMove : OperationKind::kAdd;
+  } else {
+    operation.kind = assigned ? OperationKind::kExchange : OperationKind::kSwap;
+  }
+  return operation;
+}
+
+}  // namespace
+
+EntropyResult search_entropy(std::span<const std::uint64_t> counts, const EntropyOptions& options,
+                             Backend& backend, const Tick& tick) {
+  check_group_count(counts.size(), options.groups);
+  if (!(options.tolerance >= 0)) {
+    throw InputError(fmt::format("the tolerance is {}; it must be 0 or more", options.tolerance));
+  }
+  return Search(counts, options, backend, tick).run();
+}
+
+ScanResult best_operations(std::span<const std::uint64_t> counts,
+                           std::span<const std::uint32_t> group_of, std::size_t groups,
+                           Backend& backend, const Tick& tick) {
+  const std::uint64_t total = total_count(counts);
+  const PartnerTable table(counts, indices_by_falling_count(counts), group_of,
+                           loads_of(counts, group_of, groups), total);
+  const std::vector<Nomination> nominations = backend.scan(table.scan_input(false), tick);
+
+  const auto best_among = [&](bool assigned) -> std::optional<Operation> {
+    Nomination best;
+    std::uint32_t best_word = kNoWord;
+    for (std::uint32_t word = 0; word < counts.size(); ++word) {
+      if ((group_of[word] != kNoGroup) == assigned && nominations[word].gain > best.gain) {
+        best = nominations[word];
+        best_word = word;
+      }
+    }
+    if (best_word == kNoWord) return std::nullopt;
+    return describe(table, best_word, assigned, best, total);
+  };
+  return {best_among(true), best_among(false)};
+}
+
+EntropyResult group_by_entropy(std::span<const std::uint64_t> counts, const EntropyOptions& options,
+                               const Execution& execution) {
+  return search_entropy(counts, options, *choose_backend(execution),
+                        progress_of(execution, "scanning"));
+}
+
+ScanResult scan(std::span<const std::uint64_t> counts, std::span<const std::uint32_t> group_of,
+                std::size_t groups, const Execution& execution) {
+  return best_operations(counts, group_of, groups, *choose_backend(execution),
+                         progress_of(execution, "scanning"));
+}
+
+}  // namespace divgroup
