@@ -22,12 +22,11 @@ struct Avx512Vnni {
 
 /// vpmuldq multiplies the even lanes, and a shift brings the odd ones down.
 std::int64_t similarity(const std::int32_t* a, const std::int32_t* b, std::size_t stride) {
-  using Longs = std::int64_t __attribute__((vector_size(64)));
-  Longs sums = {};
+  __m512i sums = {};
   for (std::size_t i = 0; i < stride; i += 16) {
     const __mmask16 lanes = stride - i < 16 ? (1U << (stride - i)) - 1 : 0xffff;
-    const Longs x = _mm512_maskz_loadu_epi32(lanes, a + i);
-    const Longs y = _mm512_maskz_loadu_epi32(lanes, b + i);
+    const __m512i x = _mm512_maskz_loadu_epi32(lanes, a + i);
+    const __m512i y = _mm512_maskz_loadu_epi32(lanes, b + i);
     sums += _mm512_maskz_mul_epi32(0xff, x, y) + _mm512_maskz_mul_epi32(0xff, x >> 32, y >> 32);
   }
   std::int64_t sum = 0;
