@@ -38,13 +38,31 @@ add_library(divgroup_objects OBJECT
   vocabulary/word_index.cpp
   vocabulary/words.cpp
 
+  io/binary_vectors.cpp
+  io/counts_file.cpp
+  io/grouping_file.cpp
   io/input_file.cpp
+  io/line_reader.cpp
+  io/npy_vectors.cpp
+  io/output_file.cpp
+  io/signatures.cpp
+  io/stored_file.cpp
+  io/table_layout.cpp
+  io/table_reader.cpp
+  io/table_row.cpp
+  io/text.cpp
+  io/text_vectors.cpp
+  io/unpacker.cpp
+  io/vector_collector.cpp
+  io/vectors_file.cpp
+  io/whole_number.cpp
+  io/writers.cpp
 )
 target_include_directories(divgroup_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_include_directories(divgroup_objects SYSTEM PUBLIC ${XXHASH_INCLUDE_DIR})
 target_compile_definitions(divgroup_objects PUBLIC XXH_INLINE_ALL)
 target_link_libraries(divgroup_objects PUBLIC
-  fmt::fmt LibArchive::LibArchive Threads::Threads ${CMAKE_DL_LIBS})
+  fmt::fmt LibArchive::LibArchive ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
 
 # Only these files are compiled for newer processors; kernels.cpp chooses among them at run time.
 # The filter's bound holds with fused multiply-adds too.

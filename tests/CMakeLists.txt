@@ -3,6 +3,7 @@ divgroup_require(GTest_FOUND "GoogleTest" "libgtest-dev libgmock-dev")
 
 add_executable(divgroup_tests
   support/backends.cpp
+  support/files.cpp
   support/generators.cpp
 
   backend/farthest_first_test.cpp

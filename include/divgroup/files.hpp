@@ -17,16 +17,39 @@
 // InputError, naming the file and the line, if its content cannot be used.
 namespace divgroup {
 
-struct CountsFileOptions {};
+/// How a line of a counts or grouping file sets a word beside its value.
+enum class TableFormat {
+  kAuto,        ///< Told from the content. Where two readings fit, an InputError names them.
+  kTab,         ///< `word<TAB>12`
+  kSpace,       ///< `word 12`
+  kColon,       ///< `word : 12`
+  kComma,       ///< `word,12`
+  kSemicolon,   ///< `word;12`
+  kCountFirst,  ///< `12 word`, as `uniq -c` writes it.
+};
+
+struct CountsFileOptions {
+  /// Naming a format also says that the numbers are counts, even if they look like ids.
+  TableFormat format = TableFormat::kAuto;
+};
 
 /// Keeps the file's order. The counts of a repeated word add up.
 DIVGROUP_API Vocabulary read_counts(const std::filesystem::path& path,
                                     const CountsFileOptions& options = {},
                                     const Execution& execution = {});
 
+enum class VectorsFormat {
+  kAuto,      ///< Told from the content.
+  kWord2vec,  ///< Text under a `rows dimensions` header, as in fastText's .vec too.
+  kGlove,     ///< Text without a header.
+  kBinary,    ///< word2vec's binary form.
+  kNpy,       ///< A NumPy matrix of float16, float32 or float64.
+};
+
 struct VectorsFileOptions {
-  /// One word a line, naming the rows of a .npy file.
+  /// One word a line, naming the rows of a .npy file. The other formats take none.
   std::filesystem::path words = {};
+  VectorsFormat format = VectorsFormat::kAuto;
 };
 
 /// Keeps the file's order. Of a repeated word the first vector wins, with a warning.
@@ -34,11 +57,19 @@ DIVGROUP_API WordVectors read_vectors(const std::filesystem::path& path,
                                       const VectorsFileOptions& options = {},
                                       const Execution& execution = {});
 
-struct GroupingFileOptions {};
+struct GroupingFileOptions {
+  TableFormat format = TableFormat::kAuto;
+};
 
+/// Keeps the file's order, and its ids if they are 0..C-1. Other ids, and labels, are renumbered
+/// with a warning.
 DIVGROUP_API Grouping read_grouping(const std::filesystem::path& path,
                                     const GroupingFileOptions& options = {},
                                     const Execution& execution = {});
+
+// The writers leave OutputFile::commit() to the caller. They throw InputError for a word that could
+// not be read back: one that is empty, holds a tab or a line break, or starts or ends with white
+// space. No word of a corpus is like that.
 
 /// Writes `word<TAB>count` lines.
 DIVGROUP_API void write_counts(const Vocabulary& vocabulary, OutputFile& file);

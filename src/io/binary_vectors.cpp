@@ -1,0 +1,65 @@
+#include <bit>
+#include <string>
+#include <vector>
+
+#include "io/line_reader.hpp"
+#include "io/messages.hpp"
+#include "io/text.hpp"
+#include "io/vector_formats.hpp"
+#include "support/progress.hpp"
+
+namespace divgroup {
+namespace {
+
+static_assert(std::endian::native == std::endian::little,
+              "word2vec's floats are copied as they are");
+
+/// Holds any row that is within the limits.
+constexpr std::size_t kBlockBytes = 2 * limits::kWordBytes;
+
+[[noreturn]] void fail_in_row(const InputFile& file, std::uint64_t row, const Shape& header,
+                              std::string_view fault) {
+  fail_at(file, kWholeFile,
+          "read as word2vec binary, with {} vectors of {} dimensions by its header, row {} "
+          "(counting from 0) {}; get a whole copy, or name the format with --vectors-format",
+          header.rows, header.dimensions, row, fault);
+}
+
+}  // namespace
+
+WordVectors read_binary_vectors(InputFile& file, const Shape& header, const Execution& execution) {
+  check_shape(file, header, sizeof(float));
+  file.skip(file.peek(kBlockBytes).find('\n') + 1);
+  const std::size_t vector_bytes = header.dimensions * sizeof(float);
+  VectorCollector collector(file, header, NumberType::kFloat32, execution);
+  std::vector<std::string_view> words;
+  std::string values;
+  while (collector.rows() < header.rows) {
+    report_progress(execution, kReadingVectors, file.stored_bytes_read(), file.stored_bytes());
+    const std::string_view block = file.peek(kBlockBytes);
+    std::string_view rest = block;
+    words.clear();
+    values.clear();
+    for (std::uint64_t row = collector.rows(); row < header.rows; ++row) {
+      const std::string_view start = rest.substr(0, rest.find(' '));
+      const std::string_view word = trim(start);  // some writers end each vector with a newline
+      if (word.size() > limits::kWordBytes) check_word(file, kWholeFile, word);
+      if (rest.size() < start.size() + 1 + vector_bytes) break;
+      if (word.empty() || holds_tab_or_line_break(word))
+        fail_in_row(file, row, header, "has no word");
+      words.push_back(word);
+      values += rest.substr(start.size() + 1, vector_bytes);
+      rest.remove_prefix(start.size() + 1 + vector_bytes);
+    }
+    if (words.empty()) fail_in_row(file, collector.rows(), header, "is cut short");
+    collector.add(words, values.data());
+    file.skip(block.size() - rest.size());
+  }
+  const std::string_view tail = file.peek(kBlockBytes);
+  if (tail.size() == kBlockBytes || !trim(tail).empty()) {
+    fail_in_row(file, header.rows, header, "is one too many");
+  }
+  return collector.finish();
+}
+
+}  // namespace divgroup

@@ -1,0 +1,130 @@
+#include "divgroup/output_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <random>
+#include <string>
+#include <system_error>
+#include <utility>
+
+#include "divgroup/error.hpp"
+
+namespace divgroup {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr int kMostLinks = 40;  // as in the kernel
+
+/// The file at the end of a chain of symbolic links, which need not exist. A link in /proc/self/fd,
+/// where /dev/stdout leads, stands for an open file and not for its name, so it stays.
+fs::path follow_links(fs::path path) {
+  std::error_code error;
+  for (int link = 0; link < kMostLinks; ++link) {
+    const fs::path next = fs::read_symlink(path, error);
+    if (error || fs::equivalent(path.parent_path(), "/proc/self/fd", error)) break;
+    path = path.parent_path() / next;
+  }
+  return path;
+}
+
+std::string_view remedy_for(int error) {
+  switch (error) {
+    case ENOSPC:
+    case EDQUOT:
+    case EFBIG:
+      return "; free some space, or write to another disk";
+    case ENOENT:
+      return "; make its folder first";
+    case EACCES:
+    case EROFS:
+      return "; the file and its folder must be writable";
+    default:
+      return "";
+  }
+}
+
+}  // namespace
+
+struct OutputFile::State {
+  std::string name;
+  fs::path target;
+  fs::path temporary;
+  int descriptor = -1;
+  bool committed = false;
+
+  ~State() { discard(); }
+
+  void discard() {
+    if (descriptor >= 0) close(std::exchange(descriptor, -1));
+    if (!committed && !temporary.empty()) unlink(temporary.c_str());
+  }
+
+  /// Gives the file up, so that a later commit() cannot publish a part of it.
+  [[noreturn]] void fail() {
+    const int error = errno;
+    discard();
+    throw FileError(fmt::format("{}: cannot write it: {}{}", name,
+                                std::generic_category().message(error), remedy_for(error)));
+  }
+
+  void open_temporary(mode_t mode) {
+    std::random_device random;
+    fs::path path =
+        target.parent_path() / fmt::format(".divgroup-{:08x}{:08x}", random(), random());
+    descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (descriptor >= 0) temporary = std::move(path);
+  }
+};
+
+OutputFile::OutputFile(const fs::path& path) : state_(std::make_unique<State>()) {
+  State& state = *state_;
+  state.name = path == "-" ? "standard output" : path.string();
+  state.target = follow_links(path);
+  struct stat older = {};
+  if (path == "-") {
+    state.descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+  } else if (lstat(state.target.c_str(), &older) != 0) {
+    if (errno == ENOENT && state.target.has_filename()) state.open_temporary(0666);
+  } else if (!S_ISREG(older.st_mode)) {
+    // Appending keeps what a shell's `>>` already holds behind /dev/stdout.
+    state.descriptor = open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
+  } else if (access(state.target.c_str(), W_OK) == 0) {
+    const mode_t permissions = older.st_mode & 0777;
+    state.open_temporary(permissions);
+    // This undoes the umask. A file system without permissions may refuse, and that does no harm.
+    if (state.descriptor >= 0) fchmod(state.descriptor, permissions);
+  }
+  if (state.descriptor < 0) state.fail();
+}
+
+OutputFile::~OutputFile() = default;
+
+void OutputFile::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(state_->descriptor, bytes.data(), bytes.size());
+    if (written >= 0) {
+      bytes.remove_prefix(static_cast<std::size_t>(written));
+    } else if (errno != EINTR) {
+      state_->fail();
+    }
+  }
+}
+
+void OutputFile::commit() {
+  State& state = *state_;
+  if (state.committed) return;
+  // A network file system may report a full disk only on closing.
+  if (close(std::exchange(state.descriptor, -1)) != 0) state.fail();
+  if (!state.temporary.empty() && rename(state.temporary.c_str(), state.target.c_str()) != 0) {
+    state.fail();
+  }
+  state.committed = true;
+}
+
+const fs::path& OutputFile::temporary_path() const { return state_->temporary; }
+
+}  // namespace divgroup

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "divgroup/execution.hpp"
+#include "divgroup/vectors.hpp"
+#include "io/input_file.hpp"
+#include "vocabulary/word_index.hpp"
+
+namespace divgroup {
+
+inline constexpr std::string_view kReadingVectors = "reading vectors";
+
+/// The size of a table of vectors, as a header states it.
+struct Shape {
+  std::uint64_t rows = 0;
+  std::uint64_t dimensions = 0;
+};
+
+/// Refuses a shape that is empty or past the limits, or that the file is too short for when a value
+/// takes at least `value_bytes`.
+void check_shape(const InputFile& file, const Shape& shape, std::size_t value_bytes);
+
+/// The bytes that a value takes.
+std::size_t size_of(NumberType type);
+
+/// Gathers the rows of a vectors file as they are read, in little more memory than the result.
+class VectorCollector {
+ public:
+  /// `shape.rows` is 0 if unknown. Otherwise the shape must have passed check_shape().
+  VectorCollector(const InputFile& file, const Shape& shape, NumberType type,
+                  const Execution& execution);
+
+  /// Adds a row for each word from `values`, where they lie end to end. Overwrites `values`.
+  void add(std::span<const std::string_view> words, char* values);
+
+  /// The rows added so far, repeated words included.
+  [[nodiscard]] std::uint64_t rows() const { return rows_; }
+
+  WordVectors finish();
+
+ private:
+  void append(std::string_view values);
+
+  const InputFile& file_;
+  NumberType type_;
+  std::size_t row_bytes_;
+  const Execution& execution_;
+  WordVectors result_;
+  WordIndex index_;
+  std::uint64_t rows_ = 0;
+  std::string first_repeat_;
+
+  /// Growing the result would hold two copies of it at once. So, unless the file's size vouches for
+  /// its header, rows wait here until their number is known.
+  bool reserved_;
+  std::deque<std::string> slabs_;
+};
+
+}  // namespace divgroup

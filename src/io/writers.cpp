@@ -1,0 +1,96 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <memory>
+
+#include "divgroup/error.hpp"
+#include "divgroup/files.hpp"
+#include "divgroup/limits.hpp"
+#include "io/signatures.hpp"
+#include "io/text.hpp"
+
+namespace divgroup {
+namespace {
+
+constexpr std::size_t kPieceBytes = 1 << 18;
+constexpr std::size_t kMostDigits = 20;
+
+/// Gathers lines into pieces that are worth a system call.
+class LineWriter {
+ public:
+  explicit LineWriter(OutputFile& file) : file_(file) {}
+
+  void write(std::string_view word) { end_line(put(word)); }
+
+  void write(std::string_view word, std::uint64_t value) {
+    char* end = put(word);
+    *end++ = '\t';
+    end_line(std::to_chars(end, end + kMostDigits, value).ptr);
+  }
+
+  void flush() {
+    const std::string_view piece(buffer_.get(), used_);
+    // Readers drop one byte-order mark and take what follows it as text, whatever it looks like.
+    if (at_start_ && !starts_as_plain_text(piece)) file_.write(kByteOrderMark);
+    file_.write(piece);
+    at_start_ = false;
+    used_ = 0;
+  }
+
+ private:
+  char* put(std::string_view word) {
+    if (word.empty() || is_blank(word.front()) || is_blank(word.back()) ||
+        holds_tab_or_line_break(word)) {
+      throw InputError(fmt::format(
+          "cannot write the word {}: a word in a file must not be empty, hold a tab or a line "
+          "break, or start or end with white space; rename it",
+          excerpt(word)));
+    }
+    return std::ranges::copy(word, buffer_.get() + used_).out;
+  }
+
+  void end_line(char* end) {
+    *end++ = '\n';
+    used_ = static_cast<std::size_t>(end - buffer_.get());
+    if (used_ >= kPieceBytes) flush();
+  }
+
+  OutputFile& file_;
+  std::unique_ptr<char[]> buffer_ =
+      std::make_unique_for_overwrite<char[]>(kPieceBytes + limits::kWordBytes + kMostDigits + 2);
+  std::size_t used_ = 0;
+  bool at_start_ = true;
+};
+
+template <class Value>
+void write_table(const WordList& words, std::span<const Value> values, OutputFile& file) {
+  LineWriter writer(file);
+  for (std::size_t index = 0; index < words.size(); ++index) {
+    writer.write(words[index], values[index]);
+  }
+  writer.flush();
+}
+
+}  // namespace
+
+void write_counts(const Vocabulary& vocabulary, OutputFile& file) {
+  write_table(vocabulary.words(), vocabulary.counts(), file);
+}
+
+void write_grouping(const Grouping& grouping, OutputFile& file) {
+  write_table(grouping.words(), grouping.group_of(), file);
+}
+
+void write_order(const WordList& words, std::span<const std::uint32_t> order, OutputFile& file) {
+  LineWriter writer(file);
+  for (const std::uint32_t index : order) {
+    if (index >= words.size()) {
+      throw InputError(fmt::format("write_order: no word {} among {}", index, words.size()));
+    }
+    writer.write(words[index]);
+  }
+  writer.flush();
+}
+
+}  // namespace divgroup
