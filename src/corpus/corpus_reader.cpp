@@ -50,8 +50,7 @@ std::uint64_t CorpusReader::bytes_read() const {
 bool CorpusReader::open_next_file() {
   if (next_path_ == paths_.size()) return false;
   begin_text(file_.emplace(paths_[next_path_++]));
-  name_ = file_->name();
-  next_line_ = 1;
+  line_ = 1;
   return true;
 }
 
@@ -59,8 +58,7 @@ bool CorpusReader::next(std::string& chunk) {
   while (file_ || open_next_file()) {
     if (!fill(chunk)) continue;
     inside_line_ = chunk.back() != '\n';
-    line_ = next_line_;
-    next_line_ += count_line_feeds(chunk);
+    line_ += count_line_feeds(chunk);
     return true;
   }
   return false;
@@ -78,7 +76,7 @@ bool CorpusReader::fill(std::string& chunk) {
     throw InputError(fmt::format(
         "{}:{}: a word is longer than the limit of {} bytes; a corpus is text with white space "
         "between its words",
-        name_, next_line_, limits::kWordBytes));
+        file_->name(), line_, limits::kWordBytes));
   }
   if (got < chunk_bytes_) {
     bytes_of_earlier_files_ = bytes_read();

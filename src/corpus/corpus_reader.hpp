@@ -26,10 +26,6 @@ class CorpusReader {
   /// InputError.
   bool next(std::string& chunk);
 
-  /// The file of the last chunk, and the line on which that chunk begins.
-  [[nodiscard]] const std::string& name() const { return name_; }
-  [[nodiscard]] std::uint64_t line() const { return line_; }
-
   /// For progress, in bytes as stored. The total is 0 if a file is a pipe.
   [[nodiscard]] std::uint64_t bytes_read() const;
   [[nodiscard]] std::uint64_t bytes() const { return bytes_; }
@@ -42,11 +38,9 @@ class CorpusReader {
   std::size_t chunk_bytes_;
   std::size_t next_path_ = 0;
   std::optional<InputFile> file_;
-  std::string name_;
   std::string word_so_far_;
   bool inside_line_ = false;
   std::uint64_t line_ = 1;
-  std::uint64_t next_line_ = 1;
   std::uint64_t bytes_ = 0;
   std::uint64_t bytes_of_earlier_files_ = 0;
 };

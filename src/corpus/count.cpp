@@ -1,54 +1,29 @@
 #include <algorithm>
 #include <map>
-#include <mutex>
 #include <sstream>
 #include <string>
 #include <utility>
 
-#include "corpus/corpus_reader.hpp"
-#include "corpus/tokens.hpp"
+#include "corpus/for_each_chunk.hpp"
 #include "divgroup/vocabulary.hpp"
 #include "support/progress.hpp"
-#include "support/thread_team.hpp"
-#include "vocabulary/check_limits.hpp"
 #include "vocabulary/tally.hpp"
 
 namespace divgroup {
 namespace {
 
-/// One thread's share of counting, with buffers that it reuses.
-class ChunkCounter {
- public:
-  void count(std::string_view chunk, Tally& tally) {
-    tokens_.split(chunk);
-    for (std::size_t token = 0; token < tokens_.size(); ++token) batch_.push_back(tokens_[token]);
-    tally.add(batch_);
-  }
+void count_tokens(const Tokens& tokens, Tally::Batch& batch, Tally& tally) {
+  for (std::size_t token = 0; token < tokens.size(); ++token) batch.push_back(tokens[token]);
+  tally.add(batch);
+}
 
- private:
-  Tokens tokens_;
-  Tally::Batch batch_;
-};
-
-/// Threads take turns to read a chunk, and count it while the others read.
 Vocabulary count_in_parallel(CorpusReader& reader, const Execution& execution) {
   Tally tally;
   ThreadTeam team(execution.threads);
-  std::mutex reading;
-  bool stopped = false;
-  const auto count_chunks = [&](unsigned thread) {
-    ChunkCounter counter;
-    std::string chunk;
-    while (true) {
-      std::unique_lock lock(reading);
-      if (std::exchange(stopped, true) || !reader.next(chunk)) return;  // a failure stops all
-      if (thread == 0) report_progress(execution, "counting", reader.bytes_read(), reader.bytes());
-      stopped = false;
-      lock.unlock();
-      counter.count(chunk, tally);
-    }
-  };
-  team.run(team.size(), [&](std::size_t, unsigned thread) { count_chunks(thread); });
+  std::vector<Tally::Batch> batches(team.size());
+  for_each_chunk(reader, team, execution, "counting", [&](const Tokens& tokens, unsigned thread) {
+    count_tokens(tokens, batches[thread], tally);
+  });
   return tally.vocabulary(team);
 }
 
@@ -82,7 +57,8 @@ Vocabulary count_words(const std::vector<std::filesystem::path>& corpora,
 
 struct WordCounter::State {
   Tally tally;
-  ChunkCounter counter;
+  Tokens tokens;
+  Tally::Batch batch;
 };
 
 WordCounter::WordCounter() : state_(std::make_unique<State>()) {}
@@ -92,11 +68,8 @@ WordCounter::~WordCounter() = default;
 
 void WordCounter::add(std::string_view text) {
   while (!text.empty()) {
-    const std::size_t least = std::min(text.size(), CorpusReader::kChunkBytes);
-    const std::size_t end = std::min(text.size(), text.find_first_of(kSpaces, least));
-    check_word_bytes(end - (text.find_last_of(kSpaces, least - 1) + 1));  // npos + 1 is 0
-    state_->counter.count(text.substr(0, end), state_->tally);
-    text.remove_prefix(end);
+    state_->tokens.split(take_chunk(text));
+    count_tokens(state_->tokens, state_->batch, state_->tally);
   }
 }
 

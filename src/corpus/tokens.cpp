@@ -5,6 +5,8 @@
 #include <bit>
 #include <cstring>
 
+#include "vocabulary/check_limits.hpp"
+
 namespace divgroup {
 namespace {
 
@@ -29,8 +31,16 @@ std::uint64_t space_bits(const char* block) {
 
 }  // namespace
 
+std::string_view take_chunk(std::string_view& text) {
+  const std::size_t least = std::min(text.size(), limits::kWordBytes);
+  const std::string_view chunk = text.substr(0, text.find_first_of(kSpaces, least));
+  check_word_bytes(chunk.size() - (chunk.find_last_of(kSpaces) + 1));  // npos + 1 is 0
+  text.remove_prefix(chunk.size());
+  return chunk;
+}
+
 void Tokens::split(std::string_view text) {
-  text_ = text.data();
+  text_ = text;
   if (edges_.size() < text.size() + kBlock)
     edges_ = LargeVector<std::uint32_t>(text.size() * 9 / 8 + kBlock);
   std::uint32_t* edge = edges_.data();
@@ -49,7 +59,7 @@ void Tokens::split(std::string_view text) {
   };
 
   const std::size_t whole = text.size() / kBlock * kBlock;
-  for (std::size_t at = 0; at < whole; at += kBlock) add_edges(text_ + at, at);
+  for (std::size_t at = 0; at < whole; at += kBlock) add_edges(text.data() + at, at);
   std::array<char, kBlock> last;
   last.fill(' ');
   std::ranges::copy(text.substr(whole), last.begin());

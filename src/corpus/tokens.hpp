@@ -13,6 +13,10 @@ inline constexpr std::string_view kSpaces = " \t\n\v\f\r";
 
 inline bool is_space(char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); }
 
+/// Takes about a megabyte of whole words off the front of a text. A word past the limit is an
+/// InputError.
+std::string_view take_chunk(std::string_view& text);
+
 /// The words of a text shorter than 4 GB, found 64 bytes at a time.
 class Tokens {
  public:
@@ -20,14 +24,25 @@ class Tokens {
   void split(std::string_view text);
 
   [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] std::size_t begin_of(std::size_t index) const { return edges_[2 * index]; }
-  [[nodiscard]] std::size_t end_of(std::size_t index) const { return edges_[2 * index + 1]; }
   [[nodiscard]] std::string_view operator[](std::size_t index) const {
-    return {text_ + begin_of(index), end_of(index) - begin_of(index)};
+    return {text_.data() + begin_of(index), edges_[2 * index + 1] - begin_of(index)};
+  }
+
+  /// Calls `on_word(index)` for each word and `on_line_end()` for each line feed, in text order.
+  template <class OnWord, class OnLineEnd>
+  void walk(const OnWord& on_word, const OnLineEnd& on_line_end) const {
+    std::size_t index = 0;
+    for (std::size_t line_end = text_.find('\n');; line_end = text_.find('\n', line_end + 1)) {
+      for (; index < size_ && begin_of(index) < line_end; ++index) on_word(index);
+      if (line_end == std::string_view::npos) return;
+      on_line_end();
+    }
   }
 
  private:
-  const char* text_ = nullptr;
+  [[nodiscard]] std::size_t begin_of(std::size_t index) const { return edges_[2 * index]; }
+
+  std::string_view text_;
   std::size_t size_ = 0;
   LargeVector<std::uint32_t> edges_;  // where each word begins and ends
 };

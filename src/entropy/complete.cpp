@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backend/entropy_gain.hpp"
+#include "sizes/sizes.hpp"
 #include "support/sort_by_count.hpp"
 
 namespace divgroup {
@@ -42,10 +43,7 @@ void deal_unseen_words(const Counts& counts, std::size_t heavy_groups, Assignmen
   std::vector<std::uint32_t>& group_of = assignment.group_of;
   std::ranges::stable_partition(unseen, [&](auto word) { return group_of[word] == kNoGroup; });
 
-  std::vector<std::uint32_t> sizes(assignment.loads.size());
-  for (const std::uint32_t group : group_of) {
-    if (group != kNoGroup) ++sizes[group];
-  }
+  std::vector<std::uint32_t> sizes = sizes_of(group_of, assignment.loads.size());
   // There are at least as many words as groups, so a spare word is always found.
   const auto is_spare = [&](auto word) {
     return group_of[word] == kNoGroup || sizes[group_of[word]] > 1;

@@ -57,6 +57,14 @@ std::vector<std::uint32_t> resolve_sizes(std::size_t words, std::size_t groups,
   return {sizes.begin(), sizes.end()};
 }
 
+std::vector<std::uint32_t> sizes_of(std::span<const std::uint32_t> group_of, std::size_t groups) {
+  std::vector<std::uint32_t> sizes(groups);
+  for (const std::uint32_t group : group_of) {
+    if (group != kNoGroup) ++sizes[group];
+  }
+  return sizes;
+}
+
 std::vector<std::uint32_t> cut_into_groups(std::span<const std::uint32_t> order,
                                            std::span<const std::uint32_t> sizes) {
   std::vector<std::uint32_t> group_of(order.size());

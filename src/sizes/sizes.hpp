@@ -19,6 +19,9 @@ void check_group_ids(std::span<const std::uint32_t> group_of, std::size_t words,
 std::vector<std::uint32_t> resolve_sizes(std::size_t words, std::size_t groups,
                                          std::span<const std::uint32_t> sizes);
 
+/// The number of words in each group, given checked ids.
+std::vector<std::uint32_t> sizes_of(std::span<const std::uint32_t> group_of, std::size_t groups);
+
 /// Each word's group when `order` is cut into consecutive runs of these sizes.
 std::vector<std::uint32_t> cut_into_groups(std::span<const std::uint32_t> order,
                                            std::span<const std::uint32_t> sizes);

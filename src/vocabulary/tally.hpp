@@ -20,7 +20,7 @@ class Tally {
   static constexpr std::size_t kShards = 64;
 
   /// Occurrences that one thread has collected. The words must live until add() has taken them.
-  class Batch {
+  class alignas(64) Batch {
    public:
     void push_back(std::string_view word) {
       const std::uint64_t hash = hash_word(word);

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "divgroup/execution.hpp"
+#include "divgroup/export.hpp"
+#include "divgroup/grouping.hpp"
+#include "divgroup/output_file.hpp"
+
+namespace divgroup {
+
+/// What a word that is not in the grouping becomes.
+enum class UnknownWords {
+  kReserve,  ///< The id C, one past the last group.
+  kHash,     ///< One of the groups that hold several words, chosen by a hash that never changes.
+  kError,    ///< An InputError.
+};
+
+/// Turns words into group ids. Copies share their tables, and many threads may use one at once.
+class DIVGROUP_API Encoder {
+ public:
+  explicit Encoder(Grouping grouping);
+
+  [[nodiscard]] const Grouping& grouping() const;
+
+  [[nodiscard]] std::uint32_t group_of(std::string_view word,
+                                       UnknownWords unknown = UnknownWords::kReserve) const;
+
+  /// The ids of the words in a text, which ASCII white space separates.
+  [[nodiscard]] std::vector<std::uint32_t> encode(
+      std::string_view text, UnknownWords unknown = UnknownWords::kReserve) const;
+
+  /// The library's own view of an encoder.
+  struct Tables;
+  [[nodiscard]] const Tables& tables() const { return *tables_; }
+
+ private:
+  std::shared_ptr<const Tables> tables_;
+};
+
+/// How `a b` is written when the ids are 7 and 3.
+enum class EncodeFormat {
+  kGroups,   ///< `7 3`
+  kConcat,   ///< `a b 7 3`
+  kMarian,   ///< `a|g7 b|g3`
+  kOpenNmt,  ///< `a￨7 b￨3`
+};
+
+struct EncodeOptions {
+  EncodeFormat format = EncodeFormat::kGroups;
+  UnknownWords unknown = UnknownWords::kReserve;
+
+  /// Written before each id. Marian's factors need a name, which is "g" if this is empty.
+  std::string prefix = {};
+};
+
+struct EncodeSummary {
+  std::uint64_t lines = 0;
+  std::uint64_t tokens = 0;
+  std::uint64_t unknown_tokens = 0;
+};
+
+/// Writes one line for each line of the corpus, blank ones too, with single spaces between words.
+/// Memory does not grow with the corpus, though kConcat holds one line's ids.
+DIVGROUP_API EncodeSummary encode_corpus(const Encoder& encoder, const std::filesystem::path& corpus,
+                                         OutputFile& file, const EncodeOptions& options = {},
+                                         const Execution& execution = {});
+
+/// Writes the factored vocabulary, a .fsv file, that Marian needs to read kMarian with this prefix.
+DIVGROUP_API void write_marian_vocabulary(const Grouping& grouping, std::string_view prefix,
+                                          OutputFile& file, const Execution& execution = {});
+
+}  // namespace divgroup

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "divgroup/execution.hpp"
+#include "divgroup/export.hpp"
+#include "divgroup/grouping.hpp"
+#include "divgroup/vectors.hpp"
+#include "divgroup/vocabulary.hpp"
+
+// How good a grouping is. Each function throws InputError if its arguments do not fit together.
+namespace divgroup {
+
+struct Balance {
+  double entropy_bits = 0;
+  double bound_bits = 0;
+  std::vector<std::uint64_t> loads;  ///< The tokens of each group.
+  std::vector<std::uint32_t> sizes;  ///< The words of each group.
+};
+
+/// How evenly a grouping spreads the tokens. Every word must have a group.
+DIVGROUP_API Balance evaluate_balance(std::span<const std::uint64_t> counts,
+                                      std::span<const std::uint32_t> group_of, std::size_t groups);
+
+/// The paper's measure of diversity: the mean cosine distance over the pairs in a group, averaged
+/// over the groups that have at least two words with vectors. Empty if there is no such group.
+DIVGROUP_API std::optional<double> mean_intra_distance(const Vectors& vectors,
+                                                       std::span<const std::uint32_t> group_of,
+                                                       std::size_t groups);
+
+/// How many different sequences of some kind a corpus has, and how many are left once encoded.
+struct Distinct {
+  std::uint64_t as_words = 0;
+  std::uint64_t as_groups = 0;
+
+  bool operator==(const Distinct&) const = default;
+};
+
+struct CorpusEvaluation {
+  Vocabulary vocabulary;  ///< As count_words gives it.
+  std::uint64_t unknown_tokens = 0;
+  Distinct bigrams;  ///< N-grams stay within a line.
+  Distinct trigrams;
+  Distinct sentences;  ///< Lines that are not blank.
+};
+
+/// What encoding would do to a corpus, with one id for all unknown words. It reads each file once.
+/// Memory grows with the number of distinct n-grams.
+DIVGROUP_API CorpusEvaluation evaluate_corpus(const Grouping& grouping,
+                                              const std::vector<std::filesystem::path>& corpora,
+                                              const Execution& execution = {});
+
+}  // namespace divgroup

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "divgroup/execution.hpp"
+#include "divgroup/export.hpp"
+#include "divgroup/vectors.hpp"
+#include "divgroup/words.hpp"
+
+// One call for every method. This is what the command line runs.
+namespace divgroup {
+
+enum class Method {
+  kEntropy,   ///< Groups that are equally frequent: group_by_entropy.
+  kDistance,  ///< Runs of the farthest-first order: group_by_distance. It needs vectors.
+  kRandom,    ///< A shuffled vocabulary, dealt into the default sizes.
+  kPoisson,   ///< The same, with sizes drawn from a Poisson distribution.
+  kGaussian,  ///< The same, with sizes drawn from a Gaussian distribution.
+};
+
+/// What is known of each word, in the same order. Nothing is copied or kept.
+struct GroupInput {
+  std::span<const std::uint64_t> counts;
+  const Vectors* vectors = nullptr;
+  const WordList* words = nullptr;  ///< Needed only to take the number of groups from Metaphone.
+};
+
+struct GroupOptions {
+  Method method = Method::kEntropy;
+
+  /// Pinned words' groups included. Without it, metaphone_sizes gives the groups and their sizes.
+  std::optional<std::size_t> groups = {};
+
+  std::uint64_t seed = 0;
+
+  /// Words that get a group of their own: the first gets id 0, the next 1, and so on.
+  std::span<const std::uint32_t> pinned = {};
+
+  double tolerance = 1e-9;                       ///< See EntropyOptions.
+  std::span<const std::uint32_t> initial = {};  ///< See EntropyOptions.
+};
+
+struct GroupResult {
+  std::vector<std::uint32_t> group_of;  ///< Ids are 0..groups-1, and no group is empty.
+  std::size_t groups = 0;
+  double entropy_bits = 0;
+  double bound_bits = 0;  ///< No grouping with these groups and pins has more entropy.
+};
+
+/// Throws InputError if the input or the options cannot be used, or do not suit the method.
+DIVGROUP_API GroupResult group(const GroupInput& input, const GroupOptions& options = {},
+                               const Execution& execution = {});
+
+}  // namespace divgroup

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "divgroup/encode.hpp"
+
+namespace divgroup {
+
+/// Spells encoded lines in one of the formats. A line may go on from one piece of text to the next.
+class LineWriter {
+ public:
+  /// Throws InputError if the prefix would break the format.
+  LineWriter(EncodeFormat format, std::string_view prefix);
+
+  void add(std::string_view word, std::uint32_t id);
+  void end_line();
+
+  /// What is ready to be written. The caller empties it.
+  std::string& text() { return text_; }
+
+ private:
+  void append_id(std::string& out, std::uint32_t id) const;
+
+  EncodeFormat format_;
+  std::string prefix_;
+  std::string text_;
+  std::string ids_of_line_;
+  bool line_has_words_ = false;
+};
+
+}  // namespace divgroup

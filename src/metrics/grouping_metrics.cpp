@@ -1,0 +1,56 @@
+#include <algorithm>
+
+#include "divgroup/entropy.hpp"
+#include "divgroup/error.hpp"
+#include "divgroup/evaluate.hpp"
+#include "entropy/measure.hpp"
+#include "sizes/sizes.hpp"
+#include "support/sort_by_count.hpp"
+#include "vocabulary/total_count.hpp"
+
+namespace divgroup {
+
+Balance evaluate_balance(std::span<const std::uint64_t> counts,
+                         std::span<const std::uint32_t> group_of, std::size_t groups) {
+  if (std::ranges::find(group_of, kNoGroup) != group_of.end()) {
+    throw InputError("evaluate_balance: a word has no group");
+  }
+  Balance balance;
+  balance.bound_bits = entropy_bound_bits(counts, groups);
+  balance.loads = loads_of(counts, group_of, groups);
+  balance.sizes = sizes_of(group_of, groups);
+  balance.entropy_bits = entropy_of_loads(balance.loads, total_count(counts));
+  return balance;
+}
+
+// With S the sum of a group's n unit vectors, its pairs' cosines add up to (|S|^2 - n) / 2.
+std::optional<double> mean_intra_distance(const Vectors& vectors,
+                                          std::span<const std::uint32_t> group_of,
+                                          std::size_t groups) {
+  check_group_ids(group_of, vectors.size(), groups);
+  const std::vector<std::uint32_t> by_group =
+      indices_by_rising_count(std::vector<std::uint64_t>(group_of.begin(), group_of.end()));
+
+  double sum_of_means = 0;
+  std::size_t groups_counted = 0;
+  std::vector<std::int64_t> sum(vectors.dimensions());
+  for (std::size_t at = 0; at < by_group.size() && group_of[by_group[at]] != kNoGroup;) {
+    std::ranges::fill(sum, 0);
+    double n = 0;
+    for (const std::uint32_t group = group_of[by_group[at]];
+         at < by_group.size() && group_of[by_group[at]] == group; ++at) {
+      if (vectors.is_missing(by_group[at])) continue;
+      std::ranges::transform(sum, vectors.direction(by_group[at]), sum.begin(), std::plus<>());
+      ++n;
+    }
+    if (n < 2) continue;
+    double squared = 0;
+    for (const std::int64_t value : sum) squared += static_cast<double>(value) * static_cast<double>(value);
+    sum_of_means += 1 - (squared * 0x1p-60 - n) / (n * (n - 1));
+    ++groups_counted;
+  }
+  if (groups_counted == 0) return std::nullopt;
+  return sum_of_means / static_cast<double>(groups_counted);
+}
+
+}  // namespace divgroup

@@ -1,0 +1,140 @@
+#include "divgroup/metaphone.hpp"
+
+#include <fmt/format.h>
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+
+#include "divgroup/error.hpp"
+#include "vocabulary/word_index.hpp"
+
+namespace divgroup {
+namespace {
+
+/// Stands before and after a word in the rules below.
+constexpr char kEdge = '*';
+
+/// One byte for each character of the decomposed word, in capitals, between two edges. An accent
+/// stays as a character of its own, so it parts the letters around it.
+std::string spell(std::string_view word) {
+  std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(nullptr, std::free);
+  if (std::ranges::any_of(word, [](unsigned char byte) { return byte >= 0x80; })) {
+    utf8proc_uint8_t* mapped = nullptr;
+    const utf8proc_ssize_t size = utf8proc_map(
+        reinterpret_cast<const utf8proc_uint8_t*>(word.data()),
+        static_cast<utf8proc_ssize_t>(word.size()), &mapped,
+        static_cast<utf8proc_option_t>(UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD));
+    owner.reset(mapped);
+    // A word that is not UTF-8 keeps its bytes, and its ASCII letters still sound.
+    if (size >= 0) word = {reinterpret_cast<const char*>(mapped), static_cast<std::size_t>(size)};
+  }
+  std::string letters(1, kEdge);
+  for (const char byte : word) {
+    if ((byte & 0xc0) == 0x80) continue;
+    letters += byte >= 'a' && byte <= 'z' ? static_cast<char>(byte - 'a' + 'A') : byte;
+  }
+  return letters + kEdge;
+}
+
+bool is_one_of(char letter, std::string_view set) { return set.find(letter) != set.npos; }
+bool is_vowel(char letter) { return is_one_of(letter, "AEIOU"); }
+bool softens(char letter) { return is_one_of(letter, "EIY"); }
+
+struct Sound {
+  std::string_view code;
+  std::size_t letters = 1;  ///< How many it uses up.
+};
+
+/// The sound at the start of `rest`, which ends with an edge.
+Sound sound_of(std::string_view rest, char before, bool first) {
+  const std::string_view itself = rest.substr(0, 1);
+  const char next = rest[1];
+  const char third = rest.size() > 2 ? rest[2] : kEdge;
+  const bool before_io_or_ia = next == 'I' && is_one_of(third, "OA");
+  const auto only_if = [&](bool heard) { return Sound{heard ? itself : ""}; };
+
+  if (rest[0] == next && next != 'C') return {};
+  if (is_vowel(rest[0])) return only_if(first || before == ' ');
+  switch (rest[0]) {
+    case 'B':
+      return only_if(before != 'M' || next != kEdge);
+    case 'C':
+      if (next == 'H' || rest.starts_with("CIA")) return {"X", 2};
+      return softens(next) ? Sound{"S", 2} : Sound{"K"};
+    case 'D':
+      return next == 'G' && softens(third) ? Sound{"J", 3} : Sound{"T"};
+    case 'G':
+      if (softens(next)) return {"J"};
+      if (next == 'H' && third != kEdge && !is_vowel(third)) return {"", 2};
+      return next == 'N' && third == kEdge ? Sound{"", 2} : Sound{"K"};
+    case 'H':
+      return only_if(first || is_vowel(next) || !is_vowel(before));
+    case 'K':
+      return only_if(before != 'C');
+    case 'P':
+      return next == 'H' ? Sound{"F", 2} : Sound{"P"};
+    case 'Q':
+      return {"K"};
+    case 'S':
+      if (next == 'H') return {"X", 2};
+      return before_io_or_ia ? Sound{"X", 3} : Sound{"S"};
+    case 'T':
+      if (before_io_or_ia) return {"X"};
+      return next == 'H' ? Sound{"0", 2} : only_if(!rest.starts_with("TCH"));
+    case 'V':
+      return {"F"};
+    case 'W':
+      return first && next == 'H' ? Sound{"W", 2} : only_if(is_vowel(next));
+    case 'X':
+      if (!first) return {"KS"};
+      return {next == 'H' || before_io_or_ia ? "X" : "S"};
+    case 'Y':
+      return only_if(is_vowel(next));
+    case 'Z':
+      return {"S"};
+    default:
+      return only_if(is_one_of(rest[0], "FJLMNR "));
+  }
+}
+
+}  // namespace
+
+std::string metaphone(std::string_view word) {
+  std::string letters = spell(word);
+  for (const std::string_view silent_first : {"*KN", "*GN", "*PN", "*WR", "*AE"}) {
+    if (!letters.starts_with(silent_first)) continue;
+    letters.erase(1, 1);
+    break;
+  }
+  std::string code;
+  for (std::size_t at = 1; at + 1 < letters.size();) {
+    const Sound sound = sound_of(std::string_view(letters).substr(at), letters[at - 1], at == 1);
+    if (sound.code != " " || (!code.empty() && code.back() != ' ')) code += sound.code;
+    at += sound.letters;
+  }
+  return code;
+}
+
+std::vector<std::uint32_t> metaphone_sizes(const WordList& words) {
+  WordList codes;
+  WordIndex index;
+  std::vector<std::uint32_t> sizes;
+  std::size_t without_code = 0;
+  for (std::size_t word = 0; word < words.size(); ++word) {
+    const std::string code = metaphone(words[word]);
+    if (code.empty()) ++without_code;
+    const std::uint32_t group = index.find_or_append(codes, code.empty() ? words[word] : code);
+    if (group == sizes.size()) sizes.push_back(0);
+    ++sizes[group];
+  }
+  if (2 * without_code > words.size()) {
+    throw InputError(fmt::format(
+        "{} of the {} words have no Metaphone code, which needs Latin letters, so it cannot set the "
+        "number of groups; give that number with --groups", without_code, words.size()));
+  }
+  return sizes;
+}
+
+}  // namespace divgroup

@@ -1,0 +1,24 @@
+find_package(CLI11 2 QUIET)
+divgroup_require(CLI11_FOUND "CLI11" libcli11-dev)
+find_package(nlohmann_json 3 QUIET)
+divgroup_require(nlohmann_json_FOUND "nlohmann/json" nlohmann-json3-dev)
+
+# The program sees only the public API.
+add_executable(divgroup_cli
+  arguments.cpp
+  console.cpp
+  count.cpp
+  devices.cpp
+  encode.cpp
+  eval.cpp
+  figures.cpp
+  group.cpp
+  html_report.cpp
+  inputs.cpp
+  main.cpp
+  order.cpp
+  output.cpp
+  svg_plots.cpp
+)
+set_target_properties(divgroup_cli PROPERTIES OUTPUT_NAME divgroup)
+target_link_libraries(divgroup_cli PRIVATE divgroup CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)

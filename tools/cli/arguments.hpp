@@ -1,0 +1,54 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "divgroup/divgroup.hpp"
+
+namespace divgroup::cli {
+
+/// Arguments that make no sense together. The program exits with status 2.
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+class Console;
+
+/// The command line. Each command reads the fields that it has flags for.
+struct Arguments {
+  void (*command)(const Arguments&, Console&) = nullptr;
+  Execution execution;
+  bool quiet = false;
+
+  std::vector<std::filesystem::path> corpora;
+  std::vector<std::filesystem::path> counts;
+  CountsFileOptions counts_options;
+  std::filesystem::path vectors;
+  VectorsFileOptions vectors_options;
+  std::filesystem::path grouping;  ///< --grouping, or --init.
+  GroupingFileOptions grouping_options;
+  PruneOptions prune;
+
+  std::filesystem::path output = "-";
+  std::filesystem::path report;  ///< --report, --html or --marian-vocab.
+
+  GroupOptions group;
+  std::vector<std::string> pinned;
+  OrderOptions order;
+  std::optional<std::string> first_word;
+  EncodeOptions encode;
+  bool scan = false;
+  bool json = false;
+  bool check = false;
+};
+
+/// Empty if help or the version was asked for, and printed. Throws UsageError.
+std::optional<Arguments> parse_arguments(int argc, const char* const* argv);
+
+std::string name_of(Method method);
+
+}  // namespace divgroup::cli

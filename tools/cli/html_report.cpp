@@ -1,0 +1,133 @@
+#include "html_report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <string_view>
+#include <vector>
+
+#include "console.hpp"
+#include "svg_plots.hpp"
+
+namespace divgroup::cli {
+namespace {
+
+constexpr std::size_t kSampleGroups = 12;
+constexpr std::size_t kSampleWords = 14;
+constexpr std::size_t kShownWordBytes = 60;
+
+constexpr std::string_view kStyle = R"css(
+:root { color-scheme: light dark; --soft: #667085; --rule: #8884; --mark: #2f7ed8; }
+@media (prefers-color-scheme: dark) { :root { --soft: #a3adbd; } }
+body { font: 15px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; }
+h1 { font-size: 1.5rem; overflow-wrap: anywhere; } h2 { font-size: 1.1rem; margin: 2rem 0 .4rem; }
+p, small, th { color: var(--soft); }
+table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums; }
+th, td { text-align: left; vertical-align: top; padding: .3rem 1rem .3rem 0; border-bottom: 1px solid var(--rule); }
+th { font-weight: normal; white-space: nowrap; } .number { text-align: right; }
+bdi { overflow-wrap: anywhere; } small { margin: 0 .7em 0 .2em; }
+.plots { display: grid; grid-template-columns: repeat(auto-fit, minmax(18rem, 1fr)); gap: 0 2rem; }
+svg text { font-size: 11px; fill: var(--soft); } .grid { stroke: var(--rule); } .bar { fill: var(--mark); }
+.curve { fill: none; stroke: var(--mark); stroke-width: 2.5; stroke-linecap: round; }
+)css";
+
+/// The text as valid UTF-8 that a browser shows and never obeys.
+std::string escape(std::string_view text) {
+  using Json = nlohmann::json;
+  const std::string valid = Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
+  std::string escaped;
+  for (const char byte : valid) {
+    if (std::string_view("<>&\"'").find(byte) != std::string_view::npos) {
+      escaped += fmt::format("&#{};", static_cast<int>(byte));
+    } else if (byte >= 0 && byte < ' ') {
+      escaped += fmt::format("&#{};", 0x2400 + byte);  // the control character's picture
+    } else {
+      escaped += byte;
+    }
+  }
+  return escaped;
+}
+
+std::string figures_table(const Figures& figures) {
+  std::string rows;
+  for (const auto& [label, text] : figures.lines) {
+    rows += fmt::format("<tr><th>{}</th><td>{}</td></tr>\n", label, escape(text));
+  }
+  return "<table>\n" + rows + "</table>";
+}
+
+/// A group's most frequent words, with their counts.
+std::string sample_words(const ReportContent& content, std::vector<std::uint32_t> members) {
+  std::ranges::stable_sort(members, std::greater<>(), [&](auto word) { return content.counts[word]; });
+  std::string cell;
+  for (const std::uint32_t member : std::span(members).first(std::min(members.size(), kSampleWords))) {
+    const std::string_view word = content.grouping.words()[member];
+    cell += fmt::format("<bdi>{}{}</bdi><small>{}</small> ", escape(word.substr(0, kShownWordBytes)),
+                        word.size() > kShownWordBytes ? "…" : "", with_commas(content.counts[member]));
+  }
+  return members.size() > kSampleWords ? cell + "…" : cell;
+}
+
+std::string samples_table(const ReportContent& content, const std::vector<std::uint32_t>& heaviest_first) {
+  const std::size_t shown = std::min(heaviest_first.size(), kSampleGroups);
+  std::vector<std::uint32_t> samples;
+  std::map<std::uint32_t, std::vector<std::uint32_t>> members;
+  for (std::size_t i = 0; i < shown; ++i) {
+    samples.push_back(heaviest_first[i * (heaviest_first.size() - 1) / std::max<std::size_t>(1, shown - 1)]);
+    members[samples.back()] = {};
+  }
+  for (std::uint32_t word = 0; word < content.grouping.size(); ++word) {
+    const auto found = members.find(content.grouping.group_of()[word]);
+    if (found != members.end()) found->second.push_back(word);
+  }
+  std::string rows = "<tr><th class=number>group</th><th class=number>tokens</th><th class=number>words</th><th>its most frequent words</th></tr>\n";
+  for (const std::uint32_t group : samples) {
+    rows += fmt::format("<tr><td class=number>{}</td><td class=number>{}</td><td class=number>{}</td><td>{}</td></tr>\n",
+                        group, with_commas(content.balance.loads[group]),
+                        with_commas(content.balance.sizes[group]), sample_words(content, members[group]));
+  }
+  return "<table>\n" + rows + "</table>";
+}
+
+}  // namespace
+
+std::string html_report(const ReportContent& content) {
+  std::vector<std::uint64_t> loads = content.balance.loads;
+  std::vector<std::uint32_t> heaviest_first(loads.size());
+  std::iota(heaviest_first.begin(), heaviest_first.end(), 0);
+  std::ranges::stable_sort(heaviest_first, std::greater<>(), [&](auto group) { return loads[group]; });
+  std::ranges::sort(loads, std::greater<>());
+
+  return fmt::format(R"html(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>divgroup: {name}</title>
+<style>{style}</style>
+</head>
+<body>
+<h1>Grouping {name}</h1>
+<p>Entropy is what a group id tells about a token; no grouping into this many groups passes the upper
+bound. The more sequences stay distinct after encoding, the less a model loses by reading ids.</p>
+{figures}
+<div class="plots">
+<section><h2>Group loads</h2>{loads}
+<p>At the bound, only groups of a single frequent word rise above a level line.</p></section>
+<section><h2>Group sizes</h2>{sizes}</section>
+</div>
+<h2>Sample groups</h2>
+<p>Evenly spaced from the heaviest group to the lightest.</p>
+{samples}
+</body>
+</html>
+)html",
+                     fmt::arg("name", escape(content.name)), fmt::arg("style", kStyle),
+                     fmt::arg("figures", figures_table(content.figures)), fmt::arg("loads", plot_loads(loads)),
+                     fmt::arg("sizes", plot_sizes(content.balance.sizes)),
+                     fmt::arg("samples", samples_table(content, heaviest_first)));
+}
+
+}  // namespace divgroup::cli

@@ -1,0 +1,33 @@
+#include <fmt/format.h>
+
+#include <exception>
+#include <new>
+
+#include "arguments.hpp"
+#include "console.hpp"
+#include "output.hpp"
+
+int main(int argc, char** argv) {
+  using namespace divgroup;
+  cli::handle_signals();
+  cli::Console console;
+  try {
+    std::optional<cli::Arguments> args = cli::parse_arguments(argc, argv);
+    if (!args) return 0;
+    console.attach(args->execution, args->quiet);
+    if (args->execution.device == Device::kCuda) {  // say so before reading a large corpus
+      const Devices devices = list_devices();
+      if (devices.gpus.empty()) throw DeviceError(devices.why_no_gpu);
+    }
+    args->command(*args, console);
+    return 0;
+  } catch (const cli::UsageError& error) {
+    console.fail(fmt::format("{}\nAdd --help to see the commands and their flags.", error.what()));
+    return 2;
+  } catch (const std::bad_alloc&) {
+    console.fail("out of memory");
+  } catch (const std::exception& error) {
+    console.fail(error.what());
+  }
+  return 1;
+}

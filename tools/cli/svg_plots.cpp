@@ -1,0 +1,111 @@
+#include "svg_plots.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <string_view>
+#include <vector>
+
+#include "console.hpp"
+
+namespace divgroup::cli {
+namespace {
+
+// The plotting area inside a 480 x 280 picture.
+constexpr double kLeft = 58;
+constexpr double kRight = 464;
+constexpr double kTop = 20;
+constexpr double kBottom = 232;
+
+/// A logarithmic axis from 1 to the power of ten that covers `most`.
+struct LogAxis {
+  LogAxis(std::uint64_t most, double from, double to)
+      : decades(std::max(1, static_cast<int>(std::ceil(std::log10(static_cast<double>(std::max<std::uint64_t>(most, 1))))))),
+        start(from),
+        end(to) {}
+
+  [[nodiscard]] double at(double value) const {
+    return start + (end - start) * std::log10(std::max(value, 1.0)) / decades;
+  }
+
+  int decades;
+  double start;
+  double end;
+};
+
+std::string label(double x, double y, std::string_view anchor, std::string_view text) {
+  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}">{}</text>)", x, y, anchor, text);
+}
+
+std::string short_number(std::uint64_t number) {
+  const char* suffix = "\0kMGTP";
+  for (; number >= 1000 && number % 1000 == 0; number /= 1000) ++suffix;
+  return *suffix == '\0' ? with_commas(number) : with_commas(number) + *suffix;
+}
+
+std::string picture(std::string_view x_title, std::string_view y_title, std::string_view body) {
+  return fmt::format(
+      R"svg(<svg viewBox="0 0 480 280" role="img" aria-label="{1} against {0}">{2}{3}<g transform="rotate(-90)">{4}</g></svg>)svg",
+      x_title, y_title, body, label((kLeft + kRight) / 2, 272, "middle", x_title),
+      label(-(kTop + kBottom) / 2, 14, "middle", y_title));
+}
+
+std::string grid_line(double y, std::string_view text) {
+  return fmt::format(R"(<path class="grid" d="M{} {:.1f}H{}"/>)", kLeft, y, kRight) + label(kLeft - 6, y + 4, "end", text);
+}
+
+}  // namespace
+
+std::string plot_loads(std::span<const std::uint64_t> falling_loads) {
+  const LogAxis x(falling_loads.size(), kLeft, kRight);
+  const LogAxis y(falling_loads.front(), kBottom, kTop);
+  std::string body;
+  std::uint64_t power = 1;
+  for (int decade = 0; decade <= std::max(x.decades, y.decades); ++decade, power *= 10) {
+    const auto value = static_cast<double>(power);
+    if (decade <= y.decades) body += grid_line(y.at(value), short_number(power));
+    if (decade <= x.decades) body += label(x.at(value), kBottom + 18, "middle", short_number(power));
+  }
+  std::string points;
+  const auto add_point = [&](std::size_t rank) {
+    points += fmt::format("{:.1f},{:.1f} ", x.at(static_cast<double>(rank)),
+                          y.at(static_cast<double>(falling_loads[rank - 1])));
+  };
+  for (std::size_t rank = 1; rank < falling_loads.size(); rank += 1 + rank / 50) add_point(rank);
+  add_point(falling_loads.size());
+  if (falling_loads.size() == 1) add_point(1);  // a line of no length shows as a dot
+  body += fmt::format(R"(<polyline class="curve" points="{}"/>)", points);
+  return picture("groups, heaviest first", "tokens", body);
+}
+
+std::string plot_sizes(std::span<const std::uint32_t> sizes) {
+  // One bar a size while they are few, and otherwise one for each power of two.
+  const auto [least, most] = std::ranges::minmax(sizes);
+  const bool doubling = most - least >= 12;
+  const auto bar_of = [&, least = least](std::uint32_t size) -> std::size_t {
+    return doubling ? std::bit_width(size) - std::bit_width(least) : size - least;
+  };
+  std::vector<std::uint64_t> bars(bar_of(most) + 1);
+  for (const std::uint32_t size : sizes) ++bars[bar_of(size)];
+
+  const auto tallest = static_cast<double>(std::ranges::max(bars));
+  const double step = (kRight - kLeft) / static_cast<double>(bars.size());
+  const double width = std::min(0.8 * step, 60.0);
+  std::string body = grid_line(kBottom, "0");
+  for (std::size_t bar = 0; bar < bars.size(); ++bar) {
+    const double middle = kLeft + step * (static_cast<double>(bar) + 0.5);
+    const double height = (kBottom - kTop) * static_cast<double>(bars[bar]) / tallest;
+    const std::uint64_t from = doubling ? std::uint64_t{std::bit_floor(least)} << bar : least + bar;
+    body += fmt::format(R"(<rect class="bar" x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}"/>)",
+                        middle - width / 2, kBottom - height, width, height);
+    if (bars[bar] > 0) body += label(middle, kBottom - height - 5, "middle", with_commas(bars[bar]));
+    if (bars.size() <= 12 || bar % 3 == 0) {
+      body += label(middle, kBottom + 18, "middle", with_commas(from) + (doubling && from > 1 ? "+" : ""));
+    }
+  }
+  return picture("words in the group", "groups", body);
+}
+
+}  // namespace divgroup::cli

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+// The report's plots, as inline SVG that the page's style sheet colours.
+namespace divgroup::cli {
+
+/// Loads, heaviest first, against rank. Both axes are logarithmic.
+std::string plot_loads(std::span<const std::uint64_t> falling_loads);
+
+/// A histogram of group sizes.
+std::string plot_sizes(std::span<const std::uint32_t> sizes);
+
+}  // namespace divgroup::cli
