@@ -22,6 +22,8 @@ include(cmake/settings.cmake)
 include(cmake/dependencies.cmake)
 
 add_subdirectory(src)
+add_subdirectory(tools/cli)
+add_subdirectory(kernels)
 if(DIVGROUP_TESTS)
   enable_testing()
   add_subdirectory(tests)

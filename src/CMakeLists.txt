@@ -13,9 +13,15 @@ add_library(divgroup_objects OBJECT
 
   corpus/corpus_reader.cpp
   corpus/count.cpp
+  corpus/for_each_chunk.cpp
   corpus/tokens.cpp
 
   distance/distance.cpp
+
+  encode/encode_corpus.cpp
+  encode/encoder.cpp
+  encode/line_writer.cpp
+  encode/marian.cpp
 
   entropy/commit.cpp
   entropy/complete.cpp
@@ -24,6 +30,15 @@ add_library(divgroup_objects OBJECT
   entropy/partners.cpp
   entropy/search.cpp
 
+  group/group.cpp
+  group/pins.cpp
+
+  metrics/corpus_metrics.cpp
+  metrics/grouping_metrics.cpp
+
+  random/random_groups.cpp
+
+  sizes/metaphone.cpp
   sizes/sizes.cpp
 
   support/sort_by_count.cpp
@@ -59,10 +74,10 @@ add_library(divgroup_objects OBJECT
   io/writers.cpp
 )
 target_include_directories(divgroup_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
-target_include_directories(divgroup_objects SYSTEM PUBLIC ${XXHASH_INCLUDE_DIR})
+target_include_directories(divgroup_objects SYSTEM PUBLIC ${XXHASH_INCLUDE_DIR} ${UTF8PROC_INCLUDE_DIR})
 target_compile_definitions(divgroup_objects PUBLIC XXH_INLINE_ALL)
 target_link_libraries(divgroup_objects PUBLIC
-  fmt::fmt LibArchive::LibArchive ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
+  fmt::fmt LibArchive::LibArchive ZLIB::ZLIB ${UTF8PROC_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
 
 # Only these files are compiled for newer processors; kernels.cpp chooses among them at run time.
 # The filter's bound holds with fused multiply-adds too.

@@ -11,4 +11,5 @@ add_executable(divgroup_tests
 )
 target_include_directories(divgroup_tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(divgroup_tests PRIVATE divgroup_objects GTest::gmock GTest::gtest_main)
+add_subdirectory(cuda_on_cpu)
 add_test(NAME divgroup_tests COMMAND divgroup_tests)

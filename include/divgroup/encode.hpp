@@ -67,8 +67,9 @@ struct EncodeSummary {
 
 /// Writes one line for each line of the corpus, blank ones too, with single spaces between words.
 /// Memory does not grow with the corpus, though kConcat holds one line's ids.
-DIVGROUP_API EncodeSummary encode_corpus(const Encoder& encoder, const std::filesystem::path& corpus,
-                                         OutputFile& file, const EncodeOptions& options = {},
+DIVGROUP_API EncodeSummary encode_corpus(const Encoder& encoder,
+                                         const std::filesystem::path& corpus, OutputFile& file,
+                                         const EncodeOptions& options = {},
                                          const Execution& execution = {});
 
 /// Writes the factored vocabulary, a .fsv file, that Marian needs to read kMarian with this prefix.

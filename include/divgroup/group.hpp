@@ -40,7 +40,7 @@ struct GroupOptions {
   /// Words that get a group of their own: the first gets id 0, the next 1, and so on.
   std::span<const std::uint32_t> pinned = {};
 
-  double tolerance = 1e-9;                       ///< See EntropyOptions.
+  double tolerance = 1e-9;                      ///< See EntropyOptions.
   std::span<const std::uint32_t> initial = {};  ///< See EntropyOptions.
 };
 

@@ -7,6 +7,7 @@
 #include <memory>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "divgroup/execution.hpp"
@@ -25,7 +26,8 @@ class DIVGROUP_API Vocabulary {
   Vocabulary(WordList words, std::vector<std::uint64_t> counts);
 
   [[nodiscard]] std::size_t size() const { return counts_.size(); }
-  [[nodiscard]] const WordList& words() const { return words_; }
+  [[nodiscard]] const WordList& words() const& { return words_; }
+  [[nodiscard]] WordList words() && { return std::move(words_); }
   [[nodiscard]] std::span<const std::uint64_t> counts() const { return counts_; }
   [[nodiscard]] std::uint64_t total() const { return total_; }
 
@@ -72,6 +74,6 @@ struct PruneOptions {
 };
 
 /// Drops rare words. Those that stay keep their order.
-DIVGROUP_API Vocabulary prune(const Vocabulary& vocabulary, const PruneOptions& options);
+DIVGROUP_API Vocabulary prune(Vocabulary vocabulary, const PruneOptions& options);
 
 }  // namespace divgroup

@@ -7,9 +7,10 @@
 #include <system_error>
 #include <utility>
 
-#include "corpus/tokens.hpp"
 #include "divgroup/error.hpp"
 #include "divgroup/limits.hpp"
+#include "io/messages.hpp"
+#include "io/text.hpp"
 
 namespace divgroup {
 namespace {
@@ -71,12 +72,12 @@ bool CorpusReader::fill(std::string& chunk) {
   const std::size_t got = file_->read(chunk.data() + held, chunk_bytes_);
   chunk.resize(held + got);
 
-  const auto first_space = std::ranges::find_if(chunk, is_space);
+  const auto first_space = std::ranges::find_if(chunk, is_blank);
   if (static_cast<std::size_t>(first_space - chunk.begin()) > limits::kWordBytes) {
-    throw InputError(fmt::format(
-        "{}:{}: a word is longer than the limit of {} bytes; a corpus is text with white space "
-        "between its words",
-        file_->name(), line_, limits::kWordBytes));
+    fail_at(*file_, line_,
+            "a word is longer than the limit of {} bytes; a corpus is text with white space "
+            "between its words",
+            limits::kWordBytes);
   }
   if (got < chunk_bytes_) {
     bytes_of_earlier_files_ = bytes_read();
@@ -84,7 +85,7 @@ bool CorpusReader::fill(std::string& chunk) {
     word_so_far_.clear();
     if (chunk.empty() ? inside_line_ : chunk.back() != '\n') chunk += '\n';
   } else {
-    const auto last_word = std::find_if(chunk.rbegin(), chunk.rend(), is_space).base();
+    const auto last_word = std::find_if(chunk.rbegin(), chunk.rend(), is_blank).base();
     word_so_far_.assign(last_word, chunk.end());
     chunk.erase(last_word, chunk.end());
   }

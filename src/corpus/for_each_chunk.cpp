@@ -12,7 +12,8 @@
 namespace divgroup {
 
 void for_each_chunk(CorpusReader& reader, ThreadTeam& team, const Execution& execution,
-                    std::string_view stage, const ChunkStep& in_parallel, const ChunkStep& in_order) {
+                    std::string_view stage, const ChunkStep& in_parallel,
+                    const ChunkStep& in_order) {
   constexpr std::uint64_t kFailed = std::numeric_limits<std::uint64_t>::max();
   std::mutex reading;
   std::uint64_t chunks_read = 0;

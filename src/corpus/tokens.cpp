@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t kBlock = 64;
 static_assert(std::endian::native == std::endian::little);
 
-/// Bit i is is_space(block[i]).
+/// Bit i is is_blank(block[i]).
 std::uint64_t space_bits(const char* block) {
   using Bytes = std::uint8_t __attribute__((vector_size(16)));
   using Halves = std::uint64_t __attribute__((vector_size(16)));
@@ -32,6 +32,7 @@ std::uint64_t space_bits(const char* block) {
 }  // namespace
 
 std::string_view take_chunk(std::string_view& text) {
+  constexpr std::string_view kSpaces = " \t\n\v\f\r";
   const std::size_t least = std::min(text.size(), limits::kWordBytes);
   const std::string_view chunk = text.substr(0, text.find_first_of(kSpaces, least));
   check_word_bytes(chunk.size() - (chunk.find_last_of(kSpaces) + 1));  // npos + 1 is 0

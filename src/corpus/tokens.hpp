@@ -8,11 +8,6 @@
 
 namespace divgroup {
 
-/// ASCII white space, which is what separates words.
-inline constexpr std::string_view kSpaces = " \t\n\v\f\r";
-
-inline bool is_space(char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); }
-
 /// Takes about a megabyte of whole words off the front of a text. A word past the limit is an
 /// InputError.
 std::string_view take_chunk(std::string_view& text);

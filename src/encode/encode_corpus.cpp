@@ -27,7 +27,8 @@ EncodeSummary encode_corpus(const Encoder& encoder, const std::filesystem::path&
     try {
       return tables.unknown_id(word, options.unknown);
     } catch (const InputError& error) {
-      throw InputError(fmt::format("{}:{}: {}", corpus == "-" ? "standard input" : corpus.string(),
+      throw InputError(fmt::format("{}, line {}: {}",
+                                   corpus == "-" ? "standard input" : corpus.string(),
                                    summary.lines + 1, error.what()));
     }
   };

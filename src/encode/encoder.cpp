@@ -5,8 +5,8 @@
 
 #include "divgroup/error.hpp"
 #include "encode/tables.hpp"
+#include "io/text.hpp"
 #include "sizes/sizes.hpp"
-#include "support/quote.hpp"
 
 namespace divgroup {
 
@@ -36,8 +36,9 @@ void Encoder::Tables::look_up(const Tokens& tokens, std::vector<std::uint32_t>& 
 
 std::uint32_t Encoder::Tables::unknown_id(std::string_view word, UnknownWords unknown) const {
   if (unknown == UnknownWords::kError) {
-    throw InputError(fmt::format(
-        "the word {} is not in the grouping; add it, or set unknown to reserve or hash", quote(word)));
+    throw InputError(
+        fmt::format("the word {} is not in the grouping; add it, or set unknown to reserve or hash",
+                    excerpt(word)));
   }
   return unknown == UnknownWords::kHash ? shared_groups[hash_word(word) % shared_groups.size()]
                                         : static_cast<std::uint32_t>(grouping.groups());

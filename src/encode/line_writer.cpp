@@ -5,10 +5,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "corpus/tokens.hpp"
 #include "divgroup/error.hpp"
 #include "encode/marian.hpp"
-#include "support/quote.hpp"
+#include "io/text.hpp"
 
 namespace divgroup {
 namespace {
@@ -29,8 +28,9 @@ void append_opennmt_word(std::string_view word, std::string& out) {
 LineWriter::LineWriter(EncodeFormat format, std::string_view prefix)
     : format_(format),
       prefix_(format == EncodeFormat::kMarian ? marian::factor_name(prefix) : prefix) {
-  if (std::ranges::any_of(prefix, is_space) || prefix.find(kOpenNmtSeparator) != prefix.npos) {
-    throw InputError(fmt::format("the prefix {} would split an id in two; use one such as g", quote(prefix)));
+  if (std::ranges::any_of(prefix, is_blank) || prefix.find(kOpenNmtSeparator) != prefix.npos) {
+    throw InputError(
+        fmt::format("the prefix {} would split an id in two; use one such as g", excerpt(prefix)));
   }
 }
 

@@ -6,11 +6,10 @@
 #include <iterator>
 #include <limits>
 
-#include "corpus/tokens.hpp"
 #include "divgroup/encode.hpp"
 #include "divgroup/error.hpp"
+#include "io/text.hpp"
 #include "support/progress.hpp"
-#include "support/quote.hpp"
 #include "vocabulary/word_index.hpp"
 
 namespace divgroup {
@@ -37,9 +36,10 @@ std::string_view escape_of(char byte) {
 }  // namespace
 
 std::string_view factor_name(std::string_view prefix) {
-  const auto is_plain = [](char byte) { return !is_space(byte) && escape_of(byte).empty(); };
+  const auto is_plain = [](char byte) { return !is_blank(byte) && escape_of(byte).empty(); };
   if (prefix == "lemma" || !std::ranges::all_of(prefix, is_plain)) {
-    throw InputError(fmt::format("Marian cannot name a factor {}; use a prefix such as g", quote(prefix)));
+    throw InputError(
+        fmt::format("Marian cannot name a factor {}; use a prefix such as g", excerpt(prefix)));
   }
   return prefix.empty() ? "g" : prefix;
 }
@@ -68,7 +68,7 @@ void write_marian_vocabulary(const Grouping& grouping, std::string_view prefix, 
   for (std::size_t word = 0; word < grouping.size(); ++word) {
     lemma.clear();
     marian::append_lemma(grouping.words()[word], lemma);
-    if (!marian::takes_factor(lemma) || std::ranges::any_of(lemma, is_space)) continue;
+    if (!marian::takes_factor(lemma) || std::ranges::any_of(lemma, is_blank)) continue;
     const std::size_t known = lemmas.size();
     if (index.find_or_append(lemmas, lemma) < known) continue;
     fmt::format_to(std::back_inserter(text), "{} : _lemma _has_{}\n", lemma, factor);
@@ -77,8 +77,10 @@ void write_marian_vocabulary(const Grouping& grouping, std::string_view prefix, 
 
   // Marian numbers every pair of a lemma and a factor in 32 bits, with a spare value for each.
   if ((lemmas.size() + 3) * (grouping.groups() + 2) > std::numeric_limits<std::uint32_t>::max()) {
-    warn(execution, fmt::format("Marian will refuse {} words with {} groups, as it allows 2^32 pairs; "
-                                "use subwords or fewer groups", lemmas.size(), grouping.groups()));
+    warn(execution,
+         fmt::format("Marian will refuse {} words with {} groups, as it allows 2^32 pairs; "
+                     "use subwords or fewer groups",
+                     lemmas.size(), grouping.groups()));
   }
 }
 

@@ -21,7 +21,8 @@ struct Encoder::Tables {
 
   Grouping grouping;
   WordIndex index;
-  std::vector<std::uint32_t> shared_groups;  ///< Those with several words, or all if there are none.
+  std::vector<std::uint32_t>
+      shared_groups;  ///< Those with several words, or all if there are none.
 };
 
 }  // namespace divgroup

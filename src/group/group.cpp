@@ -74,12 +74,14 @@ GroupResult group_without_pins(const GroupInput& input, const GroupOptions& opti
 
 }  // namespace
 
-GroupResult group(const GroupInput& input, const GroupOptions& options, const Execution& execution) {
+GroupResult group(const GroupInput& input, const GroupOptions& options,
+                  const Execution& execution) {
   check(input, options);
   if (options.pinned.empty()) return group_without_pins(input, options, execution);
-  return group_around_pins(input, options, [&](const GroupInput& rest, const GroupOptions& for_rest) {
-    return group_without_pins(rest, for_rest, execution);
-  });
+  return group_around_pins(input, options,
+                           [&](const GroupInput& rest, const GroupOptions& for_rest) {
+                             return group_without_pins(rest, for_rest, execution);
+                           });
 }
 
 }  // namespace divgroup

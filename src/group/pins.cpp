@@ -76,7 +76,8 @@ GroupResult group_around_pins(
   const GroupResult rest =
       free_words.empty() ? GroupResult() : group_rest({counts, &vectors, &spellings}, for_rest);
 
-  for (std::size_t i = 0; i < free_words.size(); ++i) group_of[free_words[i]] = pins + rest.group_of[i];
+  for (std::size_t i = 0; i < free_words.size(); ++i)
+    group_of[free_words[i]] = pins + rest.group_of[i];
   const std::size_t groups = pins + rest.groups;
   const double bits = entropy_bits(input.counts, group_of, groups);
 

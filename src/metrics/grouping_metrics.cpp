@@ -45,7 +45,8 @@ std::optional<double> mean_intra_distance(const Vectors& vectors,
     }
     if (n < 2) continue;
     double squared = 0;
-    for (const std::int64_t value : sum) squared += static_cast<double>(value) * static_cast<double>(value);
+    for (const std::int64_t value : sum)
+      squared += static_cast<double>(value) * static_cast<double>(value);
     sum_of_means += 1 - (squared * 0x1p-60 - n) / (n * (n - 1));
     ++groups_counted;
   }

@@ -130,9 +130,11 @@ std::vector<std::uint32_t> metaphone_sizes(const WordList& words) {
     ++sizes[group];
   }
   if (2 * without_code > words.size()) {
-    throw InputError(fmt::format(
-        "{} of the {} words have no Metaphone code, which needs Latin letters, so it cannot set the "
-        "number of groups; give that number with --groups", without_code, words.size()));
+    throw InputError(
+        fmt::format("{} of the {} words have no Metaphone code, which needs Latin letters, so it "
+                    "cannot set the "
+                    "number of groups; give that number with --groups",
+                    without_code, words.size()));
   }
   return sizes;
 }

@@ -19,7 +19,8 @@ Vocabulary::Vocabulary(WordList words, std::vector<std::uint64_t> counts)
   }
 }
 
-Vocabulary prune(const Vocabulary& vocabulary, const PruneOptions& options) {
+Vocabulary prune(Vocabulary vocabulary, const PruneOptions& options) {
+  if (options.min_count == 0 && options.max_words >= vocabulary.size()) return vocabulary;
   std::vector<std::uint32_t> kept = indices_by_falling_count(vocabulary.counts());
   kept.resize(std::min(kept.size(), options.max_words));
   std::erase_if(kept,

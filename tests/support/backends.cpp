@@ -23,6 +23,10 @@ std::vector<BackendCase> all_backends() {
                           }});
     }
   }
+  // The plug-in's source, compiled for the CPU and linked into this program.
+  backends.push_back({"cuda_on_cpu", [](const Tuning& tuning) {
+                        return divgroup_cuda_plugin()->make_backend({}, tuning);
+                      }});
   backends.push_back(
       {"gpu", [](const Tuning& tuning) { return cuda_plugin().make_backend({}, tuning); }});
   return backends;

@@ -12,11 +12,13 @@ const Choices<Method> kMethods = {{"entropy", Method::kEntropy},
                                   {"poisson", Method::kPoisson},
                                   {"gaussian", Method::kGaussian}};
 
-const Choices<TableFormat> kTableFormats = {
-    {"auto", TableFormat::kAuto},   {"tab", TableFormat::kTab},
-    {"space", TableFormat::kSpace}, {"colon", TableFormat::kColon},
-    {"comma", TableFormat::kComma}, {"semicolon", TableFormat::kSemicolon},
-    {"count-first", TableFormat::kCountFirst}};
+const Choices<TableFormat> kTableFormats = {{"auto", TableFormat::kAuto},
+                                            {"tab", TableFormat::kTab},
+                                            {"space", TableFormat::kSpace},
+                                            {"colon", TableFormat::kColon},
+                                            {"comma", TableFormat::kComma},
+                                            {"semicolon", TableFormat::kSemicolon},
+                                            {"count-first", TableFormat::kCountFirst}};
 
 /// Declares one command's flags.
 class Command {
@@ -32,7 +34,9 @@ class Command {
 
   void takes_device() {
     add_choice<Device>(app, "--device", args.execution.device,
-                       {{"auto", Device::kAuto}, {"cpu", Device::kCpu}, {"cuda", Device::kCuda},
+                       {{"auto", Device::kAuto},
+                        {"cpu", Device::kCpu},
+                        {"cuda", Device::kCuda},
                         {"reference", Device::kReference}},
                        "Where to compute; all give the same bytes");
     takes_gpu();
@@ -40,44 +44,57 @@ class Command {
 
   void takes_gpu() {
     add_number<int>(app, "--gpu", args.execution.gpu.index, "Which GPU (default: 0)");
-    app.add_option("--gpu-memory", args.execution.gpu.memory_limit, "The most GPU memory to use, as in 2GiB")
+    app.add_option("--gpu-memory", args.execution.gpu.memory_limit,
+                   "The most GPU memory to use, as in 2GiB")
         ->transform(CLI::AsSizeValue(/*kb_is_1000=*/true).description(""))
         ->type_name("SIZE");
   }
 
   CLI::Option* takes_corpora() {
-    return add_files(app, "CORPUS", args.corpora, "Tokenised text, plain or compressed; - is standard input");
+    return add_files(app, "CORPUS", args.corpora,
+                     "Tokenised text, plain or compressed; - is standard input");
   }
 
   void takes_counts() {
     add_files(app, "--counts", args.counts, "Words and their counts; several files add up")
         ->allow_extra_args(false);
-    add_choice(app, "--counts-format", args.counts_options.format, kTableFormats, "The form of the counts");
+    add_choice(app, "--counts-format", args.counts_options.format, kTableFormats,
+               "The form of the counts");
   }
 
   void takes_pruning() {
-    add_number<std::uint64_t>(app, "--min-count", args.prune.min_count, "Drop words rarer than this");
-    add_number<std::size_t>(app, "--max-words", args.prune.max_words, "Keep only the N most frequent words");
+    add_number<std::uint64_t>(app, "--min-count", args.prune.min_count,
+                              "Drop words rarer than this");
+    add_number<std::size_t>(app, "--max-words", args.prune.max_words,
+                            "Keep only the N most frequent words");
   }
 
   CLI::Option* takes_vectors() {
-    CLI::Option* vectors = add_file(app, "--vectors", args.vectors, "word2vec, GloVe, fastText .vec or .npy vectors");
-    add_file(app, "--words", args.vectors_options.words, "The words of a .npy file's rows, one a line")->needs(vectors);
+    CLI::Option* vectors =
+        add_file(app, "--vectors", args.vectors, "word2vec, GloVe, fastText .vec or .npy vectors");
+    add_file(app, "--words", args.vectors_options.words,
+             "The words of a .npy file's rows, one a line")
+        ->needs(vectors);
     add_choice<VectorsFormat>(app, "--vectors-format", args.vectors_options.format,
-               {{"auto", VectorsFormat::kAuto}, {"word2vec", VectorsFormat::kWord2vec},
-                {"glove", VectorsFormat::kGlove}, {"binary", VectorsFormat::kBinary},
-                {"npy", VectorsFormat::kNpy}},
-               "The form of the vectors");
+                              {{"auto", VectorsFormat::kAuto},
+                               {"word2vec", VectorsFormat::kWord2vec},
+                               {"glove", VectorsFormat::kGlove},
+                               {"binary", VectorsFormat::kBinary},
+                               {"npy", VectorsFormat::kNpy}},
+                              "The form of the vectors");
     return vectors;
   }
 
   CLI::Option* takes_grouping(const std::string& flag, const std::string& help) {
     CLI::Option* grouping = add_file(app, flag, args.grouping, help);
-    add_choice(app, "--grouping-format", args.grouping_options.format, kTableFormats, "The form of the grouping");
+    add_choice(app, "--grouping-format", args.grouping_options.format, kTableFormats,
+               "The form of the grouping");
     return grouping;
   }
 
-  void takes_output() { add_file(app, "-o,--output", args.output, "Where to write (default: standard output)"); }
+  void takes_output() {
+    add_file(app, "-o,--output", args.output, "Where to write (default: standard output)");
+  }
 
   CLI::App& app;
   Arguments& args;
@@ -97,16 +114,20 @@ void declare_group(CLI::App& program, Arguments& args) {
   CLI::App& app = group.app;
   group.takes_corpora();
   add_choice(app, "--method", args.group.method, kMethods, "How to group");
-  add_number<std::size_t>(app, "--groups", args.group.groups, "How many groups (default: one for each Metaphone code)");
+  add_number<std::size_t>(app, "--groups", args.group.groups,
+                          "How many groups (default: one for each Metaphone code)");
   group.takes_output();
   group.takes_counts();
   group.takes_vectors();
   group.takes_pruning();
-  add_number<std::uint64_t>(app, "--seed", args.group.seed, "For the methods that draw at random (default: 0)");
+  add_number<std::uint64_t>(app, "--seed", args.group.seed,
+                            "For the methods that draw at random (default: 0)");
   app.add_option("--pin", args.pinned, "Give this word a group of its own, numbered from 0")
-      ->type_name("WORD")->allow_extra_args(false);
+      ->type_name("WORD")
+      ->allow_extra_args(false);
   group.takes_grouping("--init", "Start the entropy search from this grouping");
-  add_number<double>(app, "--tolerance", args.group.tolerance, "Stop at gains of this many bits (default: 1e-9)");
+  add_number<double>(app, "--tolerance", args.group.tolerance,
+                     "Stop at gains of this many bits (default: 1e-9)");
   add_file(app, "--report", args.report, "Also write the summary as JSON");
   group.takes_device();
 }
@@ -115,10 +136,14 @@ void declare_order(CLI::App& program, Arguments& args) {
   Command order(program, args, run_order, "order", "List words farthest first, by cosine distance",
                 "divgroup order --vectors glove.txt --first the --limit 20");
   order.takes_vectors()->required();
-  order.app.add_option_function<std::string>("--first", [&args](const std::string& word) { args.first_word = word; },
-                                "The first word (default: the seed chooses)")->type_name("WORD");
+  order.app
+      .add_option_function<std::string>(
+          "--first", [&args](const std::string& word) { args.first_word = word; },
+          "The first word (default: the seed chooses)")
+      ->type_name("WORD");
   add_number<std::size_t>(order.app, "--limit", args.order.limit, "Stop after N words");
-  add_number<std::uint64_t>(order.app, "--seed", args.order.seed, "Chooses the first word (default: 0)");
+  add_number<std::uint64_t>(order.app, "--seed", args.order.seed,
+                            "Chooses the first word (default: 0)");
   order.takes_output();
   order.takes_device();
 }
@@ -130,13 +155,18 @@ void declare_encode(CLI::App& program, Arguments& args) {
   encode.takes_corpora()->expected(1)->description("Tokenised text (default: standard input)");
   encode.takes_grouping("--grouping", "What `divgroup group` wrote")->required();
   add_choice<EncodeFormat>(app, "--format", args.encode.format,
-             {{"groups", EncodeFormat::kGroups}, {"concat", EncodeFormat::kConcat},
-              {"marian", EncodeFormat::kMarian}, {"opennmt", EncodeFormat::kOpenNmt}},
-             "How to write the ids");
+                           {{"groups", EncodeFormat::kGroups},
+                            {"concat", EncodeFormat::kConcat},
+                            {"marian", EncodeFormat::kMarian},
+                            {"opennmt", EncodeFormat::kOpenNmt}},
+                           "How to write the ids");
   add_choice<UnknownWords>(app, "--unknown", args.encode.unknown,
-             {{"reserve", UnknownWords::kReserve}, {"hash", UnknownWords::kHash}, {"error", UnknownWords::kError}},
-             "What a word without a group gets");
-  app.add_option("--prefix", args.encode.prefix, "Text before each id (default: none, or g for marian)");
+                           {{"reserve", UnknownWords::kReserve},
+                            {"hash", UnknownWords::kHash},
+                            {"error", UnknownWords::kError}},
+                           "What a word without a group gets");
+  app.add_option("--prefix", args.encode.prefix,
+                 "Text before each id (default: none, or g for marian)");
   add_file(app, "--marian-vocab", args.report, "Also write Marian's factored vocabulary (.fsv)");
   encode.takes_output();
 }
@@ -155,7 +185,8 @@ void declare_eval(CLI::App& program, Arguments& args) {
 }
 
 void declare_devices(CLI::App& program, Arguments& args) {
-  Command devices(program, args, run_devices, "devices", "List the CPU and the GPUs", "divgroup devices --check");
+  Command devices(program, args, run_devices, "devices", "List the CPU and the GPUs",
+                  "divgroup devices --check");
   devices.app.add_flag("--check", args.check, "Check that the devices agree, and time them");
   devices.takes_gpu();
 }
@@ -169,8 +200,10 @@ void check_files(const Arguments& args) {
   if (std::ranges::count(inputs, "-") > 1) {
     throw UsageError("only one input can come from standard input");
   }
-  if (!args.report.empty() && absolute(args.report).lexically_normal() == absolute(args.output).lexically_normal()) {
-    throw UsageError(fmt::format("two outputs would both go to {}; name another file", args.output.string()));
+  if (!args.report.empty() &&
+      absolute(args.report).lexically_normal() == absolute(args.output).lexically_normal()) {
+    throw UsageError(
+        fmt::format("two outputs would both go to {}; name another file", args.output.string()));
   }
 }
 
@@ -186,10 +219,13 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
   program.set_version_flag("--version", fmt::format("divgroup {}", version()));
   program.require_subcommand(0, 1);
   program.get_formatter()->column_width(28);
-  for (const auto declare : {declare_count, declare_group, declare_order, declare_encode, declare_eval, declare_devices}) {
+  for (const auto declare : {declare_count, declare_group, declare_order, declare_encode,
+                             declare_eval, declare_devices}) {
     declare(program, args);
   }
-  program.footer("Example:\n  divgroup group corpus.txt -o groups.tsv\n  divgroup encode --grouping groups.tsv corpus.txt");
+  program.footer(
+      "Example:\n  divgroup group corpus.txt -o groups.tsv\n  divgroup encode --grouping "
+      "groups.tsv corpus.txt");
   try {
     program.parse(argc, argv);
   } catch (const CLI::Success& request) {

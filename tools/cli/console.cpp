@@ -49,7 +49,8 @@ void Console::show(const Progress& progress) {
     return print(fmt::format("\r\033[K{}  {} so far", stage_, clock_time(seconds)));
   }
   constexpr std::size_t kWidth = 24;
-  const double part = std::min(1.0, static_cast<double>(done_) / static_cast<double>(progress.total));
+  const double part =
+      std::min(1.0, static_cast<double>(done_) / static_cast<double>(progress.total));
   print(fmt::format("\r\033[K{}  [{:-<{}}] {:3.0f}%  {} left", stage_,
                     std::string(static_cast<std::size_t>(part * kWidth), '#'), kWidth, 100 * part,
                     clock_time(seconds * (1 - part) / part + 0.5)));
@@ -78,7 +79,8 @@ void Console::fail(std::string_view message) {
 std::string with_commas(std::uint64_t number) { return fmt::to_string(fmt::group_digits(number)); }
 
 std::string with_share(std::uint64_t number, std::uint64_t all) {
-  const double share = static_cast<double>(number) / static_cast<double>(std::max<std::uint64_t>(all, 1));
+  const double share =
+      static_cast<double>(number) / static_cast<double>(std::max<std::uint64_t>(all, 1));
   return fmt::format("{} of {} ({:.2f}%)", with_commas(number), with_commas(all), 100 * share);
 }
 

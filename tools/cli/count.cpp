@@ -8,7 +8,8 @@ void run_count(const Arguments& args, Console& console) {
   Vocabulary vocabulary = count_words(args.corpora, args.execution);
   const std::size_t words = vocabulary.size();
   const std::uint64_t tokens = vocabulary.total();
-  if (words == 0) throw InputError("the corpus has 0 words and 0 tokens; there is nothing to count");
+  if (words == 0)
+    throw InputError("the corpus has 0 words and 0 tokens; there is nothing to count");
   vocabulary = prune(std::move(vocabulary), args.prune);
 
   console.erase_bar();

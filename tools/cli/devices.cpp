@@ -11,8 +11,9 @@ namespace {
 bool check(Execution execution, Device device, Console& console) {
   execution.device = device;
   const bool gpu = device == Device::kCuda;
-  std::string table = fmt::format("\n| problem | {} (s) | {} (s) | speed-up | result |\n|---|---|---|---|---|\n",
-                                  gpu ? "cuda" : "cpu", gpu ? "cpu" : "reference");
+  std::string table =
+      fmt::format("\n| problem | {} (s) | {} (s) | speed-up | result |\n|---|---|---|---|---|\n",
+                  gpu ? "cuda" : "cpu", gpu ? "cpu" : "reference");
   bool agreed = true;
   for (const CheckResult& result : check_device(execution)) {
     agreed = agreed && result.same;
@@ -30,8 +31,9 @@ bool check(Execution execution, Device device, Console& console) {
 void run_devices(const Arguments& args, Console& console) {
   const Devices devices = list_devices();
   std::string text = fmt::format("divgroup {}\n", version());
-  text += summary_line("cpu", fmt::format("{} threads, {} (can run: {})", devices.threads,
-                                          devices.instruction_set, fmt::join(devices.instruction_sets, ", ")));
+  text += summary_line(
+      "cpu", fmt::format("{} threads, {} (can run: {})", devices.threads, devices.instruction_set,
+                         fmt::join(devices.instruction_sets, ", ")));
   text += summary_line("reference", "plain loops on one thread");
   if (devices.gpus.empty()) text += summary_line("cuda", "not available: " + devices.why_no_gpu);
   for (std::size_t index = 0; index < devices.gpus.size(); ++index) {

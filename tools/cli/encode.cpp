@@ -13,13 +13,14 @@ void run_encode(const Arguments& args, Console& console) {
   Output output(args.output);
   std::optional<Output> vocabulary = optional_output(args.report);
   const Encoder encoder(read_grouping(args.grouping, args.grouping_options, args.execution));
-  if (vocabulary) write_marian_vocabulary(encoder.grouping(), args.encode.prefix, *vocabulary, args.execution);
+  if (vocabulary)
+    write_marian_vocabulary(encoder.grouping(), args.encode.prefix, *vocabulary, args.execution);
 
   Execution execution = args.execution;
   if (args.output == "-" && isatty(STDOUT_FILENO) != 0) execution.on_progress = {};
   console.erase_bar();
-  const EncodeSummary summary =
-      encode_corpus(encoder, args.corpora.empty() ? "-" : args.corpora.front(), output, args.encode, execution);
+  const EncodeSummary summary = encode_corpus(
+      encoder, args.corpora.empty() ? "-" : args.corpora.front(), output, args.encode, execution);
   output.commit();
   if (vocabulary) vocabulary->commit();
 

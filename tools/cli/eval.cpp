@@ -39,7 +39,8 @@ struct Joined {
 };
 
 template <class Number>
-void add_spread(Figures& figures, const std::string& key, const std::string& label, std::vector<Number> values) {
+void add_spread(Figures& figures, const std::string& key, const std::string& label,
+                std::vector<Number> values) {
   std::ranges::sort(values);
   const Number median = values[(values.size() - 1) / 2];
   figures.json[key] = {{"min", values.front()}, {"median", median}, {"max", values.back()}};
@@ -50,14 +51,16 @@ void add_spread(Figures& figures, const std::string& key, const std::string& lab
 void add_unknown(Figures& figures, std::size_t words, std::uint64_t tokens, const Vocabulary& all) {
   figures.json["unknown_words"] = words;
   figures.json["unknown_tokens"] = tokens;
-  figures.json["unknown_rate"] = static_cast<double>(tokens) / static_cast<double>(std::max<std::uint64_t>(1, all.total()));
+  figures.json["unknown_rate"] =
+      static_cast<double>(tokens) / static_cast<double>(std::max<std::uint64_t>(1, all.total()));
   figures.lines.push_back({"unknown words", with_share(words, all.size())});
   figures.lines.push_back({"unknown tokens", with_share(tokens, all.total())});
 }
 
 void add_distinct(Figures& figures, const std::string& key, const Distinct& distinct) {
   figures.json[key] = {{"distinct", distinct.as_words}, {"distinct_encoded", distinct.as_groups}};
-  figures.lines.push_back({"distinct " + key, with_share(distinct.as_groups, distinct.as_words) + " after encoding"});
+  figures.lines.push_back(
+      {"distinct " + key, with_share(distinct.as_groups, distinct.as_words) + " after encoding"});
 }
 
 void add_operation(Figures& figures, const std::string& key, const std::string& label,
@@ -67,13 +70,17 @@ void add_operation(Figures& figures, const std::string& key, const std::string& 
   constexpr std::array kNames = {"add", "swap", "move", "exchange"};
   const char* name = kNames.at(static_cast<std::size_t>(operation->kind));
   const std::string_view word = joined.words[operation->word];
-  json = {{"operation", name}, {"word", word}, {"group", operation->group}, {"gain_bits", operation->gain_bits}};
+  json = {{"operation", name},
+          {"word", word},
+          {"group", operation->group},
+          {"gain_bits", operation->gain_bits}};
   std::string text = fmt::format("{} {:?} into group {}", name, word, operation->group);
   if (const std::uint32_t other = operation->other_word; other != kNoWord) {
     json["other_word"] = joined.words[other];
     text += fmt::format(" for {:?} of group {}", joined.words[other], joined.group_of[other]);
   }
-  figures.lines.push_back({label, fmt::format("{}: gains {:.6g} bits", text, operation->gain_bits)});
+  figures.lines.push_back(
+      {label, fmt::format("{}: gains {:.6g} bits", text, operation->gain_bits)});
 }
 
 }  // namespace
@@ -86,10 +93,12 @@ void run_eval(const Arguments& args, Console& console) {
   if (!args.corpora.empty()) {
     corpus = evaluate_corpus(grouping, args.corpora, args.execution);
     counted = std::move(corpus->vocabulary);
-    if (counted->size() == 0) throw InputError("the corpus has 0 words and 0 tokens; there is nothing to measure");
+    if (counted->size() == 0)
+      throw InputError("the corpus has 0 words and 0 tokens; there is nothing to measure");
   }
   counted = add_counts_files(std::move(counted), args);
-  const Joined joined = counted ? Joined(grouping, *counted) : Joined(grouping, count_once(grouping.words()));
+  const Joined joined =
+      counted ? Joined(grouping, *counted) : Joined(grouping, count_once(grouping.words()));
   const std::span counts = std::span(joined.counts).first(grouping.size());
   const Balance balance = evaluate_balance(counts, grouping.group_of(), grouping.groups());
 
@@ -103,7 +112,8 @@ void run_eval(const Arguments& args, Console& console) {
   add_spread(figures, "group_load", "tokens in a group", balance.loads);
   if (!args.vectors.empty()) {
     WordVectors table = read_vectors(args.vectors, args.vectors_options, args.execution);
-    figures.add_diversity(join_vectors(grouping.words(), std::move(table), args), grouping.group_of(), grouping.groups());
+    figures.add_diversity(join_vectors(grouping.words(), std::move(table), args),
+                          grouping.group_of(), grouping.groups());
   }
   const std::size_t unknown_words = joined.words.size() - grouping.size();
   if (counted) add_unknown(figures, unknown_words, joined.unknown_tokens, *counted);
@@ -114,13 +124,17 @@ void run_eval(const Arguments& args, Console& console) {
   }
   if (args.scan) {
     const ScanResult best = scan(joined.counts, joined.group_of, grouping.groups(), args.execution);
-    add_operation(figures, "best_move_or_exchange", "best move or exchange", best.best_move_or_exchange, joined);
-    if (unknown_words > 0) add_operation(figures, "best_add_or_swap", "best add or swap", best.best_add_or_swap, joined);
+    add_operation(figures, "best_move_or_exchange", "best move or exchange",
+                  best.best_move_or_exchange, joined);
+    if (unknown_words > 0)
+      add_operation(figures, "best_add_or_swap", "best add or swap", best.best_add_or_swap, joined);
   }
 
   std::string table;
   for (const auto& [label, text] : figures.lines) table += summary_line(label, text);
-  if (page) page->write(html_report({args.grouping.filename().string(), grouping, counts, balance, figures}));
+  if (page)
+    page->write(
+        html_report({args.grouping.filename().string(), grouping, counts, balance, figures}));
   console.erase_bar();
   print_result(args.json ? figures.json_text() : table);
   if (page) page->commit();

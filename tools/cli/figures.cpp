@@ -18,8 +18,9 @@ void Figures::add_entropy(double bits, double bound_bits) {
   json["entropy_bound_bits"] = bound_bits;
   json["entropy_gap_bits"] = gap;
   lines.push_back({"entropy", fmt::format("{:.6f} bits", bits)});
-  lines.push_back({"upper bound", fmt::format("{:.6f} bits ({})", bound_bits,
-                                        gap == 0 ? "met: optimal" : fmt::format("gap {:.3g}", gap))});
+  lines.push_back(
+      {"upper bound", fmt::format("{:.6f} bits ({})", bound_bits,
+                                  gap == 0 ? "met: optimal" : fmt::format("gap {:.3g}", gap))});
 }
 
 void Figures::add_diversity(const Vectors& vectors, std::span<const std::uint32_t> group_of,
@@ -28,7 +29,8 @@ void Figures::add_diversity(const Vectors& vectors, std::span<const std::uint32_
   json["words_with_vectors"] = present;
   json["words_without_vectors"] = vectors.size() - present;
   lines.push_back({"words with vectors", with_share(present, vectors.size())});
-  if (present < vectors.size()) lines.push_back({"without vectors", with_commas(vectors.size() - present)});
+  if (present < vectors.size())
+    lines.push_back({"without vectors", with_commas(vectors.size() - present)});
 
   const std::optional<double> distance = mean_intra_distance(vectors, group_of, groups);
   json["mean_intra_distance"] = distance ? nlohmann::ordered_json(*distance) : nullptr;

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 #include <nlohmann/json.hpp>
-#include <string>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "divgroup/vectors.hpp"
@@ -19,7 +19,8 @@ struct Figures {
 
   void add_count(const std::string& key, std::uint64_t number);
   void add_entropy(double bits, double bound_bits);
-  void add_diversity(const Vectors& vectors, std::span<const std::uint32_t> group_of, std::size_t groups);
+  void add_diversity(const Vectors& vectors, std::span<const std::uint32_t> group_of,
+                     std::size_t groups);
 
   /// Bytes that are not UTF-8 become U+FFFD.
   [[nodiscard]] std::string json_text() const;

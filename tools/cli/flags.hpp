@@ -29,11 +29,13 @@ CLI::Option* add_choice(CLI::App& app, const std::string& flag, Value& target,
   const auto set = [=, &target](const std::string& text) {
     const auto found = std::ranges::find(names, text);
     if (found == names.end()) {
-      throw CLI::ValidationError(flag, fmt::format("'{}' is none of {}", text, fmt::join(names, ", ")));
+      throw CLI::ValidationError(flag,
+                                 fmt::format("'{}' is none of {}", text, fmt::join(names, ", ")));
     }
     target = choices[found - names.begin()].second;
   };
-  const std::string list = fmt::format("{} (default), {}", names[0], fmt::join(names.begin() + 1, names.end(), ", "));
+  const std::string list =
+      fmt::format("{} (default), {}", names[0], fmt::join(names.begin() + 1, names.end(), ", "));
   return app.add_option_function<std::string>(flag, set, help + ":\n" + list)->type_name("NAME");
 }
 
@@ -53,7 +55,8 @@ CLI::Option* add_number(CLI::App& app, const std::string& flag, Target& target,
     }
     target = value;
   };
-  return app.add_option_function<std::string>(flag, set, help)->type_name(std::is_integral_v<Number> ? "N" : "X");
+  return app.add_option_function<std::string>(flag, set, help)
+      ->type_name(std::is_integral_v<Number> ? "N" : "X");
 }
 
 /// An unset shell variable gives an empty name, which must not pass for a flag left out.
@@ -71,7 +74,9 @@ inline CLI::Option* add_files(CLI::App& app, const std::string& flag,
   const auto set = [&target](const std::vector<std::string>& texts) {
     target.assign(texts.begin(), texts.end());
   };
-  return app.add_option_function<std::vector<std::string>>(flag, set, help)->type_name("FILE")->check(kFileName);
+  return app.add_option_function<std::vector<std::string>>(flag, set, help)
+      ->type_name("FILE")
+      ->check(kFileName);
 }
 
 }  // namespace divgroup::cli

@@ -20,7 +20,8 @@ void check_usage(const Arguments& args) {
     throw UsageError(fmt::format(
         "--method {} needs --vectors. To train some on your corpus, unpacked, with fastText:\n"
         "  fasttext skipgram -input corpus.txt -output vectors -minCount 1 -dim 100\n"
-        "and then add: --vectors vectors.vec", name_of(method)));
+        "and then add: --vectors vectors.vec",
+        name_of(method)));
   }
   if (method != Method::kEntropy && !args.grouping.empty()) {
     throw UsageError(fmt::format("--init does not work with --method {}", name_of(method)));
@@ -39,7 +40,8 @@ Input read_input(const Arguments& args) {
   if (args.vectors.empty()) return {prune(std::move(*counted), args.prune), {}};
 
   WordVectors table = read_vectors(args.vectors, args.vectors_options, args.execution);
-  Vocabulary vocabulary = prune(counted ? std::move(*counted) : count_once(table.words), args.prune);
+  Vocabulary vocabulary =
+      prune(counted ? std::move(*counted) : count_once(table.words), args.prune);
   Vectors vectors = join_vectors(vocabulary.words(), std::move(table), args);
   return {std::move(vocabulary), std::move(vectors)};
 }
@@ -50,8 +52,9 @@ std::vector<std::uint32_t> read_initial(const Arguments& args, const WordList& w
   const Grouping start = read_grouping(args.grouping, args.grouping_options, args.execution);
   groups = groups.value_or(start.groups());
   if (*groups < start.groups()) {
-    throw InputError(fmt::format("{}: it has {} groups, more than --groups {}; raise that or leave it out",
-                                 args.grouping.string(), start.groups(), *groups));
+    throw InputError(
+        fmt::format("{}: it has {} groups, more than --groups {}; raise that or leave it out",
+                    args.grouping.string(), start.groups(), *groups));
   }
   std::vector<std::uint32_t> initial = start.groups_for(words);
   const std::size_t shared = words.size() - std::ranges::count(initial, kNoGroup);
@@ -72,14 +75,17 @@ void run_group(const Arguments& args, Console& console) {
 
   GroupOptions options = args.group;
   std::vector<std::uint32_t> pinned;
-  for (const std::string& word : args.pinned) pinned.push_back(index_of(vocabulary.words(), word, "--pin"));
+  for (const std::string& word : args.pinned)
+    pinned.push_back(index_of(vocabulary.words(), word, "--pin"));
   options.pinned = pinned;
   std::vector<std::uint32_t> initial;
-  if (!args.grouping.empty()) initial = read_initial(args, vocabulary.words(), options.groups, console);
+  if (!args.grouping.empty())
+    initial = read_initial(args, vocabulary.words(), options.groups, console);
   options.initial = initial;
 
-  GroupResult result = group({vocabulary.counts(), vectors ? &*vectors : nullptr, &vocabulary.words()},
-                             options, args.execution);
+  GroupResult result =
+      group({vocabulary.counts(), vectors ? &*vectors : nullptr, &vocabulary.words()}, options,
+            args.execution);
 
   Figures figures;
   figures.json["method"] = name_of(options.method);

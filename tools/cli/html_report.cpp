@@ -36,7 +36,8 @@ svg text { font-size: 11px; fill: var(--soft); } .grid { stroke: var(--rule); } 
 /// The text as valid UTF-8 that a browser shows and never obeys.
 std::string escape(std::string_view text) {
   using Json = nlohmann::json;
-  const std::string valid = Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
+  const std::string valid =
+      Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
   std::string escaped;
   for (const char byte : valid) {
     if (std::string_view("<>&\"'").find(byte) != std::string_view::npos) {
@@ -60,33 +61,42 @@ std::string figures_table(const Figures& figures) {
 
 /// A group's most frequent words, with their counts.
 std::string sample_words(const ReportContent& content, std::vector<std::uint32_t> members) {
-  std::ranges::stable_sort(members, std::greater<>(), [&](auto word) { return content.counts[word]; });
+  std::ranges::stable_sort(members, std::greater<>(),
+                           [&](auto word) { return content.counts[word]; });
   std::string cell;
-  for (const std::uint32_t member : std::span(members).first(std::min(members.size(), kSampleWords))) {
+  for (const std::uint32_t member :
+       std::span(members).first(std::min(members.size(), kSampleWords))) {
     const std::string_view word = content.grouping.words()[member];
-    cell += fmt::format("<bdi>{}{}</bdi><small>{}</small> ", escape(word.substr(0, kShownWordBytes)),
-                        word.size() > kShownWordBytes ? "…" : "", with_commas(content.counts[member]));
+    cell +=
+        fmt::format("<bdi>{}{}</bdi><small>{}</small> ", escape(word.substr(0, kShownWordBytes)),
+                    word.size() > kShownWordBytes ? "…" : "", with_commas(content.counts[member]));
   }
   return members.size() > kSampleWords ? cell + "…" : cell;
 }
 
-std::string samples_table(const ReportContent& content, const std::vector<std::uint32_t>& heaviest_first) {
+std::string samples_table(const ReportContent& content,
+                          const std::vector<std::uint32_t>& heaviest_first) {
   const std::size_t shown = std::min(heaviest_first.size(), kSampleGroups);
   std::vector<std::uint32_t> samples;
   std::map<std::uint32_t, std::vector<std::uint32_t>> members;
   for (std::size_t i = 0; i < shown; ++i) {
-    samples.push_back(heaviest_first[i * (heaviest_first.size() - 1) / std::max<std::size_t>(1, shown - 1)]);
+    samples.push_back(
+        heaviest_first[i * (heaviest_first.size() - 1) / std::max<std::size_t>(1, shown - 1)]);
     members[samples.back()] = {};
   }
   for (std::uint32_t word = 0; word < content.grouping.size(); ++word) {
     const auto found = members.find(content.grouping.group_of()[word]);
     if (found != members.end()) found->second.push_back(word);
   }
-  std::string rows = "<tr><th class=number>group</th><th class=number>tokens</th><th class=number>words</th><th>its most frequent words</th></tr>\n";
+  std::string rows =
+      "<tr><th class=number>group</th><th class=number>tokens</th><th "
+      "class=number>words</th><th>its most frequent words</th></tr>\n";
   for (const std::uint32_t group : samples) {
-    rows += fmt::format("<tr><td class=number>{}</td><td class=number>{}</td><td class=number>{}</td><td>{}</td></tr>\n",
-                        group, with_commas(content.balance.loads[group]),
-                        with_commas(content.balance.sizes[group]), sample_words(content, members[group]));
+    rows += fmt::format(
+        "<tr><td class=number>{}</td><td class=number>{}</td><td "
+        "class=number>{}</td><td>{}</td></tr>\n",
+        group, with_commas(content.balance.loads[group]), with_commas(content.balance.sizes[group]),
+        sample_words(content, members[group]));
   }
   return "<table>\n" + rows + "</table>";
 }
@@ -97,7 +107,8 @@ std::string html_report(const ReportContent& content) {
   std::vector<std::uint64_t> loads = content.balance.loads;
   std::vector<std::uint32_t> heaviest_first(loads.size());
   std::iota(heaviest_first.begin(), heaviest_first.end(), 0);
-  std::ranges::stable_sort(heaviest_first, std::greater<>(), [&](auto group) { return loads[group]; });
+  std::ranges::stable_sort(heaviest_first, std::greater<>(),
+                           [&](auto group) { return loads[group]; });
   std::ranges::sort(loads, std::greater<>());
 
   return fmt::format(R"html(<!DOCTYPE html>
@@ -125,7 +136,8 @@ bound. The more sequences stay distinct after encoding, the less a model loses b
 </html>
 )html",
                      fmt::arg("name", escape(content.name)), fmt::arg("style", kStyle),
-                     fmt::arg("figures", figures_table(content.figures)), fmt::arg("loads", plot_loads(loads)),
+                     fmt::arg("figures", figures_table(content.figures)),
+                     fmt::arg("loads", plot_loads(loads)),
                      fmt::arg("sizes", plot_sizes(content.balance.sizes)),
                      fmt::arg("samples", samples_table(content, heaviest_first)));
 }

@@ -7,7 +7,8 @@
 
 namespace divgroup::cli {
 
-std::optional<Vocabulary> add_counts_files(std::optional<Vocabulary> of_corpora, const Arguments& args) {
+std::optional<Vocabulary> add_counts_files(std::optional<Vocabulary> of_corpora,
+                                           const Arguments& args) {
   if (args.counts.empty()) return of_corpora;
   std::vector<Vocabulary> parts;
   if (of_corpora) parts.push_back(std::move(*of_corpora));
@@ -24,9 +25,10 @@ Vocabulary count_once(const WordList& words) {
 Vectors join_vectors(const WordList& words, WordVectors table, const Arguments& args) {
   Vectors vectors = words == table.words ? std::move(table.vectors) : vectors_for(words, table);
   if (!words.empty() && count_present(vectors) == 0) {
-    throw InputError(fmt::format(
-        "{}: it has a vector for none of the {} words; check that both have the same tokens and case",
-        args.vectors.string(), words.size()));
+    throw InputError(
+        fmt::format("{}: it has a vector for none of the {} words; check that both have the same "
+                    "tokens and case",
+                    args.vectors.string(), words.size()));
   }
   return vectors;
 }

@@ -9,7 +9,8 @@
 namespace divgroup::cli {
 
 /// The --counts files and the corpora's counts, added up. Empty if there are neither.
-std::optional<Vocabulary> add_counts_files(std::optional<Vocabulary> of_corpora, const Arguments& args);
+std::optional<Vocabulary> add_counts_files(std::optional<Vocabulary> of_corpora,
+                                           const Arguments& args);
 
 /// Each word counts 1.
 Vocabulary count_once(const WordList& words);

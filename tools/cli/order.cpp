@@ -13,7 +13,8 @@ void run_order(const Arguments& args, Console& console) {
   if (args.first_word) {
     options.first = index_of(words, *args.first_word, "--first");
     if (vectors.is_missing(*options.first)) {
-      throw InputError(fmt::format("--first {:?}: its vector is zero; choose another word", *args.first_word));
+      throw InputError(
+          fmt::format("--first {:?}: its vector is zero; choose another word", *args.first_word));
     }
   }
   const std::vector<std::uint32_t> order = farthest_first(vectors, options, args.execution);

@@ -22,7 +22,8 @@ constexpr double kBottom = 232;
 /// A logarithmic axis from 1 to the power of ten that covers `most`.
 struct LogAxis {
   LogAxis(std::uint64_t most, double from, double to)
-      : decades(std::max(1, static_cast<int>(std::ceil(std::log10(static_cast<double>(std::max<std::uint64_t>(most, 1))))))),
+      : decades(std::max(1, static_cast<int>(std::ceil(std::log10(
+                                static_cast<double>(std::max<std::uint64_t>(most, 1))))))),
         start(from),
         end(to) {}
 
@@ -36,7 +37,8 @@ struct LogAxis {
 };
 
 std::string label(double x, double y, std::string_view anchor, std::string_view text) {
-  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}">{}</text>)", x, y, anchor, text);
+  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}">{}</text>)", x, y, anchor,
+                     text);
 }
 
 std::string short_number(std::uint64_t number) {
@@ -53,7 +55,8 @@ std::string picture(std::string_view x_title, std::string_view y_title, std::str
 }
 
 std::string grid_line(double y, std::string_view text) {
-  return fmt::format(R"(<path class="grid" d="M{} {:.1f}H{}"/>)", kLeft, y, kRight) + label(kLeft - 6, y + 4, "end", text);
+  return fmt::format(R"(<path class="grid" d="M{} {:.1f}H{}"/>)", kLeft, y, kRight) +
+         label(kLeft - 6, y + 4, "end", text);
 }
 
 }  // namespace
@@ -66,7 +69,8 @@ std::string plot_loads(std::span<const std::uint64_t> falling_loads) {
   for (int decade = 0; decade <= std::max(x.decades, y.decades); ++decade, power *= 10) {
     const auto value = static_cast<double>(power);
     if (decade <= y.decades) body += grid_line(y.at(value), short_number(power));
-    if (decade <= x.decades) body += label(x.at(value), kBottom + 18, "middle", short_number(power));
+    if (decade <= x.decades)
+      body += label(x.at(value), kBottom + 18, "middle", short_number(power));
   }
   std::string points;
   const auto add_point = [&](std::size_t rank) {
@@ -98,11 +102,14 @@ std::string plot_sizes(std::span<const std::uint32_t> sizes) {
     const double middle = kLeft + step * (static_cast<double>(bar) + 0.5);
     const double height = (kBottom - kTop) * static_cast<double>(bars[bar]) / tallest;
     const std::uint64_t from = doubling ? std::uint64_t{std::bit_floor(least)} << bar : least + bar;
-    body += fmt::format(R"(<rect class="bar" x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}"/>)",
-                        middle - width / 2, kBottom - height, width, height);
-    if (bars[bar] > 0) body += label(middle, kBottom - height - 5, "middle", with_commas(bars[bar]));
+    body +=
+        fmt::format(R"(<rect class="bar" x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}"/>)",
+                    middle - width / 2, kBottom - height, width, height);
+    if (bars[bar] > 0)
+      body += label(middle, kBottom - height - 5, "middle", with_commas(bars[bar]));
     if (bars.size() <= 12 || bar % 3 == 0) {
-      body += label(middle, kBottom + 18, "middle", with_commas(from) + (doubling && from > 1 ? "+" : ""));
+      body += label(middle, kBottom + 18, "middle",
+                    with_commas(from) + (doubling && from > 1 ? "+" : ""));
     }
   }
   return picture("words in the group", "groups", body);

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cublas_v2.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include "kernels/gpu.hpp"
+
+namespace divgroup::gpu {
+
+/// cuBLAS on the job's stream.
+class Blas {
+ public:
+  explicit Blas(const Gpu& gpu);
+
+  /// products[j * a_rows + i] = the dot product of row i of `a` and row j of `b`, exactly. The rows
+  /// are `width` codes long. All three sizes and all three addresses are multiples of 16.
+  void multiply(const std::int8_t* a, std::size_t a_rows, const std::int8_t* b, std::size_t b_rows,
+                std::size_t width, std::int32_t* products) const;
+
+ private:
+  struct Destroy {
+    void operator()(cublasHandle_t handle) const { cublasDestroy(handle); }
+  };
+  std::unique_ptr<cublasContext, Destroy> handle_;
+};
+
+}  // namespace divgroup::gpu

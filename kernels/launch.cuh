@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cstddef>
+#include <string_view>
+
+#include "kernels/gpu.hpp"
+
+namespace divgroup::gpu {
+
+inline constexpr unsigned kWarpSize = 32;
+inline constexpr unsigned kAllLanes = 0xffffffff;
+
+/// The size of every block.
+inline constexpr unsigned kThreads = 256;
+inline constexpr unsigned kWarps = kThreads / kWarpSize;
+
+inline unsigned blocks_for(std::size_t items, std::size_t items_per_block) {
+  return static_cast<unsigned>(divide_up(items, items_per_block));
+}
+
+/// Queues a kernel on the job's stream.
+template <class... Parameters, class... Arguments>
+void launch(const Gpu& gpu, std::string_view action, void (*kernel)(Parameters...), dim3 blocks,
+            const Arguments&... arguments) {
+  cudaLaunchConfig_t config{};
+  config.gridDim = blocks;
+  config.blockDim = dim3(kThreads);
+  config.stream = gpu.stream();
+  check(cudaLaunchKernelEx(&config, kernel, arguments...), action);
+}
+
+}  // namespace divgroup::gpu

@@ -1,0 +1,87 @@
+#pragma once
+
+// CUDA's additions to C++. The build includes this before each .cu file that it compiles for the
+// CPU. The CUDA headers are the toolkit's own.
+
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): CUDA's names
+
+/// Blocks run one at a time, so one variable serves them all.
+#define __shared__ static __attribute__((section("cuda_shared")))
+#define __launch_bounds__(...)
+
+#include <cuda_runtime.h>
+
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include "tests/cuda_on_cpu/machine.hpp"
+#include "tests/cuda_on_cpu/runtime.hpp"
+#include "tests/cuda_on_cpu/threads.hpp"
+
+namespace cuda_on_cpu {
+
+inline unsigned lane() { return threadIdx.x % 32; }
+
+template <class T>
+T shuffle(unsigned mask, T value, unsigned source_lane) {
+  std::array<std::uint64_t, (sizeof(T) + 7) / 8> words{};
+  std::memcpy(words.data(), &value, sizeof value);
+  for (std::uint64_t& word : words) word = warp_exchange(mask, word, source_lane).value;
+  std::memcpy(static_cast<void*>(&value), words.data(), sizeof value);
+  return value;
+}
+
+template <class T>
+void check_kernel_argument(const T& argument) {
+  static_assert(std::is_trivially_copyable_v<T>, "a kernel's arguments are copied as bytes");
+  if constexpr (std::is_pointer_v<T>) require_device_memory(argument, 1);
+}
+
+template <class... Parameters>
+cudaError_t launch_kernel(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...),
+                          std::type_identity_t<Parameters>... arguments) {
+  if (const cudaError_t status = begin_call()) return status;
+  const dim3 grid = config->gridDim;
+  const dim3 block = config->blockDim;
+  const auto within = [](unsigned size, unsigned most) { return size >= 1 && size <= most; };
+  if (!within(grid.x, INT32_MAX) || !within(grid.y, 65535) || !within(grid.z, 65535) ||
+      !within(block.x, 1024) || block.y != 1 || block.z != 1) {
+    return cudaErrorInvalidConfiguration;
+  }
+  (check_kernel_argument(arguments), ...);
+  ++usage.launches;
+  enqueue(config->stream, [=] { run_grid(grid, block.x, [&] { kernel(arguments...); }); });
+  return cudaSuccess;
+}
+
+}  // namespace cuda_on_cpu
+
+#define cudaLaunchKernelEx cuda_on_cpu::launch_kernel
+
+template <class... Parameters>
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, void (*kernel)(Parameters...)) {
+  return cudaFuncGetAttributes(attributes, reinterpret_cast<const void*>(kernel));
+}
+
+inline void __syncthreads(int line = __builtin_LINE()) { cuda_on_cpu::block_barrier(false, line); }
+inline int __syncthreads_or(int vote, int line = __builtin_LINE()) {
+  return cuda_on_cpu::block_barrier(vote != 0, line) ? 1 : 0;
+}
+inline void __syncwarp(unsigned mask = ~0U) { cuda_on_cpu::warp_barrier(mask); }
+inline unsigned __ballot_sync(unsigned mask, int vote) {
+  return cuda_on_cpu::warp_exchange(mask, vote, cuda_on_cpu::lane()).non_zero;
+}
+template <class T>
+T __shfl_sync(unsigned mask, T value, unsigned source_lane, unsigned width = 32) {
+  const unsigned first_lane = cuda_on_cpu::lane() / width * width;
+  return cuda_on_cpu::shuffle(mask, value, first_lane + source_lane % width);
+}
+template <class T>
+T __shfl_xor_sync(unsigned mask, T value, unsigned bits) {
+  return cuda_on_cpu::shuffle(mask, value, cuda_on_cpu::lane() ^ bits);
+}
+inline int __ffs(int bits) { return __builtin_ffs(bits); }
+
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)

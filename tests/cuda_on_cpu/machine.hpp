@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <set>
+
+// What tests can set and see of the pretend machine. One thread at a time may use it.
+namespace cuda_on_cpu {
+
+inline constexpr std::size_t kNever = SIZE_MAX;
+
+/// An allocation this large is address space that costs nothing until it is touched. It reads as
+/// zeros, and AddressSanitizer does not guard it.
+inline constexpr std::size_t kSparseBytes = std::size_t{1} << 30;
+
+struct Machine {
+  int driver_version = CUDART_VERSION;
+  int gpus = 2;
+  bool has_code_for_gpu = true;
+  std::size_t memory_bytes = std::size_t{80} << 30;
+
+  std::size_t failing_call = kNever;        ///< Counted as in Usage::calls, from 0.
+  std::size_t failing_allocation = kNever;  ///< Counted as in Usage::allocations, from 0.
+};
+
+struct Usage {
+  std::size_t calls = 0;  ///< To the runtime, CUB, Thrust and cuBLAS.
+  std::size_t allocations = 0;
+  std::size_t launches = 0;  ///< Of the project's own kernels.
+  std::size_t waits = 0;     ///< Synchronisations that found work to wait for.
+  std::size_t largest_product_picks = 0;
+
+  std::size_t bytes = 0;  ///< Allocated now.
+  std::size_t peak_bytes = 0;
+  std::size_t handles = 0;  ///< Streams and cuBLAS handles that exist now.
+
+  std::set<int> devices;           ///< Those that were given work.
+  std::set<cudaStream_t> streams;  ///< Likewise.
+};
+
+extern Machine machine;
+extern Usage usage;
+
+}  // namespace cuda_on_cpu

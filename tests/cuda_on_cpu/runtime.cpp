@@ -1,0 +1,234 @@
+#include "tests/cuda_on_cpu/runtime.hpp"
+
+#include <sanitizer/asan_interface.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+#include <map>
+#include <new>
+#include <utility>
+#include <vector>
+
+#include "tests/cuda_on_cpu/machine.hpp"
+#include "tests/cuda_on_cpu/threads.hpp"
+
+// The CUDA runtime calls that the back end makes, defined against the toolkit's own prototypes.
+
+struct CUstream_st {  // NOLINT(readability-identifier-naming): what a cudaStream_t points to
+  int device = 0;
+  std::vector<std::function<void()>> queue;
+};
+
+namespace cuda_on_cpu {
+
+Machine machine;
+Usage usage;
+
+namespace {
+
+constexpr std::align_val_t kAlignment{256};
+constexpr int kRubbish = 0x5a;
+
+cudaError_t last_error = cudaSuccess;
+int current_device = 0;
+int open_accesses = 0;
+std::map<const char*, std::size_t> allocations;
+
+cudaError_t fail(cudaError_t error) { return last_error = error; }
+
+/// Does a call's work, unless the test makes it fail.
+template <class Work>
+cudaError_t call(const Work& work) {
+  const cudaError_t status = begin_call();
+  if (status == cudaSuccess) work();
+  return status;
+}
+
+void guard_device_memory(bool forbidden) {
+  for (const auto& [start, bytes] : allocations) {
+    if (bytes >= kSparseBytes) continue;
+    ASAN_UNPOISON_MEMORY_REGION(start, bytes);
+    if (forbidden) ASAN_POISON_MEMORY_REGION(start, bytes);
+  }
+}
+
+void* allocate(std::size_t bytes) {
+  if (bytes < kSparseBytes) return std::memset(operator new(bytes, kAlignment), kRubbish, bytes);
+  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return memory == MAP_FAILED ? nullptr : memory;
+}
+
+}  // namespace
+
+cudaError_t begin_call() {
+  return usage.calls++ == machine.failing_call ? fail(cudaErrorUnknown) : cudaSuccess;
+}
+
+cudaError_t begin_library_call() {
+  begin_call();
+  return last_error;
+}
+
+void enqueue(cudaStream_t stream, std::function<void()> work) {
+  if (stream == nullptr) misuse("work was queued on the default stream");
+  if (stream->device != current_device) misuse("work was queued on another device's stream");
+  usage.devices.insert(current_device);
+  usage.streams.insert(stream);
+  stream->queue.push_back(std::move(work));
+}
+
+void run_queued_work(cudaStream_t stream) {
+  const DeviceAccess access;
+  for (const auto& work : std::exchange(stream->queue, {})) work();
+}
+
+void require_device_memory(const void* start, std::size_t bytes) {
+  const auto* first = static_cast<const char*>(start);
+  auto allocation = allocations.upper_bound(first);
+  if (allocation != allocations.begin()) {
+    --allocation;
+    if (first + bytes <= allocation->first + allocation->second) return;
+  }
+  misuse("the device was given memory that is not within one of its allocations");
+}
+
+DeviceAccess::DeviceAccess() {
+  if (open_accesses++ == 0) guard_device_memory(false);
+}
+
+DeviceAccess::~DeviceAccess() {
+  if (--open_accesses == 0) guard_device_memory(true);
+}
+
+cudaError_t cub_call(void* scratch, std::size_t& scratch_bytes, std::size_t needed_bytes,
+                     cudaStream_t stream, std::function<void()> work) {
+  if (const cudaError_t status = begin_library_call()) return status;
+  if (scratch == nullptr) {
+    scratch_bytes = needed_bytes;
+    return cudaSuccess;
+  }
+  if (scratch_bytes < needed_bytes) return cudaErrorInvalidValue;
+  require_device_memory(scratch, needed_bytes);
+  enqueue(stream, std::move(work));
+  return cudaSuccess;
+}
+
+}  // namespace cuda_on_cpu
+
+using namespace cuda_on_cpu;
+
+cudaError_t cudaGetLastError() { return std::exchange(last_error, cudaSuccess); }
+
+const char* cudaGetErrorString(cudaError_t error) {
+  return error == cudaErrorUnknown ? "unknown error" : "invalid argument";
+}
+
+cudaError_t cudaDriverGetVersion(int* version) {
+  return call([&] { *version = machine.driver_version; });
+}
+
+cudaError_t cudaGetDeviceCount(int* count) {
+  if (machine.driver_version / 1000 < CUDART_VERSION / 1000) {
+    return fail(cudaErrorInsufficientDriver);
+  }
+  if (machine.gpus == 0) return fail(cudaErrorNoDevice);
+  return call([&] { *count = machine.gpus; });
+}
+
+cudaError_t cudaGetDevice(int* device) {
+  return call([&] { *device = current_device; });
+}
+
+cudaError_t cudaSetDevice(int device) {
+  if (device < 0 || device >= machine.gpus) return fail(cudaErrorInvalidDevice);
+  return call([&] { current_device = device; });
+}
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
+  return call([&] {
+    std::snprintf(properties->name, sizeof properties->name, "Pretend GPU %d", device);
+    properties->major = 9;
+    properties->minor = 0;
+    properties->totalGlobalMem = machine.memory_bytes;
+  });
+}
+
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int /*device*/) {
+  if (attribute != cudaDevAttrL2CacheSize) return fail(cudaErrorInvalidValue);
+  return call([&] { *value = 50 << 20; });
+}
+
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* /*attributes*/, const void* /*kernel*/) {
+  return machine.has_code_for_gpu ? begin_call() : fail(cudaErrorNoKernelImageForDevice);
+}
+
+cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
+  return call([&] {
+    *total = machine.memory_bytes;
+    *free = machine.memory_bytes - usage.bytes;
+  });
+}
+
+cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
+  if (const cudaError_t status = begin_call()) return status;
+  const bool injected = usage.allocations++ == machine.failing_allocation;
+  if (injected || usage.bytes + bytes > machine.memory_bytes) {
+    return fail(cudaErrorMemoryAllocation);
+  }
+  const DeviceAccess access;
+  *memory = allocate(bytes);
+  if (*memory == nullptr) return fail(cudaErrorMemoryAllocation);
+  allocations[static_cast<char*>(*memory)] = bytes;
+  usage.bytes += bytes;
+  usage.peak_bytes = std::max(usage.peak_bytes, usage.bytes);
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemsetAsync(void* memory, int value, std::size_t bytes, cudaStream_t stream) {
+  require_device_memory(memory, bytes);
+  return call([&] { enqueue(stream, [=] { std::memset(memory, value, bytes); }); });
+}
+
+cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind,
+                            cudaStream_t stream) {
+  if (kind != cudaMemcpyHostToDevice) require_device_memory(from, bytes);
+  if (kind != cudaMemcpyDeviceToHost) require_device_memory(to, bytes);
+  return call([&] { enqueue(stream, [=] { std::memcpy(to, from, bytes); }); });
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
+  return call([&] {
+    *stream = new CUstream_st{current_device, {}};
+    ++usage.handles;
+  });
+}
+
+// The next three do their work even when they fail, as they do when they report an earlier fault.
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  if (!stream->queue.empty()) ++usage.waits;
+  run_queued_work(stream);
+  return begin_call();
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  run_queued_work(stream);
+  delete stream;
+  --usage.handles;
+  return begin_call();
+}
+
+cudaError_t cudaFree(void* memory) {
+  const auto allocation = allocations.extract(static_cast<char*>(memory));
+  if (!allocation) misuse("cudaFree was given memory that is not an allocation");
+  usage.bytes -= allocation.mapped();
+  if (allocation.mapped() < kSparseBytes) {
+    operator delete(memory, kAlignment);
+  } else {
+    munmap(memory, allocation.mapped());
+  }
+  return begin_call();
+}

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <vector_types.h>
+
+#include <cstdint>
+#include <functional>
+#include <string_view>
+
+// NOLINTBEGIN(readability-identifier-naming): CUDA's names
+extern uint3 threadIdx;
+extern uint3 blockIdx;
+// NOLINTEND(readability-identifier-naming)
+
+// CUDA's threads as fibers on the calling thread. Blocks run one at a time, and blocks, warps and
+// lanes in a shuffled order. Each warp runs as far ahead of the others as its barriers allow.
+namespace cuda_on_cpu {
+
+/// Reports what would be undefined behaviour on a GPU, and aborts as a sanitizer does.
+[[noreturn]] void misuse(std::string_view what);
+
+/// Calls `kernel` once for every thread of the grid.
+void run_grid(dim3 blocks, unsigned threads_per_block, const std::function<void()>& kernel);
+
+/// Waits for the whole block, which must arrive from the same line. Returns whether any voted true.
+bool block_barrier(bool vote, int line);
+
+struct Exchange {
+  std::uint64_t value = 0;  ///< What the source lane gave.
+  unsigned non_zero = 0;    ///< The lanes that gave anything but 0.
+};
+
+/// Waits for the lanes of `mask`. Like a shuffle or a vote on a GPU, it does not order memory.
+Exchange warp_exchange(unsigned mask, std::uint64_t value, unsigned source_lane);
+
+/// Waits for the lanes of `mask`, and orders their memory accesses.
+void warp_barrier(unsigned mask);
+
+}  // namespace cuda_on_cpu
