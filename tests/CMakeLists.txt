@@ -8,6 +8,14 @@ add_executable(divgroup_tests
 
   backend/farthest_first_test.cpp
   backend/scan_test.cpp
+
+  io/counts_file_test.cpp
+  io/grouping_file_test.cpp
+  io/input_file_test.cpp
+  io/npy_vectors_test.cpp
+  io/output_file_test.cpp
+  io/vectors_file_test.cpp
+  io/writers_test.cpp
 )
 target_include_directories(divgroup_tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(divgroup_tests PRIVATE divgroup_objects GTest::gmock GTest::gtest_main)

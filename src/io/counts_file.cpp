@@ -8,7 +8,6 @@
 #include "io/readers.hpp"
 #include "io/table_reader.hpp"
 #include "support/progress.hpp"
-#include "vocabulary/word_index.hpp"
 
 namespace divgroup {
 namespace {
@@ -44,27 +43,33 @@ void check_for_ids(const InputFile& file, std::span<const std::uint64_t> counts,
   }
 }
 
+bool is_total(std::string_view word) {
+  return word == "total" || word == "Total" || word == "TOTAL" || word == "Grand Total" ||
+         word == "Sum";
+}
+
 }  // namespace
 
 Vocabulary parse_counts(InputFile& file, TableFormat format, const Execution& execution) {
   begin_text(file);
   TableReader table(file, kCounts, format, execution);
-  WordList words;
-  WordIndex index;
   std::vector<std::uint64_t> counts;
   std::uint64_t total = 0;
-  for (TableRow row; table.next(row);) {
-    const std::uint64_t count = table.whole_value(row);
-    if (count > limits::kTotalCount - total) {
+  WordList words = table.read([&](const TableRow& row, std::uint32_t word) {
+    if (row.number > limits::kTotalCount - total) {
       fail_at(file, row.line, "the counts add up to more than the limit of {}; scale them down",
               limits::kTotalCount);
     }
-    total += count;
-    const std::uint32_t word = index.find_or_append(words, row.word);
-    counts.resize(words.size());
-    counts[word] += count;
-  }
+    total += row.number;
+    if (word == counts.size()) counts.push_back(0);
+    counts[word] += row.number;
+  });
 
+  if (counts.size() > 2 && 2 * counts.back() == total && is_total(words[words.size() - 1])) {
+    warn(execution, message_at(file, kWholeFile,
+                               "its last row looks like the sum of the others but was read as a "
+                               "word; if it is the sum, delete it"));
+  }
   if (format == TableFormat::kAuto) check_for_ids(file, counts, table.layout().format, execution);
   if (counts.size() > 1 &&
       std::ranges::adjacent_find(counts, std::not_equal_to()) == counts.end()) {

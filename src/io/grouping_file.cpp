@@ -40,26 +40,25 @@ std::vector<std::uint64_t> renumber(std::vector<std::uint64_t>& ids) {
 Grouping parse_grouping(InputFile& file, TableFormat format, const Execution& execution) {
   begin_text(file);
   TableReader table(file, kGrouping, format, execution);
-  WordList words;
-  WordIndex word_index;
   WordList labels;
   WordIndex label_index;
   std::vector<std::uint64_t> ids;
-  for (TableRow row; table.next(row);) {
-    if (table.layout().labels) check_word(file, row.line, row.value);
-    const std::uint64_t id = table.layout().labels ? label_index.find_or_append(labels, row.value)
-                                                   : table.whole_value(row);
+  WordList words = table.read([&](const TableRow& row, std::uint32_t word) {
+    std::uint64_t id = row.number;
+    if (table.layout().labels) {
+      check_word(file, row.line, row.value);
+      id = label_index.find_or_append(labels, row.value);
+    }
     if (id == std::numeric_limits<std::uint64_t>::max()) {
       fail_at(file, row.line, "the group {} is too large; number the groups from 0",
               excerpt(row.value));
     }
-    const std::uint32_t word = word_index.find_or_append(words, row.word);
     if (word == ids.size()) ids.push_back(id);
     if (ids[word] != id) {
       fail_at(file, row.line, "the word {} is already in another group; keep one of its lines",
               excerpt(row.word));
     }
-  }
+  });
 
   if (!labels.empty()) {
     warn(execution, message_at(file, kWholeFile,

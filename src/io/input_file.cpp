@@ -11,6 +11,17 @@
 #include "io/text.hpp"
 
 namespace divgroup {
+namespace {
+
+/// With its signature damaged or cut off, a compressed file shows only by its name. Browsers unpack
+/// files and keep the name, so one that holds text is read all the same.
+bool lost_its_signature(const std::filesystem::path& name, std::string_view head) {
+  const std::string suffix = name.extension();
+  const bool packed = suffix == ".gz" || suffix == ".xz" || suffix == ".bz2" || suffix == ".zst";
+  return packed && (head.size() < 3 || std::ranges::any_of(head, is_control));
+}
+
+}  // namespace
 
 InputFile::InputFile(const std::filesystem::path& path)
     : stored_(path), unpacker_(unpacker_for(stored_)) {}
@@ -56,6 +67,10 @@ void begin_text(InputFile& file) {
     file.skip(kByteOrderMark.size());
   } else if (const auto refusal = why_not_text(head)) {
     throw InputError(fmt::format("{}: {}", file.name(), *refusal));
+  } else if (!file.is_compressed() && lost_its_signature(file.name(), head)) {
+    throw InputError(fmt::format(
+        "{}: it is named as compressed, but its start is truncated or damaged; get a whole copy",
+        file.name()));
   }
 }
 

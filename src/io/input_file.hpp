@@ -39,6 +39,8 @@ class InputFile {
   [[nodiscard]] std::uint64_t stored_bytes_read() const { return stored_.bytes_read(); }
   [[nodiscard]] std::uint64_t stored_bytes() const { return stored_.size().value_or(0); }
 
+  [[nodiscard]] bool is_compressed() const { return unpacker_ != nullptr; }
+
   /// How many bytes read() gives in all. Unknown for a pipe or a compressed file.
   [[nodiscard]] std::optional<std::uint64_t> size() const {
     return unpacker_ ? std::nullopt : stored_.size();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -25,9 +26,9 @@ constexpr std::string_view kWordNames[] = {"word",  "token", "term", "type",    
                                            "form",  "piece", "text", "item",    "key",   "name",
                                            "index", "wort",  "mot",  "palabra", "parola"};
 constexpr std::string_view kValueNames[] = {
-    "count", "cnt",   "freq",    "frequency", "frequencies", "occurrence", "n",
-    "total", "value", "number",  "anzahl",    "group",       "cluster",    "class",
-    "label", "id",    "groupid", "category",  "gruppe",      "tag"};
+    "count", "cnt",     "freq",     "frequency", "frequencies", "occurrence", "total",
+    "value", "number",  "anzahl",   "group",     "cluster",     "class",      "label",
+    "id",    "groupid", "category", "gruppe",    "tag"};
 
 /// Whether some run of letters in the cell is one of the names, in any case, or its plural.
 bool holds_name(std::string_view cell, std::span<const std::string_view> names) {
@@ -76,7 +77,8 @@ Fit best_fit(std::span<const Line> sample, TableFormat requested, bool labels) {
     });
     if (lines > best.lines) {
       best = {format, lines, std::nullopt};
-    } else if (lines == best.lines && best.format != kTab && separator_of(format) == ' ') {
+    } else if (lines == best.lines && best.format != kTab && separator_of(format) == ' ' &&
+               (format == kSpace || best.format == kSpace)) {
       best.rival = format;
     }
   }
@@ -94,8 +96,11 @@ bool is_header(const Line& line, const TableLayout& layout) {
   if (cells->word.empty() && cells->value == "0") return true;
   if (std::ranges::any_of(cells->value, is_digit)) return false;
   const bool word_named = cells->word.empty() || holds_name(cells->word, kWordNames);
-  const bool value_named = holds_name(cells->value, kValueNames);
-  return layout.labels ? word_named && value_named : word_named || value_named;
+  const bool value_named =
+      holds_name(cells->value, kValueNames) || cells->value == "n" || cells->value == "N";
+  if (layout.labels) return word_named && value_named;
+  // What stands for a missing number is short, like NaN or null, or starts with #, like #VALUE!.
+  return !cells->value.starts_with('#') && (value_named || (word_named && cells->value.size() > 4));
 }
 
 /// Whether a line with no header below it is still plainly prose, and no row gone wrong.
@@ -129,6 +134,26 @@ std::optional<Line> find_heading(std::span<const Line> sample, TableLayout& layo
   return header;
 }
 
+/// Brown clustering names its groups by paths of bits, where 01 and 001 are not the same.
+bool has_bit_paths(std::span<const Line> data, const TableLayout& layout) {
+  std::set<std::size_t> lengths;
+  bool leading_zeros = false;
+  for (const Line& line : data) {
+    const std::optional<Cells> cells = split_row(data_row(line.text, layout), layout.format);
+    if (!cells || cells->value.find_first_not_of("01") != std::string_view::npos) return false;
+    lengths.insert(cells->value.size());
+    leading_zeros |= cells->value.size() > 1 && cells->value.front() == '0';
+  }
+  return leading_zeros && lengths.size() > 1;
+}
+
+/// Whether a comma or a semicolon parts the cells of the line.
+bool is_csv(const Line& line, TableFormat format) {
+  std::string_view row = trim(line.text);
+  return format == kComma || format == kSemicolon ||
+         (format == kCountFirst && !is_number(take_first_field(row)));
+}
+
 /// pandas heads its index with an empty cell: `,word,count`.
 bool has_index_column(const Line& header, TableFormat format) {
   const char separator = separator_of(format);
@@ -137,26 +162,15 @@ bool has_index_column(const Line& header, TableFormat format) {
          std::ranges::count(row.substr(1), separator) == 1;
 }
 
-}  // namespace
-
-std::string_view data_row(std::string_view line, const TableLayout& layout) {
-  const std::string_view row = trim_row(line, layout.format);
-  return layout.index_column ? row.substr(row.find(separator_of(layout.format)) + 1) : row;
-}
-
-TableLayout detect_layout(const InputFile& file, std::span<const Line> sample,
+/// Sets `format` and `labels`.
+TableLayout choose_format(const InputFile& file, std::span<const Line> sample,
                           const TableKind& kind, TableFormat requested) {
   Fit fit = best_fit(sample, requested, false);
-  TableLayout layout;
-  if (kind.allows_labels) {
-    const Fit with_labels = best_fit(sample, requested, true);
-    // A few titles above a few rows, or a stray word among numbers, do not make labels.
-    layout.labels = with_labels.lines > 2 * fit.lines &&
-                    std::ranges::none_of(sample.last(1), [&](const Line& line) {
-                      return fit.lines * 8 > with_labels.lines && fits(line, fit.format, false);
-                    });
-    if (layout.labels) fit = with_labels;
-  }
+  const Fit with_labels = kind.allows_labels ? best_fit(sample, requested, true) : Fit();
+  // A few titles above a few rows, or a stray word among numbers, do not make labels.
+  const bool ends_in_numbers = fits(sample.back(), fit.format, false);
+  const bool labels = with_labels.lines > (ends_in_numbers ? 8 : 2) * fit.lines;
+  if (labels) fit = with_labels;
   if (fit.lines == 0 && requested == kAuto) {
     fail_at(file, sample.front().number,
             "{} is not a word and a {}; give two columns, or `{} space` if the words hold spaces",
@@ -166,16 +180,16 @@ TableLayout detect_layout(const InputFile& file, std::span<const Line> sample,
     fail_at(file, sample.back().number, "{0} can be read in two ways; give `{1} {2}` or `{1} {3}`",
             excerpt(trim(sample.back().text)), kind.flag, name_of(fit.format), name_of(*fit.rival));
   }
-  layout.format = fit.format;
-  const std::optional<Line> header = find_heading(sample, layout);
-  layout.index_column = header && has_index_column(*header, layout.format);
+  return {.format = fit.format, .labels = labels};
+}
 
-  // Our own files, and most that scripts write, take quotes as they come. Those have no header.
-  layout.quoted = header || layout.format == kComma || layout.format == kSemicolon;
+/// Sets `quoted` and `thousands` from the cells of the first rows, and refuses a table of another
+/// kind.
+void survey_cells(const InputFile& file, std::span<const Line> data, const TableKind& kind,
+                  TableFormat requested, TableLayout& layout) {
   bool bare_quotes = false;
   std::size_t negative = 0;
   std::vector<Line> crowded;
-  const std::span<const Line> data = sample.subspan(layout.heading_lines);
   for (const Line& line : data) {
     const std::optional<Cells> cells = split_row(data_row(line.text, layout), layout.format);
     if (!cells) continue;
@@ -200,6 +214,25 @@ TableLayout detect_layout(const InputFile& file, std::span<const Line> sample,
             "the rest as the word",
             excerpt(trim(crowded.front().text)), kind.value, kind.flag, name_of(layout.format));
   }
+}
+
+}  // namespace
+
+std::string_view data_row(std::string_view line, const TableLayout& layout) {
+  const std::string_view row = trim_row(line, layout.format);
+  return layout.index_column ? row.substr(row.find(separator_of(layout.format)) + 1) : row;
+}
+
+TableLayout detect_layout(const InputFile& file, std::span<const Line> sample,
+                          const TableKind& kind, TableFormat requested) {
+  TableLayout layout = choose_format(file, sample, kind, requested);
+  const std::optional<Line> header = find_heading(sample, layout);
+  layout.index_column = header && has_index_column(*header, layout.format);
+  // Our own files, and most that scripts write, take quotes as they come. Those have no header.
+  layout.quoted = header || is_csv(sample.back(), layout.format);
+  const std::span<const Line> data = sample.subspan(layout.heading_lines);
+  survey_cells(file, data, kind, requested, layout);
+  layout.labels |= kind.allows_labels && has_bit_paths(data, layout);
   return layout;
 }
 

@@ -2,17 +2,20 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "io/messages.hpp"
 #include "io/table_row.hpp"
 #include "io/text.hpp"
 #include "io/whole_number.hpp"
 #include "support/progress.hpp"
+#include "vocabulary/word_index.hpp"
 
 namespace divgroup {
 namespace {
 
 constexpr std::size_t kSampleLines = 2000;
+constexpr std::size_t kBatchRows = 1024;
 
 /// Our own files may start with any word, but they have a tab on the first line.
 bool is_json(InputFile& file) {
@@ -64,17 +67,30 @@ TableReader::TableReader(InputFile& file, const TableKind& kind, TableFormat for
   block_ = block_.subspan(layout_.heading_lines);
 }
 
-bool TableReader::next(TableRow& row) {
+WordList TableReader::read(const std::function<void(const TableRow&, std::uint32_t)>& take) {
+  WordList words;
+  WordIndex index;
+  std::vector<TableRow> rows;
+  std::vector<HashedWord> hashed;
   while (!block_.empty() || !(block_ = lines_.next_block()).empty()) {
-    const Line& line = block_.front();
-    block_ = block_.subspan(1);
-    if (parse(line, row)) {
-      ++rows_;
-      return true;
+    rows.clear();
+    hashed.clear();
+    unquoted_.clear();
+    for (; !block_.empty() && rows.size() < kBatchRows; block_ = block_.subspan(1)) {
+      if (TableRow row; parse(block_.front(), row)) {
+        rows.push_back(row);
+        hashed.emplace_back(row.word);
+      }
     }
+    index.for_each_prefetched(words, hashed, [&](std::size_t at) {
+      take(rows[at], index.find_or_append(words, hashed[at]));
+    });
   }
-  finish();
-  return false;
+  if (words.empty()) {
+    fail_at(file_, kWholeFile, "it holds no words; each line needs a word and a {}", kind_.value);
+  }
+  warn_of_quotes();
+  return words;
 }
 
 bool TableReader::parse(const Line& line, TableRow& row) {
@@ -87,7 +103,7 @@ bool TableReader::parse(const Line& line, TableRow& row) {
          message_at(file_, line.number, "skipped what `uniq -c` counted for empty lines"));
     return false;
   }
-  if (cells) row = {without_quotes(cells->word, line.number), cells->value, line.number};
+  if (cells) row = {without_quotes(cells->word, line.number), cells->value, 0, line.number};
   if (!cells || row.word.empty() || row.value.empty()) {
     fail_at(file_, line.number, "{} is not a word and a {} in the `{}` format; mend the line{}",
             excerpt(trim(line.text)), kind_.value, name_of(layout_.format),
@@ -100,6 +116,7 @@ bool TableReader::parse(const Line& line, TableRow& row) {
             excerpt(text), kind_.flag, name_of(layout_.format), excerpt(row.word));
   }
   check_word(file_, line.number, row.word);
+  if (!layout_.labels) row.number = whole_value(row);
   return true;
 }
 
@@ -111,8 +128,7 @@ std::string_view TableReader::without_quotes(std::string_view word, std::uint64_
   }
   if (first_quoted_line_ == 0) first_quoted_line_ = line;
   if (!layout_.quoted) return word;
-  unquoted_ = unquote(word);
-  return trim(unquoted_);
+  return trim(unquoted_.emplace_back(unquote(word)));
 }
 
 std::uint64_t TableReader::whole_value(const TableRow& row) {
@@ -133,10 +149,7 @@ std::uint64_t TableReader::whole_value(const TableRow& row) {
   return number.value;
 }
 
-void TableReader::finish() const {
-  if (rows_ == 0) {
-    fail_at(file_, kWholeFile, "it holds no words; each line needs a word and a {}", kind_.value);
-  }
+void TableReader::warn_of_quotes() const {
   // The layout was chosen from the first lines, and the whole file may speak against it.
   if (first_quoted_line_ != 0 && layout_.quoted == bare_quotes_) {
     warn(execution_,

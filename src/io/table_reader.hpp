@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,10 +13,10 @@
 
 namespace divgroup {
 
-/// Its views last until the next row is read.
 struct TableRow {
   std::string_view word;
   std::string_view value;
+  std::uint64_t number = 0;  ///< The value, unless the layout has labels.
   std::uint64_t line = 0;
 };
 
@@ -24,18 +26,17 @@ class TableReader {
   TableReader(InputFile& file, const TableKind& kind, TableFormat format,
               const Execution& execution);
 
-  /// False at the end of the file. A line that is no row, or a file without one, is an InputError.
-  bool next(TableRow& row);
-
-  /// The row's value, which must be a whole number of 0 or more.
-  std::uint64_t whole_value(const TableRow& row);
+  /// Calls `take(row, index)` for each row, where `index` is its word's place among the distinct
+  /// words that are returned. A line that is no row, or a file without one, is an InputError.
+  WordList read(const std::function<void(const TableRow&, std::uint32_t)>& take);
 
   [[nodiscard]] const TableLayout& layout() const { return layout_; }
 
  private:
   bool parse(const Line& line, TableRow& row);
   std::string_view without_quotes(std::string_view word, std::uint64_t line);
-  void finish() const;
+  std::uint64_t whole_value(const TableRow& row);
+  void warn_of_quotes() const;
 
   InputFile& file_;
   TableKind kind_;
@@ -44,8 +45,7 @@ class TableReader {
   LineReader lines_;
   std::span<const Line> block_;
   TableLayout layout_;
-  std::string unquoted_;
-  std::uint64_t rows_ = 0;
+  std::deque<std::string> unquoted_;  // words that the rows in hand point to
   std::uint64_t first_quoted_line_ = 0;
   bool bare_quotes_ = false;
   bool told_of_thousands_ = false;

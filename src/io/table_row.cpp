@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/text.hpp"
+#include "io/whole_number.hpp"
 
 namespace divgroup {
 namespace {
@@ -15,6 +16,22 @@ constexpr struct {
   char separator;
 } kFormats[] = {{"auto", ' '},  {"tab", '\t'},      {"space", ' '},      {"colon", ':'},
                 {"comma", ','}, {"semicolon", ';'}, {"count-first", ' '}};
+
+Cells split_at_last_blank(std::string_view row) {
+  const std::string_view value = take_last_field(row);
+  return {row, value};
+}
+
+/// `12 the`, or a spreadsheet's `12,the`.
+Cells split_count_first(std::string_view row) {
+  std::string_view word = row;
+  const std::string_view field = take_first_field(word);
+  const std::size_t mark = field.find_first_of(",;");
+  if (mark == std::string_view::npos || (!word.empty() && is_number(field))) return {word, field};
+  word = trim(row.substr(mark + 1));
+  const bool more_columns = word.size() > 1 && !is_quoted(word) && contains(word, row[mark]);
+  return more_columns ? Cells() : Cells{word, field.substr(0, mark)};
+}
 
 }  // namespace
 
@@ -38,9 +55,8 @@ std::optional<Cells> split_row(std::string_view row, TableFormat format) {
   const char separator = separator_of(format);
   Cells cells;
   if (separator == ' ') {
-    cells.value = format == TableFormat::kCountFirst ? take_first_field(row) : take_last_field(row);
-    cells.word = row;
-    if (row.empty()) return std::nullopt;
+    cells = format == TableFormat::kCountFirst ? split_count_first(row) : split_at_last_blank(row);
+    if (cells.word.empty()) return std::nullopt;
   } else {
     // A quoted value may hold the separator, as "1,234" does.
     const std::size_t at =

@@ -11,6 +11,9 @@ namespace divgroup {
 inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 constexpr bool is_blank(char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); }
+constexpr bool is_control(char byte) {
+  return static_cast<unsigned char>(byte) < ' ' && !is_blank(byte);
+}
 constexpr bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
 
 constexpr bool contains(std::string_view text, char byte) {

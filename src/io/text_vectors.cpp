@@ -22,7 +22,7 @@ constexpr std::size_t kValuesPerBatch = 1 << 20;
 /// Reads a double and rounds it, as gensim does. Reading a float directly can differ in the last
 /// bit.
 std::optional<float> parse_value(std::string_view field) {
-  if (field.starts_with('+')) field.remove_prefix(1);
+  if (field.starts_with('+') && !field.starts_with("+-")) field.remove_prefix(1);
   double value = 0;
   const char* end = field.data() + field.size();
   const std::from_chars_result result = std::from_chars(field.data(), end, value);

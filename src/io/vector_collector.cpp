@@ -6,6 +6,7 @@
 #include "divgroup/limits.hpp"
 #include "io/messages.hpp"
 #include "io/text.hpp"
+#include "support/large_vector.hpp"
 #include "support/progress.hpp"
 
 namespace divgroup {
@@ -93,6 +94,7 @@ void VectorCollector::add(std::span<const std::string_view> words, char* values)
   }
   if (slabs_.back().size() + fresh.size() > slabs_.back().capacity()) {
     slabs_.emplace_back().reserve(kSlabBytes);
+    advise_huge_pages(slabs_.back().data(), kSlabBytes);
   }
   slabs_.back() += fresh;
 }

@@ -44,9 +44,13 @@ bool is_binary(std::string_view body, const Shape& header) {
   body = trim_front(body);
   const std::string_view vector =
       body.substr(std::min(body.find(' '), body.size()), 1 + dimensions * sizeof(float));
-  return std::ranges::any_of(vector, [](char byte) {
-    return !is_blank(byte) && (static_cast<unsigned char>(byte) > '~' || byte < ' ');
-  });
+  return std::ranges::any_of(
+      vector, [](char byte) { return is_control(byte) || static_cast<unsigned char>(byte) > '~'; });
+}
+
+/// These would pass for vectors of one dimension.
+bool is_word_list(std::string_view line) {
+  return line == "<unk>\t0" || line == "<pad>\t0" || line == "</s>: 0";
 }
 
 }  // namespace
@@ -68,6 +72,12 @@ WordVectors parse_vectors(InputFile& file, InputFile* words, VectorsFormat forma
             "it is not a .npy file, so it names its own words; leave out --words");
   }
   const std::string_view head = file.peek(kLineBytes);
+  if (format == kAuto && is_word_list(first_line(head))) {
+    fail_at(
+        file, kWholeFile,
+        "it is a SentencePiece or Marian vocabulary, with a score or an id for each word; train "
+        "vectors on the corpus, with fastText for one");
+  }
   const std::optional<Shape> header =
       format == kGlove ? std::nullopt : parse_header(first_line(head));
   if (!header && (format == kWord2vec || format == kBinary)) {

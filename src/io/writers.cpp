@@ -16,10 +16,19 @@ namespace {
 constexpr std::size_t kPieceBytes = 1 << 18;
 constexpr std::size_t kMostDigits = 20;
 
+/// The words lie end to end, and searching them all at once is far quicker than one by one.
+bool any_tab_or_line_break(const WordList& words) {
+  if (words.empty()) return false;
+  const std::string_view last = words[words.size() - 1];
+  const std::string_view all(words[0].data(), last.data() + last.size());
+  return contains(all, '\t') || contains(all, '\n') || contains(all, '\r');
+}
+
 /// Gathers lines into pieces that are worth a system call.
 class LineWriter {
  public:
-  explicit LineWriter(OutputFile& file) : file_(file) {}
+  LineWriter(const WordList& words, OutputFile& file)
+      : file_(file), may_hold_breaks_(any_tab_or_line_break(words)) {}
 
   void write(std::string_view word) { end_line(put(word)); }
 
@@ -41,7 +50,7 @@ class LineWriter {
  private:
   char* put(std::string_view word) {
     if (word.empty() || is_blank(word.front()) || is_blank(word.back()) ||
-        holds_tab_or_line_break(word)) {
+        (may_hold_breaks_ && holds_tab_or_line_break(word))) {
       throw InputError(fmt::format(
           "cannot write the word {}: a word in a file must not be empty, hold a tab or a line "
           "break, or start or end with white space; rename it",
@@ -57,6 +66,7 @@ class LineWriter {
   }
 
   OutputFile& file_;
+  bool may_hold_breaks_;
   std::unique_ptr<char[]> buffer_ =
       std::make_unique_for_overwrite<char[]>(kPieceBytes + limits::kWordBytes + kMostDigits + 2);
   std::size_t used_ = 0;
@@ -65,7 +75,7 @@ class LineWriter {
 
 template <class Value>
 void write_table(const WordList& words, std::span<const Value> values, OutputFile& file) {
-  LineWriter writer(file);
+  LineWriter writer(words, file);
   for (std::size_t index = 0; index < words.size(); ++index) {
     writer.write(words[index], values[index]);
   }
@@ -83,7 +93,7 @@ void write_grouping(const Grouping& grouping, OutputFile& file) {
 }
 
 void write_order(const WordList& words, std::span<const std::uint32_t> order, OutputFile& file) {
-  LineWriter writer(file);
+  LineWriter writer(words, file);
   for (const std::uint32_t index : order) {
     if (index >= words.size()) {
       throw InputError(fmt::format("write_order: no word {} among {}", index, words.size()));

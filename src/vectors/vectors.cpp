@@ -10,6 +10,7 @@
 
 #include "divgroup/error.hpp"
 #include "divgroup/limits.hpp"
+#include "support/large_vector.hpp"
 #include "support/progress.hpp"
 #include "support/thread_team.hpp"
 
@@ -111,6 +112,7 @@ Vectors::Vectors(std::size_t dimensions) : dimensions_(dimensions) {
 }
 
 Vectors::Vectors(const MatrixView& matrix, const Execution& execution) : Vectors(matrix.columns) {
+  reserve(matrix.rows);
   append(matrix, execution);
 }
 
@@ -131,6 +133,7 @@ void Vectors::reserve(std::size_t rows) {
   check_rows(rows);
   directions_.reserve(rows * stride());
   lengths_.reserve(rows);
+  advise_huge_pages(directions_.data(), directions_.capacity() * sizeof(std::int32_t));
 }
 
 void Vectors::append(const MatrixView& matrix, const Execution& execution) {
@@ -169,6 +172,7 @@ void Vectors::append(const MatrixView& matrix, const Execution& execution) {
 Vectors Vectors::select(std::span<const std::uint32_t> rows) const {
   Vectors selected;
   selected.dimensions_ = dimensions_;
+  selected.reserve(rows.size());
   selected.directions_.resize(rows.size() * stride());
   selected.lengths_.resize(rows.size());
   for (std::size_t i = 0; i < rows.size(); ++i) {

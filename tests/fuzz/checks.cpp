@@ -1,0 +1,59 @@
+#include "tests/fuzz/checks.hpp"
+
+#include <cmath>
+#include <cstdlib>
+#include <vector>
+
+#include "io/text.hpp"
+#include "tests/support/files.hpp"
+#include "vocabulary/word_index.hpp"
+
+namespace divgroup::fuzz {
+namespace {
+
+template <class Table, class Write, class Read>
+void write_and_read(const Table& table, const Write& write, const Read& read) {
+  static const test::TemporaryFolder folder;
+  // A file that is never committed spares the disk a flush for each input.
+  OutputFile file(folder / "table");
+  write(table, file);
+  if (read(file.temporary_path(), {}, kOneThread) != table) std::abort();
+}
+
+}  // namespace
+
+void check_round_trip(const Vocabulary& vocabulary) {
+  write_and_read(vocabulary, write_counts, read_counts);
+}
+
+void check_round_trip(const Grouping& grouping) {
+  write_and_read(grouping, write_grouping, read_grouping);
+}
+
+void check_round_trip(const WordVectors& table) {
+  if (table.words.size() != table.vectors.size()) std::abort();
+  for (std::size_t row = 0; row < table.vectors.size(); ++row) {
+    if (std::isnan(table.vectors.length(row))) std::abort();
+  }
+  check_round_trip(Grouping(table.words, std::vector<std::uint32_t>(table.words.size())));
+}
+
+void check_vectors_parser(std::string_view bytes, VectorsFormat format) {
+  check_parser(bytes,
+               [&](InputFile& file) { return parse_vectors(file, nullptr, format, kOneThread); });
+}
+
+WordList corpus_words(std::string_view bytes) {
+  WordList words;
+  WordIndex index;
+  for (bytes = trim(bytes); !bytes.empty();) index.find_or_append(words, take_first_field(bytes));
+  return words;
+}
+
+}  // namespace divgroup::fuzz
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer sets the name.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  divgroup::fuzz::run({reinterpret_cast<const char*>(data), size});
+  return 0;
+}

@@ -1,0 +1,12 @@
+#include <algorithm>
+
+#include "tests/fuzz/checks.hpp"
+
+/// The input is a words file, a bar, and a .npy file.
+void divgroup::fuzz::run(std::string_view bytes) {
+  const std::string_view names = bytes.substr(0, bytes.find('|'));
+  check_parser(bytes.substr(std::min(names.size() + 1, bytes.size())), [&](InputFile& file) {
+    InputFile words("words", names);
+    return parse_vectors(file, &words, VectorsFormat::kNpy, kOneThread);
+  });
+}

@@ -1,0 +1,7 @@
+#include "tests/fuzz/checks.hpp"
+
+void divgroup::fuzz::run(std::string_view bytes) {
+  check_vectors_parser(bytes, VectorsFormat::kAuto);
+  check_vectors_parser(bytes,
+                       bytes.size() % 2 == 0 ? VectorsFormat::kWord2vec : VectorsFormat::kGlove);
+}

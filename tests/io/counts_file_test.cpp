@@ -1,0 +1,179 @@
+#include <fmt/format.h>
+
+#include "divgroup/files.hpp"
+#include "divgroup/limits.hpp"
+#include "tests/io/reading.hpp"
+
+namespace divgroup::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+using enum TableFormat;
+
+class CountsFile : public ReadingTest {
+ protected:
+  Vocabulary read(std::string_view text, TableFormat format = kAuto) {
+    warnings.clear();
+    return read_counts(folder.write("counts", text), {.format = format}, execution);
+  }
+
+  std::string refusal(std::string_view text, TableFormat format = kAuto) {
+    return error_of([&] { read(text, format); });
+  }
+
+  const Vocabulary expected = {word_list({"the", ",", "2024", ":"}), {1200, 35, 7, 0}};
+};
+
+TEST_F(CountsFile, EveryFormGivesTheSameVocabulary) {
+  for (const char* text : {
+           "the\t1200\n,\t35\n2024\t7\n:\t0\n",
+           "the 1200\n, 35\n2024 7\n: 0\n",
+           "the : 1200\n, : 35\n2024 : 7\n: : 0\n",
+           "the: 1200\n,: 35\n2024: 7\n:: 0\n",
+           "the,1200\n\",\",35\n2024,7\n:,0\n",
+           "the,1200\n,,35\n2024,7\n:,0\n",
+           "the, 1200\n\",\", 35\n2024, 7\n:, 0\n",
+           "the;1200;;\n,;35;;\n;;;\n2024;7;;\n:;0;;\n",
+           "\"the\",\"1,200.00\"\n\",\",\"35\"\n\"2024\",\"7\"\n\":\",\"0\"\n",
+           "   1200 the\n     35 ,\n      7 2024\n      0 :\n",
+           "1200\tthe\n35\t,\n7\t2024\n0\t:\n",
+           "1200,the\n35,\",\"\n7,2024\n0,:\n",
+           "the 1200 #fairseq:overwrite\n, 35\n2024 7\n: 0\n",
+           "the\t1.2e+03\n,\t35.0\n2024\t7,00\n:\t0.0\n",
+           "the\t1\u00a0200\n,\t+35\n2024\t7\n:\t0\n",
+           "\xef\xbb\xbfthe\t1200\r\n,\t35\r\n2024\t7\r\n:\t0\r\n",
+           "the\t1200\r,\t35\r2024\t7\r:\t0\r",
+           "\n\nthe \t 1200  \n\n \t\n,\t35\t\n2024\t7\n:\t0",
+           "the\t1000\n,\t35\n2024\t7\nthe\t200\n:\t0\n",
+       }) {
+    SCOPED_TRACE(text);
+    EXPECT_EQ(read(text), expected);
+    EXPECT_THAT(warnings, IsEmpty());
+  }
+}
+
+TEST_F(CountsFile, SkipsTitlesAndHeadersAndSaysSo) {
+  for (const char* text : {
+           "word\tcount\nthe\t1200\n,\t35\n2024\t7\n:\t0\n",
+           "\tcount\nthe\t1200\n,\t35\n2024\t7\n:\t0\n",
+           "Token Frequency\nthe 1200\n, 35\n2024 7\n: 0\n",
+           "\"word\" \"n\"\n\"the\" 1200\n\",\" 35\n\"2024\" 7\n\":\" 0\n",
+           "Wort;Häufigkeit\nthe;1200\n,;35\n2024;7\n:;0\n",
+           "sep=;\nthe;1200\n,;35\n2024;7\n:;0\n",
+           "Words of my corpus\nthe\t1200\n,\t35\n2024\t7\n:\t0\n",
+           "Export 2024,\n,\nword,count\nthe,1200\n\",\",35\n2024,7\n:,0\n",
+           ",0\nthe,1200\n\",\",35\n2024,7\n:,0\n",
+           ",word,count\n0,the,1200\n1,\",\",35\n2,2024,7\n3,:,0\n",
+           "count,word\n1200,the\n35,\",\"\n7,2024\n0,:\n",
+           "      3 \n   1200 the\n     35 ,\n      7 2024\n      0 :\n",
+       }) {
+    SCOPED_TRACE(text);
+    EXPECT_EQ(read(text), expected);
+    EXPECT_THAT(warnings, testing::Contains(mentions("counts, line 1: skipped")));
+  }
+}
+
+TEST_F(CountsFile, NamesAMalformedLineEvenIfItIsTheFirst) {
+  for (const std::string line :
+       {"the", "the\t", "\t12", "the\tmany", "the\t12x", "the\tn/a", "word\tNaN", "the\tinf",
+        "the\t#VALUE!", "the\t-1", "the\t1.5", "the\t12,34", "a\tb\t12"}) {
+    SCOPED_TRACE(line);
+    EXPECT_THAT(refusal(line + "\nof\t5\nand\t4\n"), mentions("counts, line 1: "));
+    EXPECT_THAT(refusal("of\t5\n\n" + line + "\nand\t4\n"), mentions("counts, line 3: "));
+  }
+}
+
+TEST_F(CountsFile, CountsLinesAcrossBlocks) {
+  std::string text;
+  for (int word = 0; word < 60'000; ++word) text += fmt::format("{:080}\t{}\r\n", word, word % 7);
+  EXPECT_EQ(read(text).size(), 60'000);
+  EXPECT_THAT(refusal(text + "last\n"), mentions("line 60001: "));
+}
+
+TEST_F(CountsFile, TwoReadingsNameTheFlagThatSettlesThem) {
+  EXPECT_THAT(refusal("5 10\n3 20\n"),
+              mentions("--counts-format space", "--counts-format count-first"));
+  EXPECT_EQ(read("5 10\n3 20\n", kSpace), Vocabulary(word_list({"5", "3"}), {10, 20}));
+  EXPECT_EQ(read("5 10\n3 20\n", kCountFirst), Vocabulary(word_list({"10", "20"}), {5, 3}));
+
+  EXPECT_THAT(refusal("a 1,234\nb 2,345\n"), mentions("--counts-format comma"));
+  EXPECT_THAT(refusal("1,the,12\n2,of,5\n"), mentions("columns", "--counts-format comma"));
+  EXPECT_THAT(refusal("the,1,234\nof,5\nand,4\n"), mentions("line 1", "--counts-format comma"));
+  EXPECT_THAT(refusal("1 the 12\n2 of 5\n"), mentions("two columns", "--counts-format space"));
+  EXPECT_THAT(refusal("of 5\nnew york 3\n"), mentions("line 2", "--counts-format space"));
+  EXPECT_EQ(read("of 5\nnew york 3\n", kSpace), Vocabulary(word_list({"of", "new york"}), {5, 3}));
+}
+
+TEST_F(CountsFile, TakesThousandsSeparatorsOnlyWithEvidence) {
+  EXPECT_THAT(read("a\t1,234,567\nb\t1 234\nc\t1'234\nd\t1.234,0\n").counts(),
+              ElementsAre(1234567, 1234, 1234, 1234));
+  EXPECT_THAT(warnings, IsEmpty());
+  EXPECT_THAT(read("a;2.000\nb;1.234\nc;987\n").counts(), ElementsAre(2000, 1234, 987));
+  EXPECT_THAT(warnings, ElementsAre(mentions("line 1", "\"2.000\" as 2000")));
+  EXPECT_THAT(refusal("a\t2.000\nb\t1.000\n"), mentions("line 1", "2000", "decimals"));
+}
+
+TEST_F(CountsFile, QuotesAreThoseOfCsvOnlyInCsv) {
+  const WordList quoted = word_list({"\"", "a\"b", "c"});
+  EXPECT_EQ(read("\"\"\"\",3\n\"a\"\"b\",2\n\"c\",9\n").words(), quoted);
+  EXPECT_EQ(read("word\tn\n\"\"\"\"\t3\n\"a\"\"b\"\t2\nc\t9\n").words(), quoted);
+  EXPECT_EQ(read("\",3\n\"c\",2\n").words(), word_list({"\"", "\"c\""}));
+  EXPECT_EQ(read("a\t3\n\"c\"\t2\n").words(), word_list({"a", "\"c\""}));
+  EXPECT_THAT(warnings, ElementsAre(mentions("line 2", "kept the quotes")));
+}
+
+TEST_F(CountsFile, LargeCountsAreExactUpToTheLimit) {
+  EXPECT_THAT(read("a 4294967297\nb 9007194959773695\n").counts(),
+              ElementsAre(4294967297, limits::kTotalCount - 4294967297));
+  EXPECT_THAT(refusal("a 4294967297\nb 9007194959773696\n"), mentions("line 2", "limit"));
+  EXPECT_THAT(refusal("a 1\nb 123456789012345678901234567890\n"), mentions("line 2", "limit"));
+  EXPECT_THAT(refusal("a 1e300\n"), mentions("line 1", "limit"));
+}
+
+TEST_F(CountsFile, RefusesScoresAndIds) {
+  EXPECT_THAT(refusal("<unk>\t0\n<s>\t0\n</s>\t0\n\r\t-2.9\n▁\t-3.3\n▁a\t-4\n"),
+              mentions("SentencePiece", "divgroup count"));
+  EXPECT_THAT(refusal("</s>: 0\n<unk>: 1\n\",\": 2\nthe: 3"), mentions("Marian", "divgroup count"));
+  EXPECT_THAT(refusal("a: 2\nb: 0\nc: 1\n"), mentions("ids", "--counts-format"));
+  EXPECT_THAT(read("a: 2\nb: 0\nc: 1\n", kColon).counts(), ElementsAre(2, 0, 1));
+  EXPECT_THAT(refusal(R"({"a": 0, "b": 1})"), mentions("JSON", "divgroup count"));
+  EXPECT_THAT(refusal("{\n\t\"a\": 0,\n\t\"b\": 1\n}\n"), mentions("JSON"));
+  EXPECT_THAT(refusal("\xba\x16\x4f\x2f\x0c"), mentions("fastText", "divgroup count"));
+}
+
+TEST_F(CountsFile, WarnsOfSuspectCounts) {
+  EXPECT_EQ(read("a 1\nb 1\nc 1\n").total(), 3);
+  EXPECT_THAT(warnings, ElementsAre(mentions("every count is 1", "sizes")));
+  read("a\t0\nb\t1\nc\t2\n");
+  EXPECT_THAT(warnings, ElementsAre(mentions("like ids")));
+  read("a,5\nb,4\nTotal,9\n");
+  EXPECT_THAT(warnings, ElementsAre(mentions("sum of the others")));
+}
+
+TEST_F(CountsFile, RefusesAFileWithoutRows) {
+  for (const char* text : {"", "\n \n", "\xef\xbb\xbf"}) {
+    EXPECT_THAT(refusal(text), mentions("counts: it holds no words"));
+  }
+  EXPECT_THAT(refusal("word\tcount\n"), mentions("not a word and a count"));
+}
+
+TEST_F(CountsFile, RefusesAWordOrALinePastTheLimit) {
+  const std::string longest(limits::kWordBytes, 'a');
+  EXPECT_EQ(read(longest + "\t1\n").words()[0], longest);
+  EXPECT_THAT(refusal("a\t2\n" + longest + "a\t1\n"), mentions("line 2", "limit"));
+  EXPECT_THAT(refusal("a\t2\n" + std::string(5 * limits::kWordBytes, 'a')),
+              mentions("line 2", "limit"));
+}
+
+TEST_F(CountsFile, MessagesEscapeWhatIsNotPrintable) {
+  EXPECT_THAT(refusal("a\t1\né\x1b\xff\n"), mentions("\"é\\x1b\\xff\""));
+}
+
+TEST_F(CountsFile, CanBeCancelled) {
+  execution.on_progress = [](const Progress&) { return false; };
+  EXPECT_THROW(read("a\t1\n"), Cancelled);
+}
+
+}  // namespace
+}  // namespace divgroup::test

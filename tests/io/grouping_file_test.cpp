@@ -1,0 +1,73 @@
+#include "divgroup/files.hpp"
+#include "tests/io/reading.hpp"
+
+namespace divgroup::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+class GroupingFile : public ReadingTest {
+ protected:
+  Grouping read(std::string_view text, TableFormat format = TableFormat::kAuto) {
+    warnings.clear();
+    return read_grouping(folder.write("groups", text), {.format = format}, execution);
+  }
+
+  std::string refusal(std::string_view text) {
+    return error_of([&] { read(text); });
+  }
+};
+
+TEST_F(GroupingFile, DenseIdsStayAsTheyAre) {
+  for (const char* text : {"a\t2\n:\t0\nb\t1\n", "a : 2\n: : 0\nb : 1\n", "a,2\r\n:,0\r\nb,1",
+                           "2 a\n0 :\n1 b\n", "a\t2\n:\t0\na\t2.0\nb\t1\n"}) {
+    SCOPED_TRACE(text);
+    EXPECT_EQ(read(text), Grouping(word_list({"a", ":", "b"}), {2, 0, 1}));
+    EXPECT_THAT(warnings, IsEmpty());
+  }
+}
+
+TEST_F(GroupingFile, OtherIdsAreRenumberedInTheirOrder) {
+  EXPECT_THAT(read("a : 2\nb : 1\nc : 2\n").group_of(), ElementsAre(1, 0, 1));
+  EXPECT_THAT(warnings, ElementsAre(mentions("1 to 2, became 0 to 1")));
+  EXPECT_THAT(read("a\t90000000000\nb\t0\nc\t10\nd\t9\n").group_of(), ElementsAre(3, 0, 2, 1));
+}
+
+TEST_F(GroupingFile, LabelsAreNumberedAsTheyAppear) {
+  const Grouping expected(word_list({"word", "the", "cat"}), {0, 1, 0});
+  EXPECT_EQ(read("word\tNOUN\nthe\tDET\ncat\tNOUN\n"), expected);
+  EXPECT_THAT(warnings, ElementsAre(mentions("labels", "0 to 1")));
+  EXPECT_EQ(read("word,label\nword,g7\nthe,g2\ncat,g7\n"), expected);
+  EXPECT_EQ(read("word : c1\nthe : c0\ncat : c1\n"), expected);
+}
+
+TEST_F(GroupingFile, PathsOfBitsThatDifferInLeadingZerosAreDifferentGroups) {
+  EXPECT_THAT(read("a\t01\nb\t001\nc\t1\nd\t01\n").group_of(), ElementsAre(0, 1, 2, 0));
+  EXPECT_THAT(read("a\t02\nb\t00\nc\t01\n").group_of(), ElementsAre(2, 0, 1));
+}
+
+TEST_F(GroupingFile, AMistakeAmongNumbersIsNoLabel) {
+  EXPECT_THAT(refusal("a\t0\nb\t1x\nc\t1\n"), mentions("groups, line 2", "\"1x\""));
+  EXPECT_THAT(refusal("a\tNaN\nb\t0\n"), mentions("line 1", "\"NaN\""));
+  EXPECT_THAT(refusal("a\t0\nb\t-1\n"), mentions("line 2", "\"-1\""));
+  EXPECT_THAT(refusal("a\t0\nb\t99999999999999999999\n"), mentions("line 2", "too large"));
+}
+
+TEST_F(GroupingFile, AWordInTwoGroupsIsAnError) {
+  EXPECT_THAT(refusal("a\t0\nb\t1\na\t1\n"), mentions("groups, line 3", "\"a\""));
+}
+
+TEST_F(GroupingFile, TwoReadingsNameItsOwnFlag) {
+  EXPECT_THAT(refusal("7 0\n8 1\n"), mentions("--grouping-format space"));
+  EXPECT_EQ(read("7 0\n8 1\n", TableFormat::kSpace).words(), word_list({"7", "8"}));
+}
+
+TEST_F(GroupingFile, RefusesWhatHoldsNoGrouping) {
+  EXPECT_THAT(refusal(""), mentions("no words"));
+  EXPECT_THAT(refusal("word\tgroup\n"), mentions("no words"));
+  EXPECT_THAT(refusal("a corpus is given\nby mistake here\n"), mentions("line 1"));
+}
+
+}  // namespace
+}  // namespace divgroup::test

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <string>
+#include <vector>
+
+#include "divgroup/error.hpp"
+#include "divgroup/execution.hpp"
+#include "divgroup/words.hpp"
+#include "tests/support/files.hpp"
+
+// What the tests of the readers and writers share.
+namespace divgroup::test {
+
+inline WordList word_list(const std::vector<std::string>& words) {
+  WordList list;
+  for (const std::string& word : words) list.push_back(word);
+  return list;
+}
+
+/// Matches text that holds every one of the parts.
+template <class... Parts>
+auto mentions(const Parts&... parts) {
+  return testing::AllOf(testing::HasSubstr(parts)...);
+}
+
+/// The message of the error that the call throws.
+template <class Thrown = InputError, class Call>
+std::string error_of(const Call& call) {
+  try {
+    call();
+  } catch (const Thrown& error) {
+    return error.what();
+  }
+  return "nothing was thrown";
+}
+
+/// A folder to write files in, and an Execution that keeps its warnings.
+class ReadingTest : public testing::Test {
+ protected:
+  TemporaryFolder folder;
+  std::vector<std::string> warnings;
+  Execution execution = {
+      .on_warning = [this](std::string_view message) { warnings.emplace_back(message); }};
+};
+
+}  // namespace divgroup::test

@@ -1,0 +1,85 @@
+#!/usr/bin/env bash
+# Fuzzes the file readers side by side, under AddressSanitizer and UndefinedBehaviorSanitizer.
+#
+#   tools/fuzz.sh [SECONDS [PARSER...]]
+#
+# It needs Clang with libFuzzer (Debian: clang, libclang-rt-dev); set CXX to choose one. Logs, the
+# inputs found so far and any that failed stay in build-fuzz/runs/PARSER.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+seconds=${1:-60}
+parsers=("${@:2}")
+((${#parsers[@]})) || parsers=(counts grouping text_vectors binary_vectors npy)
+
+# Prints a .npy file of two rows, after its words: npy DESCR FORTRAN_ORDER COLUMNS
+npy() {
+  printf 'a\nb c\n|\x93NUMPY\x01\x00\x46\x00%-69s\n' \
+    "{'descr': '$1', 'fortran_order': $2, 'shape': (2, $3), }"
+  printf '\x00\x00\x80\x3f\x00\x00\x00\x40\xcd\xcc\x4c\x3e\x00\x00\x00\x00'
+}
+
+# Writes the seeds of a parser into the current folder.
+write_seeds() {
+  case $1 in
+    counts | grouping)
+      printf 'the\t12\nof\t0\n"\t1\n' >tab
+      printf '\xef\xbb\xbfA title\r\nword;count\r\n"a;""b";1.234\r\nof;2,0;;\r\n' >semicolon
+      printf ',word,group\n0,the,"1,000"\n1,of,1e3\n' >comma
+      printf 'the : 1\r: : 2\r' >colon
+      printf 'the 3 #fairseq:overwrite\nof 1\n' >space
+      printf '      2 \n      3 the\n' >count-first
+      printf 'word\tlabel\nthe\tDET\nof\tADP\n' >labels
+      printf '{"the": 0}' >json
+      gzip <tab >tab.gz
+      ;;
+    text_vectors)
+      printf '2 3\nthe 0.5 -1 2e-3 \n. . . 0 0 +1\n' >word2vec
+      printf 'the\t0.5\t1e-400\r\nthe 1 2\r\nroute 66 1 nan' >glove
+      gzip <word2vec >word2vec.gz
+      ;;
+    binary_vectors)
+      printf '2 1\nthe \x00\x00\x80\x3f\nof \xcd\xcc\x4c\x3e\n' >newlines
+      printf '2 1\nthe \x00\x00\x80\x3fthe \x00\x00\x00\x00' >packed
+      gzip <packed >packed.gz
+      ;;
+    npy)
+      npy '<f4' False 2 >float32
+      npy '>f2' True 4 >float16
+      npy '<f8' False 1 >float64
+      ;;
+    *)
+      echo "fuzz.sh: there is no parser called $1" >&2
+      exit 2
+      ;;
+  esac
+}
+
+for parser in "${parsers[@]}"; do
+  mkdir -p "build-fuzz/runs/$parser/inputs"
+  (cd "build-fuzz/runs/$parser/inputs" && write_seeds "$parser")
+done
+
+CXX=${CXX:-clang++} cmake -S . -B build-fuzz -DCMAKE_BUILD_TYPE=RelWithDebInfo \
+  -DDIVGROUP_FUZZ=ON -DDIVGROUP_CUDA=OFF -DDIVGROUP_SANITIZE=address,undefined
+cmake --build build-fuzz --target fuzzers --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
+
+jobs=()
+for parser in "${parsers[@]}"; do
+  run=build-fuzz/runs/$parser
+  "build-fuzz/fuzz_$parser" "$run/inputs" -max_total_time="$seconds" -max_len=4096 -timeout=30 \
+    -malloc_limit_mb=256 -print_final_stats=1 -artifact_prefix="$run/" 2>"$run/log" &
+  jobs+=($!)
+done
+
+status=0
+for index in "${!parsers[@]}"; do
+  log=build-fuzz/runs/${parsers[index]}/log
+  if wait "${jobs[index]}"; then
+    echo "${parsers[index]}: clean after $(awk '/executed_units/ { print $2 }' "$log") inputs"
+  else
+    echo "${parsers[index]}: FAILED; see $log"
+    status=1
+  fi
+done
+exit $status
