@@ -6,8 +6,23 @@ add_executable(divgroup_tests
   support/files.cpp
   support/generators.cpp
 
+  backend/choose_backend_test.cpp
+  backend/cpu_test.cpp
   backend/farthest_first_test.cpp
   backend/scan_test.cpp
+  backend/similarity_bound_test.cpp
+  corpus/count_test.cpp
+  distance/distance_test.cpp
+  encode/encode_test.cpp
+  entropy/operations_test.cpp
+  entropy/search_test.cpp
+  group/group_test.cpp
+  metrics/evaluate_test.cpp
+  random/random_groups_test.cpp
+  sizes/metaphone_test.cpp
+  support/thread_team_test.cpp
+  vectors/vectors_test.cpp
+  vocabulary/vocabulary_test.cpp
 
   io/counts_file_test.cpp
   io/grouping_file_test.cpp
@@ -19,5 +34,8 @@ add_executable(divgroup_tests
 )
 target_include_directories(divgroup_tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(divgroup_tests PRIVATE divgroup_objects GTest::gmock GTest::gtest_main)
+# GoogleTest's templates are slow to compile, and only the code under test needs optimising.
+set_target_properties(divgroup_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+target_compile_options(divgroup_tests PRIVATE -O0)
 add_subdirectory(cuda_on_cpu)
 add_test(NAME divgroup_tests COMMAND divgroup_tests)

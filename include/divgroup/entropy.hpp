@@ -18,7 +18,8 @@ namespace divgroup {
 struct EntropyOptions {
   std::size_t groups = 0;  ///< From 1 to the number of words.
 
-  /// The search ends when no operation gains more bits than this, or the bound is this close.
+  /// The search ends when the bound is this close, or when neither an operation that is left nor
+  /// the whole last round gains more bits than this.
   double tolerance = 1e-9;
 
   /// A group, or kNoGroup, for every word, to start from. Empty starts from the greedy pass.

@@ -41,16 +41,14 @@ class Search {
     return entropy_of_loads(assignment.loads, counts_.total);
   }
 
-  [[nodiscard]] bool meets_bound(const Assignment& assignment) const {
-    return bound_.bits - entropy(assignment) <= options_.tolerance;
-  }
-
   /// Past a share of 1/e an add loses, and Algorithm 4 takes another path than the greedy pass.
   /// Neither path is always better, so both are tried unless the first is proved optimal.
   Assignment from_greedy_pass() {
     Assignment greedy = greedy_pass(counts_, options_.groups);
-    improve(greedy);
-    if (std::ranges::max(greedy.loads) <= counts_.total / 3 || meets_bound(greedy)) return greedy;
+    run_rounds(greedy, /*complete=*/true);
+    if (std::ranges::max(greedy.loads) <= counts_.total / 3 ||
+        bound_.bits - entropy(greedy) <= options_.tolerance)
+      return greedy;
     Assignment paper = from(std::vector<std::uint32_t>(counts_.of_word.size(), kNoGroup));
     return entropy(paper) > entropy(greedy) ? paper : greedy;
   }
@@ -63,29 +61,32 @@ class Search {
       return start[word] == kNoGroup && counts_.of_word[word] > 0;
     };
     if (std::ranges::any_of(counts_.heaviest_first, is_left_out)) {
-      while (round(assignment, /*may_remove=*/true)) {
-      }
+      run_rounds(assignment, /*complete=*/false);
       place_leftover_words(counts_, assignment);
     }
     load_empty_groups(counts_, assignment);
-    improve(assignment);
+    run_rounds(assignment, /*complete=*/true);
     return assignment;
   }
 
-  void improve(Assignment& assignment) {
-    while (!meets_bound(assignment) && round(assignment, /*may_remove=*/false)) {
+  /// A round is one scan and its commit. The search ends when no operation gains more than the
+  /// tolerance, unless many small gains made the last round worth more than that.
+  void run_rounds(Assignment& assignment, bool complete) {
+    double bits = entropy(assignment);
+    double last_round_gain = 0;
+    while (!complete || bound_.bits - bits > options_.tolerance) {
+      const PartnerTable table(counts_.of_word, counts_.heaviest_first, assignment.group_of,
+                               assignment.loads, counts_.total);
+      const std::vector<Nomination> nominations =
+          backend_.scan(table.scan_input(/*may_remove=*/!complete), tick_);
+      ++scans_;
+      const double best = std::ranges::max(nominations, {}, &Nomination::gain).gain;
+      if (std::max(gain_in_bits(best, counts_.total), last_round_gain) <= options_.tolerance)
+        return;
+      if (commit(counts_, table, nominations, assignment) == 0) return;
+      const double before = std::exchange(bits, entropy(assignment));
+      last_round_gain = bits - before;
     }
-  }
-
-  /// One scan and its commit. False if no operation gains more than the tolerance.
-  bool round(Assignment& assignment, bool may_remove) {
-    const PartnerTable table(counts_.of_word, counts_.heaviest_first, assignment.group_of,
-                             assignment.loads, counts_.total);
-    const std::vector<Nomination> nominations = backend_.scan(table.scan_input(may_remove), tick_);
-    ++scans_;
-    const double best_gain = std::ranges::max(nominations, {}, &Nomination::gain).gain;
-    return gain_in_bits(best_gain, counts_.total) > options_.tolerance &&
-           commit(counts_, table, nominations, assignment) > 0;
   }
 
   const EntropyOptions& options_;

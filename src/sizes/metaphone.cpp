@@ -4,6 +4,7 @@
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <memory>
 
@@ -103,11 +104,10 @@ Sound sound_of(std::string_view rest, char before, bool first) {
 
 std::string metaphone(std::string_view word) {
   std::string letters = spell(word);
-  for (const std::string_view silent_first : {"*KN", "*GN", "*PN", "*WR", "*AE"}) {
-    if (!letters.starts_with(silent_first)) continue;
-    letters.erase(1, 1);
-    break;
-  }
+  // Judged on the first two bytes, so an accented letter, as in "aérien", silences nothing.
+  const std::string start = spell(word.substr(0, 2));
+  constexpr std::array kSilentFirst = {"*KN*", "*GN*", "*PN*", "*WR*", "*AE*"};
+  if (std::ranges::find(kSilentFirst, start) != kSilentFirst.end()) letters.erase(1, 1);
   std::string code;
   for (std::size_t at = 1; at + 1 < letters.size();) {
     const Sound sound = sound_of(std::string_view(letters).substr(at), letters[at - 1], at == 1);

@@ -7,17 +7,11 @@
 
 #include "divgroup/error.hpp"
 #include "divgroup/execution.hpp"
-#include "divgroup/words.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/words.hpp"
 
 // What the tests of the readers and writers share.
 namespace divgroup::test {
-
-inline WordList word_list(const std::vector<std::string>& words) {
-  WordList list;
-  for (const std::string& word : words) list.push_back(word);
-  return list;
-}
 
 /// Matches text that holds every one of the parts.
 template <class... Parts>

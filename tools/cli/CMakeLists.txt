@@ -22,3 +22,4 @@ add_executable(divgroup_cli
 )
 set_target_properties(divgroup_cli PROPERTIES OUTPUT_NAME divgroup)
 target_link_libraries(divgroup_cli PRIVATE divgroup CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+target_compile_options(divgroup_cli PRIVATE $<$<CONFIG:Release>:-O1>)  # no hot code, many templates

@@ -74,10 +74,10 @@ void add_operation(Figures& figures, const std::string& key, const std::string& 
           {"word", word},
           {"group", operation->group},
           {"gain_bits", operation->gain_bits}};
-  std::string text = fmt::format("{} {:?} into group {}", name, word, operation->group);
+  std::string text = fmt::format("{} {:?} to group {}", name, word, operation->group);
   if (const std::uint32_t other = operation->other_word; other != kNoWord) {
     json["other_word"] = joined.words[other];
-    text += fmt::format(" for {:?} of group {}", joined.words[other], joined.group_of[other]);
+    text += fmt::format(", {:?} out of group {}", joined.words[other], joined.group_of[other]);
   }
   figures.lines.push_back(
       {label, fmt::format("{}: gains {:.6g} bits", text, operation->gain_bits)});

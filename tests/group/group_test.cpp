@@ -1,0 +1,95 @@
+#include "divgroup/group.hpp"
+
+#include <gmock/gmock.h>
+
+#include <string>
+
+#include "divgroup/entropy.hpp"
+#include "sizes/sizes.hpp"
+#include "tests/support/generators.hpp"
+#include "tests/support/refusal.hpp"
+#include "tests/support/words.hpp"
+
+namespace divgroup::test {
+namespace {
+
+using testing::ElementsAre;
+using Ids = std::vector<std::uint32_t>;
+
+constexpr Method kMethods[] = {Method::kEntropy, Method::kDistance, Method::kRandom,
+                               Method::kPoisson, Method::kGaussian};
+
+class Group : public testing::Test {
+ protected:
+  GroupResult run(const GroupOptions& options) {
+    return group({counts, &vectors, &words}, options);
+  }
+
+  /// Five codes, with 4, 1, 3, 2 and 2 words.
+  WordList words = word_list(
+      {"cat", "the", "kit", "night", "cot", "knight", "not", "coat", "see", "so", "lamb", "lime"});
+  std::vector<std::uint64_t> counts = {9, 40, 3, 7, 1, 1, 12, 2, 5, 5, 1, 0};
+  Random random{1};
+  Vectors vectors{random_matrix(random, 12, 4, VectorShape::kSpread), 4};
+};
+
+TEST_F(Group, TakesTheGroupsAndSizesFromMetaphoneByDefault) {
+  for (const Method method : kMethods) EXPECT_EQ(run({.method = method}).groups, 5);
+  for (const Method method : {Method::kRandom, Method::kDistance}) {
+    EXPECT_THAT(sizes_of(run({.method = method}).group_of, 5), ElementsAre(4, 1, 3, 2, 2));
+    EXPECT_THAT(sizes_of(run({.method = method, .groups = 5}).group_of, 5),
+                ElementsAre(3, 3, 2, 2, 2));
+  }
+}
+
+// A seed must give these ids on every platform and in every release.
+TEST_F(Group, FixedSeedsGiveTheRecordedGroups) {
+  std::vector<std::string> results;
+  for (const Method method : kMethods) {
+    std::string& digits = results.emplace_back();
+    for (const std::uint64_t seed : {0, 2021}) {
+      for (const std::uint32_t id : run({.method = method, .seed = seed}).group_of)
+        digits += std::to_string(id);
+      if (seed == 0) digits += ' ';
+    }
+  }
+  EXPECT_THAT(results, ElementsAre("RECORD"));
+}
+
+TEST_F(Group, PinnedWordsGetTheFirstGroupsToThemselves) {
+  const Ids pinned = {11, 4};
+  for (const Method method : kMethods) {
+    const GroupResult result = run({.method = method, .groups = 5, .pinned = pinned});
+    EXPECT_EQ(result.group_of[11], 0);
+    EXPECT_EQ(result.group_of[4], 1);
+    EXPECT_THAT(sizes_of(result.group_of, 5),
+                ElementsAre(1, 1, testing::Gt(0), testing::Gt(0), testing::Gt(0)));
+    EXPECT_EQ(result.entropy_bits, entropy_bits(counts, result.group_of, 5));
+    const std::vector<std::uint64_t> best_loads = {0, 1, 40, 23, 22};
+    EXPECT_NEAR(result.bound_bits, entropy_bits(best_loads, Ids{0, 1, 2, 3, 4}, 5), 1e-14);
+  }
+  EXPECT_EQ(run({.pinned = Ids{1}}).groups, 5);  // "the" had a code to itself
+}
+
+TEST_F(Group, StartingFromItsOwnResultChangesNothingPinsIncluded) {
+  const Ids pinned = {4};
+  const GroupResult first = run({.groups = 4, .pinned = pinned});
+  EXPECT_EQ(run({.groups = 4, .pinned = pinned, .initial = first.group_of}).group_of,
+            first.group_of);
+}
+
+TEST_F(Group, RefusesWhatDoesNotFit) {
+  EXPECT_REFUSED(group({counts}), "give the number of groups");
+  EXPECT_REFUSED(group({counts}, {.method = Method::kDistance, .groups = 2}), "needs word vectors");
+  EXPECT_REFUSED(group({std::span(counts).first(3), &vectors}, {.groups = 2}),
+                 "3 counts but 12 vectors");
+  EXPECT_REFUSED(run({.method = Method::kRandom, .initial = Ids(12)}), "initial grouping");
+  EXPECT_REFUSED(run({.groups = 2, .pinned = Ids{0, 1}}), "2 pinned words need more than 2 groups");
+  EXPECT_REFUSED(run({.pinned = Ids{3, 3}}), "pinned twice");
+  EXPECT_REFUSED(run({.pinned = Ids{12}}), "only 12 words");
+  for (const Method method : kMethods)
+    EXPECT_REFUSED(run({.method = method, .groups = 13}), "12 words into 13 groups");
+}
+
+}  // namespace
+}  // namespace divgroup::test

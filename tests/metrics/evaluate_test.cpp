@@ -1,0 +1,66 @@
+#include "divgroup/evaluate.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "tests/support/files.hpp"
+#include "tests/support/refusal.hpp"
+#include "tests/support/words.hpp"
+
+namespace divgroup::test {
+namespace {
+
+using testing::ElementsAre;
+using Ids = std::vector<std::uint32_t>;
+
+TEST(Balance, GivesLoadsSizesEntropyAndTheBound) {
+  const std::vector<std::uint64_t> counts = {2, 1, 1, 0};
+  const Balance balance = evaluate_balance(counts, Ids{0, 0, 1, 0}, 2);
+  EXPECT_THAT(balance.loads, ElementsAre(3, 1));
+  EXPECT_THAT(balance.sizes, ElementsAre(3, 1));
+  EXPECT_NEAR(balance.entropy_bits, 2 - 0.75 * std::log2(3), 1e-15);
+  EXPECT_DOUBLE_EQ(balance.bound_bits, 1);
+  EXPECT_REFUSED(evaluate_balance(counts, Ids{0, 0, 1, kNoGroup}, 2), "no group");
+}
+
+TEST(MeanIntraDistance, AveragesPairsThenGroupsWithTwoVectors) {
+  // Group 0 has distances 1, 2 and 1; group 1 has 0; group 2 has one vector; the last has no group.
+  const Vectors vectors(std::vector<float>{1, 0, 3, 3, 0, 2, 0, 0, -5, 0, 1, 1, 1, 2, 0, 0, 7, 1},
+                        2);
+  EXPECT_NEAR(*mean_intra_distance(vectors, Ids{0, 1, 0, 0, 0, 1, 2, 2, kNoGroup}, 3),
+              (4.0 / 3 + 0) / 2, 1e-8);
+  EXPECT_FALSE(mean_intra_distance(vectors, Ids{0, 1, 2, 0, 3, 4, 5, 0, 6}, 7));
+  EXPECT_REFUSED(mean_intra_distance(vectors, Ids{0, 1}, 2), "9 words but 2");
+}
+
+// The example of the paper's introduction: grouping similar words makes two sentences one.
+TEST(CorpusEvaluation, CountsWhatStaysDistinct) {
+  TemporaryFolder folder;
+  const std::vector corpus = {folder.write("corpus", "you ask me\n\nshe tells me\nyou ask me")};
+  const WordList words = word_list({"you", "she", "me", "ask", "tells"});
+
+  const CorpusEvaluation similar = evaluate_corpus({words, {0, 0, 0, 1, 1}}, corpus);
+  EXPECT_EQ(similar.sentences, (Distinct{2, 1}));
+  EXPECT_EQ(similar.trigrams, (Distinct{2, 1}));
+  EXPECT_EQ(similar.bigrams, (Distinct{4, 2}));
+  EXPECT_EQ(similar.vocabulary, count_words(corpus));
+
+  const CorpusEvaluation diverse = evaluate_corpus({words, {0, 1, 1, 1, 0}}, corpus);
+  EXPECT_EQ(diverse.sentences, (Distinct{2, 2}));
+  EXPECT_EQ(diverse.bigrams, (Distinct{4, 3}));
+  EXPECT_EQ(diverse.unknown_tokens, 0);
+}
+
+TEST(CorpusEvaluation, UnknownWordsShareOneId) {
+  TemporaryFolder folder;
+  const CorpusEvaluation result = evaluate_corpus(
+      {word_list({"a"}), {0}}, {folder.write("1", "a x"), folder.write("2", "a y\nx")});
+  EXPECT_EQ(result.unknown_tokens, 3);
+  EXPECT_EQ(result.bigrams, (Distinct{2, 1}));
+  EXPECT_EQ(result.trigrams, (Distinct{0, 0}));
+  EXPECT_EQ(result.sentences, (Distinct{3, 2}));
+}
+
+}  // namespace
+}  // namespace divgroup::test
