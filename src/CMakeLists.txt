@@ -79,20 +79,8 @@ target_compile_definitions(divgroup_objects PUBLIC XXH_INLINE_ALL)
 target_link_libraries(divgroup_objects PUBLIC
   fmt::fmt LibArchive::LibArchive ZLIB::ZLIB ${UTF8PROC_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
 
-# Only these files are compiled for newer processors; kernels.cpp chooses among them at run time.
-# The filter's bound holds with fused multiply-adds too.
-function(divgroup_add_kernels name)
-  set(file backend/cpu/simd/${name}.cpp)
-  target_sources(divgroup_objects PRIVATE ${file})
-  set_source_files_properties(${file} PROPERTIES COMPILE_OPTIONS "-ffp-contract=fast;${ARGN}")
-endfunction()
-divgroup_add_kernels(portable)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  divgroup_add_kernels(avx2 -mavx2 -mfma)
-  divgroup_add_kernels(avx512_vnni -mavx512vnni -mavx512bw -mavx512vl)
-elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64")
-  divgroup_add_kernels(neon_dot -march=armv8.2-a+dotprod)
-endif()
+include(backend/cpu/simd/kernels.cmake)
+divgroup_add_kernels(divgroup_objects)
 
 add_library(divgroup SHARED)
 add_library(divgroup::divgroup ALIAS divgroup)

@@ -1,0 +1,18 @@
+# Adds the inner loops to a target. Only these files are compiled for newer processors, and
+# kernels.cpp chooses among them at run time. The filter's bound holds with fused multiply-adds too.
+function(divgroup_add_kernels target)
+  set(sets portable)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    list(APPEND sets avx2 avx512_vnni)
+    set(avx2_flags -mavx2 -mfma)
+    set(avx512_vnni_flags -mavx512vnni -mavx512bw -mavx512vl)
+  elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64")
+    list(APPEND sets neon_dot)
+    set(neon_dot_flags -march=armv8.2-a+dotprod)
+  endif()
+  foreach(name IN LISTS sets)
+    set(file ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${name}.cpp)
+    target_sources(${target} PRIVATE ${file})
+    set_source_files_properties(${file} PROPERTIES COMPILE_OPTIONS "-ffp-contract=fast;${${name}_flags}")
+  endforeach()
+endfunction()

@@ -1,0 +1,26 @@
+# The CPU back end and its tests alone, which need no compiled third-party library, so that
+# tools/test_arm.sh can cross-compile them.
+cmake_minimum_required(VERSION 3.22)
+project(divgroup_arm_tests VERSION 0 LANGUAGES CXX)
+set(root ${PROJECT_SOURCE_DIR}/../..)
+set(gtest /usr/src/googletest/googletest)
+include(${root}/cmake/settings.cmake)
+
+file(GLOB cpu_sources ${root}/src/backend/cpu/*.cpp)
+add_executable(arm_tests
+  ${cpu_sources}
+  ${root}/src/backend/cpu/simd/kernels.cpp
+  ${root}/src/backend/reference/reference_backend.cpp
+  ${root}/src/entropy/partners.cpp
+  ${root}/src/support/sort_by_count.cpp
+  ${root}/src/support/thread_team.cpp
+  ${root}/src/vectors/vectors.cpp
+  ${root}/tests/backend/cpu_test.cpp
+  ${root}/tests/support/generators.cpp
+  ${gtest}/src/gtest-all.cc
+  ${gtest}/src/gtest_main.cc
+)
+include(${root}/src/backend/cpu/simd/kernels.cmake)
+divgroup_add_kernels(arm_tests)
+target_include_directories(arm_tests PRIVATE ${root} ${root}/include ${root}/src ${gtest} ${gtest}/include)
+target_compile_definitions(arm_tests PRIVATE FMT_HEADER_ONLY)

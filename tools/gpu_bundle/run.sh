@@ -1,0 +1,81 @@
+#!/usr/bin/env bash
+# Runs the GPU tests, compute-sanitizer and the benchmarks, in at most eight minutes, and writes
+# results.json, results.md and a log for each step.
+#
+#   run.sh [FOLDER]    (default: ./results)
+#
+# It exits with 1 if a step failed, and otherwise with 3 if one did not run.
+set -uo pipefail
+bundle=$(cd "$(dirname "$0")" && pwd)
+out=${1:-results}
+mkdir -p "$out" && rm -f "$out"/{tests,benchmarks}.json || exit 1
+
+toolkit=${CUDA_HOME:-/usr/local/cuda}
+PATH=$PATH:$toolkit/bin
+libraries=$bundle/bin:$bundle/lib:$toolkit/lib64:$toolkit/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+launch=(env LD_LIBRARY_PATH="$libraries")
+"${launch[@]}" "$bundle/bin/divgroup" --version &>/dev/null ||
+  launch=("$bundle/glibc/ld-linux-x86-64.so.2" --library-path "$bundle/glibc:$libraries")
+
+steps=()
+status=0
+record() {
+  steps+=("$1" "$2")
+  echo "$1: $2"
+  [[ $2 == failed* ]] && status=1
+  [[ $2 == "did not run"* && $status == 0 ]] && status=3
+}
+
+# step NAME SECONDS COMMAND...
+step() {
+  timeout --kill-after 2 "$2" "${@:3}" >"$out/$1.log" 2>&1
+  case $? in
+    0) record "$1" passed ;;
+    124 | 137) record "$1" "failed: not done in $2 s" ;;
+    *) record "$1" "failed: see $1.log" ;;
+  esac
+}
+
+step devices 35 "${launch[@]}" "$bundle/bin/divgroup" devices --check
+no_gpu=$(sed -n 's/^cuda  *not available: //p' "$out/devices.log")
+gpu_tests=("${launch[@]}" "$bundle/bin/divgroup_tests" --gtest_filter='*/gpu')
+if [[ -n $no_gpu ]]; then
+  for name in tests memcheck racecheck; do record $name "did not run: there is no GPU to use"; done
+else
+  step tests 30 "${gpu_tests[@]}" --gtest_output="json:$out/tests.json"
+  grep -q '^\[  SKIPPED \]' "$out/tests.log" && record skipped_tests "did not run: see tests.log"
+  for tool in memcheck racecheck; do
+    if command -v compute-sanitizer >/dev/null; then
+      step $tool 100 compute-sanitizer --tool $tool --target-processes all --error-exitcode 1 "${gpu_tests[@]}"
+    else
+      record $tool "did not run: compute-sanitizer is not installed"
+    fi
+  done
+fi
+step benchmarks 200 "${launch[@]}" "$bundle/bin/divgroup_bench" --benchmark_format=csv \
+  --benchmark_out="$out/benchmarks.json" --benchmark_out_format=json
+
+{
+  echo "Commit $(<"$bundle/commit")"
+  echo
+  cat "$out/devices.log"
+  printf '\n| step | result |\n|---|---|\n'
+  printf '| %s | %s |\n' "${steps[@]}"
+  printf '\n| job | device | ms | times the CPU time |\n|---|---|---|---|\n'
+  awk -F, '/^"/ {
+    gsub(/"|\/(manual|real)_time/, "", $1); device = $1; sub(/.*\//, "", device); sub(/\/[^\/]*$/, "", $1)
+    time = $9 != "true" ? sprintf("%.1f", $3) : /did not run/ ? "did not run" : "FAILED"
+    printf "| %s | %s | %s | %s |\n", $1, device, time, $9 != "true" && $11 ? sprintf("%.3g", $11) : ""
+  }' "$out/benchmarks.log"
+} >"$out/results.md"
+
+# A program that was stopped leaves its JSON unfinished.
+json_of() { if [[ $(tail -n 1 "$out/$1.json" 2>/dev/null) == "}" ]]; then cat "$out/$1.json"; else echo null; fi; }
+{
+  printf '{"commit": "%s", "steps": {' "$(<"$bundle/commit")"
+  printf '"%s": "%s", ' "${steps[@]}" | sed 's/, $//'
+  printf '},\n"tests": %s,\n"benchmarks": %s}\n' "$(json_of tests)" "$(json_of benchmarks)"
+} >"$out/results.json"
+
+echo "Wrote $out/results.md and $out/results.json"
+exit $status

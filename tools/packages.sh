@@ -1,0 +1,38 @@
+# shellcheck shell=bash disable=SC2034
+# What the scripts share: installing Debian or Ubuntu packages, and building. Source it from the root.
+
+BUILD_PACKAGES=(g++ cmake ninja-build libarchive-dev libcli11-dev libfmt-dev libutf8proc-dev
+  libxxhash-dev nlohmann-json3-dev zlib1g-dev)
+TEST_PACKAGES=(libbenchmark-dev libboost-context-dev libgmock-dev libgtest-dev)
+
+# Installs those of the packages that are missing, and says which.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "There is no apt-get here, so install what matches these Debian packages: $*" >&2
+    return
+  fi
+  local missing=() package as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f='${db:Status-Status}\n' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing: ${missing[*]}" >&2
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
+}
+
+# configure FOLDER [CMAKE_OPTION...]
+configure() {
+  local generator=(-G Ninja)
+  [[ -e $1/CMakeCache.txt ]] && generator=()  # a folder keeps the generator that made it
+  cmake -S . -B "$1" "${generator[@]}" "${@:2}" >&2
+}
+
+# compile FOLDER [TARGET...]
+compile() {
+  local targets=("${@:2}")
+  cmake --build "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${targets[@]:-all}" >&2
+}
