@@ -10,7 +10,7 @@
 
 namespace divgroup {
 
-/// The Metaphone code of a UTF-8 word, in the variant that the jellyfish library computes. Accents
+/// The Metaphone code of a UTF-8 word, in the variant that jellyfish 1.2.1 computes. Accents
 /// are ignored. A word without Latin letters has an empty code.
 DIVGROUP_API std::string metaphone(std::string_view word);
 

@@ -71,7 +71,7 @@ TEST_F(Encoding, HashSpreadsUnknownWordsOverSharedGroupsAndNeverChanges) {
   const auto about_half = testing::AllOf(testing::Gt(900), testing::Lt(1100));
   EXPECT_THAT(times,
               testing::ElementsAre(testing::Pair(1, about_half), testing::Pair(2, about_half)));
-  EXPECT_EQ(encode("a b c d e f g h the", {.unknown = UnknownWords::kHash}), "RECORD");
+  EXPECT_EQ(encode("a b c d e f g h the", {.unknown = UnknownWords::kHash}), "2 2 2 1 1 1 2 1 0\n");
   EXPECT_EQ(Encoder({word_list({"alone"}), {0}}).group_of("new", UnknownWords::kHash), 0);
 }
 

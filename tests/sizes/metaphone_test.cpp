@@ -8,7 +8,7 @@
 namespace divgroup::test {
 namespace {
 
-// A word for each rule, with the code that jellyfish gives it.
+// A word for each rule, with the code that jellyfish 1.2.1 gives it.
 TEST(Metaphone, FollowsEveryRule) {
   const std::vector<std::pair<std::string, std::string>> cases = {{"knight", "NT"},
                                                                   {"Gnome", "NM"},
@@ -32,8 +32,8 @@ TEST(Metaphone, FollowsEveryRule) {
                                                                   {"dog", "TK"},
                                                                   {"ghost", "KHST"},
                                                                   {"night", "NT"},
-                                                                  {"high", "H"},
-                                                                  {"laugh", "L"},
+                                                                  {"high", "HKH"},
+                                                                  {"laugh", "LKH"},
                                                                   {"sign", "S"},
                                                                   {"signed", "SKNT"},
                                                                   {"giant", "JNT"},

@@ -11,10 +11,8 @@ struct Avx512Vnni {
   static constexpr std::size_t kVectors = 4;
   static constexpr std::size_t kPicks = 6;
 
-  /// Not the intrinsic, around which GCC 12 copies every sum to another register and back.
   static Ints dot(Ints sums, Ints rows, Ints pick) {
-    asm("vpdpbusd %2, %1, %0" : "+v"(sums) : "v"(rows), "v"(pick));
-    return sums;
+    return Ints(_mm512_dpbusd_epi32(__m512i(sums), __m512i(rows), __m512i(pick)));
   }
 
   static unsigned above(Floats a, Floats b) { return _mm512_cmp_ps_mask(a, b, _CMP_GT_OQ); }
