@@ -26,7 +26,7 @@ write_seeds() {
       printf 'the\t12\nof\t0\n"\t1\n' >tab
       printf '\xef\xbb\xbfA title\r\nword;count\r\n"a;""b";1.234\r\nof;2,0;;\r\n' >semicolon
       printf ',word,group\n0,the,"1,000"\n1,of,1e3\n' >comma
-      printf 'the : 1\r: : 2\r' >colon
+      printf 'the : 1\r: : 2\r' >colons
       printf 'the 3 #fairseq:overwrite\nof 1\n' >space
       printf '      2 \n      3 the\n' >count-first
       printf 'word\tlabel\nthe\tDET\nof\tADP\n' >labels

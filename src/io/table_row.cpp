@@ -78,7 +78,9 @@ bool holds_separator(std::string_view word, TableFormat format) {
 bool is_quoted(std::string_view cell) {
   if (cell.size() < 2 || cell.front() != '"' || cell.back() != '"') return false;
   for (std::size_t at = 1; at + 1 < cell.size(); ++at) {
-    if (cell[at] == '"' && (++at + 1 == cell.size() || cell[at] != '"')) return false;
+    if (cell[at] != '"') continue;
+    ++at;
+    if (at + 1 == cell.size() || cell[at] != '"') return false;
   }
   return true;
 }

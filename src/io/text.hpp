@@ -39,9 +39,10 @@ constexpr std::string_view take_first_field(std::string_view& text) {
 
 /// The same from the other end.
 constexpr std::string_view take_last_field(std::string_view& text) {
-  const std::string_view field(std::find_if(text.rbegin(), text.rend(), is_blank).base(),
-                               text.end());
-  text = trim(text.substr(0, text.size() - field.size()));
+  std::size_t begin = text.size();
+  while (begin > 0 && !is_blank(text[begin - 1])) --begin;
+  const std::string_view field = text.substr(begin);
+  text = trim(text.substr(0, begin));
   return field;
 }
 

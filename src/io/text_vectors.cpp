@@ -24,8 +24,9 @@ constexpr std::size_t kValuesPerBatch = 1 << 20;
 std::optional<float> parse_value(std::string_view field) {
   if (field.starts_with('+') && !field.starts_with("+-")) field.remove_prefix(1);
   double value = 0;
-  const char* end = field.data() + field.size();
-  const std::from_chars_result result = std::from_chars(field.data(), end, value);
+  const char* begin = field.data();
+  const char* end = begin + field.size();
+  const std::from_chars_result result = std::from_chars(begin, end, value);
   if (result.ptr != end || result.ec == std::errc::invalid_argument) return std::nullopt;
   const bool overflow =
       result.ec == std::errc::result_out_of_range && !contains(field.substr(1), '-');
@@ -42,7 +43,9 @@ bool parse_plain_values(std::string_view text, std::span<float> values) {
     value = static_cast<float>(wide);
     if (result.ec != std::errc() || !std::isfinite(value)) return false;
     at = result.ptr;
-    if (at != end && !is_blank(*at++)) return false;
+    if (at == end) continue;
+    if (!is_blank(*at)) return false;
+    ++at;
   }
   return at == end;
 }

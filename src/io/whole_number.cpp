@@ -26,8 +26,9 @@ std::size_t leading_digits(std::string_view text) {
 /// Digits, with or without a decimal mark and an exponent.
 WholeNumber parse_ungrouped(std::string_view text) {
   std::uint64_t whole = kTooLarge;  // from_chars leaves it so if the digits do not fit
-  const char* end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, whole).ptr == end) return {Kind::kWhole, whole};
+  const char* begin = text.data();
+  const char* end = begin + text.size();
+  if (std::from_chars(begin, end, whole).ptr == end) return {Kind::kWhole, whole};
 
   std::string decimal(text);
   std::ranges::replace(decimal, ',', '.');

@@ -20,7 +20,8 @@ constexpr std::size_t kMostDigits = 20;
 bool any_tab_or_line_break(const WordList& words) {
   if (words.empty()) return false;
   const std::string_view last = words[words.size() - 1];
-  const std::string_view all(words[0].data(), last.data() + last.size());
+  const char* begin = words[0].data();
+  const std::string_view all(begin, last.data() + last.size());
   return contains(all, '\t') || contains(all, '\n') || contains(all, '\r');
 }
 

@@ -70,10 +70,10 @@ TEST(OutputFile, KeepsPermissions) {
   const fs::path path = folder.write("out", "older");
   save(folder / "new", "");
   EXPECT_EQ(fs::status(folder / "new").permissions(), fs::status(path).permissions());
-  for (const fs::perms permissions : {fs::perms(0600), fs::perms(0666)}) {
-    fs::permissions(path, permissions);
+  for (const mode_t mode : {0600, 0666}) {
+    ASSERT_EQ(chmod(path.c_str(), mode), 0);
     save(path, "newer");
-    EXPECT_EQ(fs::status(path).permissions(), permissions);
+    EXPECT_EQ(static_cast<mode_t>(fs::status(path).permissions()), mode);
   }
 }
 
