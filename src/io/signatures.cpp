@@ -85,7 +85,7 @@ Compression compression_of(std::string_view head) {
   if (matches("BZh", 3) && (head.size() == 3 || is_digit(head[3]))) return Compression::kBzip2;
   // pzstd starts with a skippable frame.
   if (matches("\x28\xb5\x2f\xfd", 2) || matches("P*M\x18", 4)) return Compression::kZstd;
-  return Compression::kNone;
+  return Compression::kPlain;
 }
 
 std::optional<std::string_view> why_not_text(std::string_view head) {
@@ -95,7 +95,7 @@ std::optional<std::string_view> why_not_text(std::string_view head) {
       return signature.refusal;
     }
   }
-  if (compression_of(head) != Compression::kNone) {
+  if (compression_of(head) != Compression::kPlain) {
     return "it is compressed twice over; unpack it once first";
   }
   return why_wide_text(head);

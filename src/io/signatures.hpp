@@ -12,7 +12,7 @@ inline constexpr std::size_t kSignatureBytes = 512;
 
 inline constexpr std::string_view kNpySignature = "\x93NUMPY";
 
-enum class Compression { kNone, kGzip, kXz, kBzip2, kZstd };
+enum class Compression { kPlain, kGzip, kXz, kBzip2, kZstd };
 
 /// A file that ends within a signature counts as compressed, so that it is refused as truncated.
 Compression compression_of(std::string_view head);

@@ -131,7 +131,7 @@ std::unique_ptr<Unpacker> unpacker_for(StoredFile& file) {
       return std::make_unique<LibarchiveUnpacker>(file, archive_read_support_filter_bzip2);
     case Compression::kZstd:
       return std::make_unique<LibarchiveUnpacker>(file, archive_read_support_filter_zstd);
-    case Compression::kNone:
+    case Compression::kPlain:
       break;
   }
   return nullptr;

@@ -53,7 +53,9 @@ TEST_F(Group, FixedSeedsGiveTheRecordedGroups) {
       if (seed == 0) digits += ' ';
     }
   }
-  EXPECT_THAT(results, ElementsAre("203334124423 203334124423", "240034022301 404200223031", "022324410003 342140032002", "423340123133 432434210341", "004242241231 021424223430"));
+  EXPECT_THAT(results, ElementsAre("203334124423 203334124423", "240034022301 404200223031",
+                                   "022324410003 342140032002", "423340123133 432434210341",
+                                   "004242241231 021424223430"));
 }
 
 TEST_F(Group, PinnedWordsGetTheFirstGroupsToThemselves) {
