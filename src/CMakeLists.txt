@@ -14,6 +14,7 @@ add_library(divgroup_objects OBJECT
   corpus/corpus_reader.cpp
   corpus/count.cpp
   corpus/for_each_chunk.cpp
+  corpus/repeats.cpp
   corpus/tokens.cpp
 
   distance/distance.cpp

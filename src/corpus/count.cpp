@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "corpus/for_each_chunk.hpp"
+#include "corpus/repeats.hpp"
 #include "divgroup/vocabulary.hpp"
 #include "support/progress.hpp"
 #include "vocabulary/tally.hpp"
@@ -12,17 +13,28 @@
 namespace divgroup {
 namespace {
 
-void count_tokens(const Tokens& tokens, Tally::Batch& batch, Tally& tally) {
-  for (std::size_t token = 0; token < tokens.size(); ++token) batch.push_back(tokens[token]);
-  tally.add(batch);
-}
+/// One thread's share of counting, with the buffers that it reuses.
+class alignas(64) ChunkCounter {
+ public:
+  void count(const Tokens& tokens, Tally& tally) {
+    repeats_.find(tokens);
+    for (std::size_t entry = 0; entry < repeats_.size(); ++entry) {
+      batch_.push_back(repeats_.word(entry), repeats_.times(entry));
+    }
+    tally.add(batch_);
+  }
+
+ private:
+  Repeats repeats_;
+  Tally::Batch batch_;
+};
 
 Vocabulary count_in_parallel(CorpusReader& reader, const Execution& execution) {
   Tally tally;
   ThreadTeam team(execution.threads);
-  std::vector<Tally::Batch> batches(team.size());
+  std::vector<ChunkCounter> counters(team.size());
   for_each_chunk(reader, team, execution, "counting", [&](const Tokens& tokens, unsigned thread) {
-    count_tokens(tokens, batches[thread], tally);
+    counters[thread].count(tokens, tally);
   });
   return tally.vocabulary(team);
 }
@@ -58,7 +70,7 @@ Vocabulary count_words(const std::vector<std::filesystem::path>& corpora,
 struct WordCounter::State {
   Tally tally;
   Tokens tokens;
-  Tally::Batch batch;
+  ChunkCounter counter;
 };
 
 WordCounter::WordCounter() : state_(std::make_unique<State>()) {}
@@ -69,7 +81,7 @@ WordCounter::~WordCounter() = default;
 void WordCounter::add(std::string_view text) {
   while (!text.empty()) {
     state_->tokens.split(take_chunk(text));
-    count_tokens(state_->tokens, state_->batch, state_->tally);
+    state_->counter.count(state_->tokens, state_->tally);
   }
 }
 

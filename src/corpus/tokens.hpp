@@ -18,6 +18,7 @@ class Tokens {
   /// The text must outlive the words. Memory is reused from call to call.
   void split(std::string_view text);
 
+  [[nodiscard]] std::string_view text() const { return text_; }
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::string_view operator[](std::size_t index) const {
     return {text_.data() + begin_of(index), edges_[2 * index + 1] - begin_of(index)};

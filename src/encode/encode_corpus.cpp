@@ -15,12 +15,11 @@ EncodeSummary encode_corpus(const Encoder& encoder, const std::filesystem::path&
   LineWriter writer(options.format, options.prefix);
   CorpusReader reader({corpus});
   ThreadTeam team(execution.threads);
-  std::vector<std::vector<std::uint32_t>> groups_of_thread(team.size());
+  std::vector<ChunkGroups> groups_of_thread(team.size());
   EncodeSummary summary;
 
   const auto look_up = [&](const Tokens& tokens, unsigned thread) {
-    groups_of_thread[thread].clear();
-    tables.look_up(tokens, groups_of_thread[thread]);
+    groups_of_thread[thread].look_up(tokens, tables);
   };
   const auto unknown_id = [&](std::string_view word) {
     ++summary.unknown_tokens;
@@ -33,7 +32,7 @@ EncodeSummary encode_corpus(const Encoder& encoder, const std::filesystem::path&
     }
   };
   const auto write = [&](const Tokens& tokens, unsigned thread) {
-    const std::vector<std::uint32_t>& groups = groups_of_thread[thread];
+    const ChunkGroups& groups = groups_of_thread[thread];
     tokens.walk(
         [&](std::size_t i) {
           writer.add(tokens[i], groups[i] != kNoGroup ? groups[i] : unknown_id(tokens[i]));
@@ -43,8 +42,7 @@ EncodeSummary encode_corpus(const Encoder& encoder, const std::filesystem::path&
           ++summary.lines;
         });
     summary.tokens += tokens.size();
-    file.write(writer.text());
-    writer.text().clear();
+    writer.flush(file);
   };
   for_each_chunk(reader, team, execution, "encoding", look_up, write);
   return summary;

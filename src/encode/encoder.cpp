@@ -18,20 +18,14 @@ Encoder::Tables::Tables(Grouping from) : grouping(std::move(from)), index(groupi
   }
 }
 
-void Encoder::Tables::look_up(const Tokens& tokens, std::vector<std::uint32_t>& groups) const {
-  constexpr std::size_t kBatch = 4096;
-  std::vector<HashedWord> batch;
-  for (std::size_t first = 0; first < tokens.size(); first += kBatch) {
-    batch.resize(std::min(kBatch, tokens.size() - first));
-    for (std::size_t i = 0; i < batch.size(); ++i) batch[i] = HashedWord(tokens[first + i]);
-    const std::size_t start = groups.size();
-    index.for_each_prefetched(grouping.words(), batch, [&](std::size_t i) {
-      groups.push_back(index.find(grouping.words(), batch[i]));
-    });
-    for (std::uint32_t& entry : std::span(groups).subspan(start)) {
-      entry = entry == kNoWord ? kNoGroup : grouping.group_of()[entry];
-    }
-  }
+void ChunkGroups::look_up(const Tokens& tokens, const Encoder::Tables& tables) {
+  repeats_.find(tokens);
+  words_.resize(repeats_.size());
+  for (std::size_t entry = 0; entry < words_.size(); ++entry)
+    words_[entry] = HashedWord(repeats_.word(entry));
+  tables.index.find_all(tables.grouping.words(), words_, groups_);
+  for (std::uint32_t& found : groups_)
+    found = found == kNoWord ? kNoGroup : tables.grouping.group_of()[found];
 }
 
 std::uint32_t Encoder::Tables::unknown_id(std::string_view word, UnknownWords unknown) const {
@@ -58,11 +52,7 @@ std::vector<std::uint32_t> Encoder::encode(std::string_view text, UnknownWords u
   Tokens tokens;
   while (!text.empty()) {
     tokens.split(take_chunk(text));
-    const std::size_t start = ids.size();
-    tables_->look_up(tokens, ids);
-    for (std::size_t i = 0; i < tokens.size(); ++i) {
-      if (ids[start + i] == kNoGroup) ids[start + i] = tables_->unknown_id(tokens[i], unknown);
-    }
+    for (std::size_t i = 0; i < tokens.size(); ++i) ids.push_back(group_of(tokens[i], unknown));
   }
   return ids;
 }

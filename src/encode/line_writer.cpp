@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <utility>
 
 #include "divgroup/error.hpp"
@@ -15,12 +16,13 @@ namespace {
 constexpr std::string_view kOpenNmtSeparator = "\uffe8";
 
 /// OpenNMT's tokenizer puts the look-alike U+2502 where a word holds the separator.
-void append_opennmt_word(std::string_view word, std::string& out) {
+void append_opennmt_word(std::string_view word, fmt::memory_buffer& out) {
   for (std::size_t at = 0; (at = word.find(kOpenNmtSeparator)) != word.npos;) {
-    out.append(word.substr(0, at)).append("\u2502");
+    out.append(word.substr(0, at));
+    out.append(std::string_view("\u2502"));
     word.remove_prefix(at + kOpenNmtSeparator.size());
   }
-  out += word;
+  out.append(word);
 }
 
 }  // namespace
@@ -34,35 +36,44 @@ LineWriter::LineWriter(EncodeFormat format, std::string_view prefix)
   }
 }
 
-void LineWriter::append_id(std::string& out, std::uint32_t id) const {
-  if (!prefix_.empty()) out += prefix_;
-  const fmt::format_int digits(id);
-  out.append(digits.data(), digits.size());
+inline void LineWriter::append_id(fmt::memory_buffer& out, std::uint32_t id) const {
+  constexpr std::size_t kMostDigits = 10;
+  if (!prefix_.empty()) out.append(prefix_);
+  out.resize(out.size() + kMostDigits);
+  out.resize(std::to_chars(out.end() - kMostDigits, out.end(), id).ptr - out.data());
 }
 
 void LineWriter::add(std::string_view word, std::uint32_t id) {
-  if (std::exchange(line_has_words_, true)) text_ += ' ';
+  if (std::exchange(line_has_words_, true)) text_.push_back(' ');
   switch (format_) {
     case EncodeFormat::kGroups:
       return append_id(text_, id);
     case EncodeFormat::kConcat:
-      text_ += word;
-      return append_id(ids_of_line_ += ' ', id);
+      text_.append(word);
+      ids_of_line_.push_back(' ');
+      return append_id(ids_of_line_, id);
     case EncodeFormat::kMarian:
       marian::append_lemma(word, text_);
-      if (marian::takes_factor(word)) append_id(text_ += '|', id);
-      return;
+      if (!marian::takes_factor(word)) return;
+      text_.push_back('|');
+      return append_id(text_, id);
     case EncodeFormat::kOpenNmt:
       append_opennmt_word(word, text_);
-      return append_id(text_ += kOpenNmtSeparator, id);
+      text_.append(kOpenNmtSeparator);
+      return append_id(text_, id);
   }
 }
 
 void LineWriter::end_line() {
-  if (!ids_of_line_.empty()) text_ += ids_of_line_;
-  text_ += '\n';
+  text_.append(ids_of_line_);
+  text_.push_back('\n');
   ids_of_line_.clear();
   line_has_words_ = false;
+}
+
+void LineWriter::flush(OutputFile& file) {
+  file.write({text_.data(), text_.size()});
+  text_.clear();
 }
 
 }  // namespace divgroup

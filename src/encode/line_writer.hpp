@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -17,16 +19,16 @@ class LineWriter {
   void add(std::string_view word, std::uint32_t id);
   void end_line();
 
-  /// What is ready to be written. The caller empties it.
-  std::string& text() { return text_; }
+  /// Writes what is ready.
+  void flush(OutputFile& file);
 
  private:
-  void append_id(std::string& out, std::uint32_t id) const;
+  void append_id(fmt::memory_buffer& out, std::uint32_t id) const;
 
   EncodeFormat format_;
   std::string prefix_;
-  std::string text_;
-  std::string ids_of_line_;
+  fmt::memory_buffer text_;
+  fmt::memory_buffer ids_of_line_;
   bool line_has_words_ = false;
 };
 

@@ -44,10 +44,10 @@ std::string_view factor_name(std::string_view prefix) {
   return prefix.empty() ? "g" : prefix;
 }
 
-void append_lemma(std::string_view word, std::string& out) {
+void append_lemma(std::string_view word, fmt::memory_buffer& out) {
   for (const char byte : word) {
     const std::string_view escape = escape_of(byte);
-    escape.empty() ? out += byte : out += escape;
+    escape.empty() ? out.push_back(byte) : out.append(escape);
   }
 }
 
@@ -64,10 +64,11 @@ void write_marian_vocabulary(const Grouping& grouping, std::string_view prefix, 
 
   WordList lemmas;  // `#` and `&htg;` are one lemma, and Marian refuses to see it twice
   WordIndex index;
-  std::string lemma;
+  fmt::memory_buffer escaped;
   for (std::size_t word = 0; word < grouping.size(); ++word) {
-    lemma.clear();
-    marian::append_lemma(grouping.words()[word], lemma);
+    escaped.clear();
+    marian::append_lemma(grouping.words()[word], escaped);
+    const std::string_view lemma(escaped.data(), escaped.size());
     if (!marian::takes_factor(lemma) || std::ranges::any_of(lemma, is_blank)) continue;
     const std::size_t known = lemmas.size();
     if (index.find_or_append(lemmas, lemma) < known) continue;

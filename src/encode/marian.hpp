@@ -1,6 +1,7 @@
 #pragma once
 
-#include <string>
+#include <fmt/format.h>
+
 #include <string_view>
 
 // Marian's factored text and vocabulary.
@@ -13,6 +14,6 @@ std::string_view factor_name(std::string_view prefix);
 inline bool takes_factor(std::string_view word) { return word != "</s>" && word != "<unk>"; }
 
 /// Appends the word, with the escapes that Marian's examples use for #:_\| in it.
-void append_lemma(std::string_view word, std::string& out);
+void append_lemma(std::string_view word, fmt::memory_buffer& out);
 
 }  // namespace divgroup::marian

@@ -72,6 +72,7 @@ WordList TableReader::read(const std::function<void(const TableRow&, std::uint32
   WordIndex index;
   std::vector<TableRow> rows;
   std::vector<HashedWord> hashed;
+  std::vector<std::uint32_t> indices;
   while (!block_.empty() || !(block_ = lines_.next_block()).empty()) {
     rows.clear();
     hashed.clear();
@@ -82,9 +83,8 @@ WordList TableReader::read(const std::function<void(const TableRow&, std::uint32
         hashed.emplace_back(row.word);
       }
     }
-    index.for_each_prefetched(words, hashed, [&](std::size_t at) {
-      take(rows[at], index.find_or_append(words, hashed[at]));
-    });
+    index.find_or_append_all(words, hashed, indices);
+    for (std::size_t at = 0; at < rows.size(); ++at) take(rows[at], indices[at]);
   }
   if (words.empty()) {
     fail_at(file_, kWholeFile, "it holds no words; each line needs a word and a {}", kind_.value);

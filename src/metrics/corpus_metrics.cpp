@@ -40,8 +40,8 @@ class DistinctRuns {
     for (std::size_t at = 0; at < keys_.size(); at += key_bytes) {
       batch.emplace_back(std::string_view(keys_).substr(at, key_bytes));
     }
-    index_.for_each_prefetched(seen_, batch,
-                               [&](std::size_t i) { index_.find_or_append(seen_, batch[i]); });
+    std::vector<std::uint32_t> indices;
+    index_.find_or_append_all(seen_, batch, indices);
   }
 
   [[nodiscard]] std::uint64_t count() const { return seen_.size(); }

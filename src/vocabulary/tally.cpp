@@ -6,26 +6,22 @@
 namespace divgroup {
 
 void Tally::add(Batch& batch) {
+  std::vector<std::uint32_t> ids;
   for (const bool wait : {false, true}) {  // first the shards that no other thread holds
     for (std::size_t at = 0; at < kShards; ++at) {
-      std::vector<HashedWord>& words = batch.of_shard_[at];
-      if (words.empty()) continue;
+      Batch::Part& part = batch.parts_[at];
+      if (part.words.empty()) continue;
       Shard& shard = shards_[at];
       const auto lock =
           wait ? std::unique_lock(shard.mutex) : std::unique_lock(shard.mutex, std::try_to_lock);
       if (!lock) continue;
-      shard.index.for_each_prefetched(shard.words, words,
-                                      [&](std::size_t i) { shard.add(words[i], 1); });
-      words.clear();
+      shard.index.find_or_append_all(shard.words, part.words, ids);
+      shard.counts.resize(shard.words.size());
+      for (std::size_t i = 0; i < ids.size(); ++i) shard.counts[ids[i]] += part.counts[i];
+      part.words.clear();
+      part.counts.clear();
     }
   }
-}
-
-void Tally::add(std::string_view word, std::uint64_t count) {
-  const std::uint64_t hash = hash_word(word);
-  Shard& shard = shards_[shard_of(hash)];
-  const std::lock_guard lock(shard.mutex);
-  shard.add({word, hash}, count);
 }
 
 Vocabulary Tally::vocabulary(ThreadTeam& team) const {
@@ -41,10 +37,14 @@ Vocabulary merge(std::span<const Vocabulary> parts, const Execution& execution) 
 
   Tally tally;
   ThreadTeam team(execution.threads);
+  std::vector<Tally::Batch> batches(team.size());
   for (const Vocabulary& part : parts) {
-    for (std::size_t word = 0; word < part.size(); ++word) {
-      tally.add(part.words()[word], part.counts()[word]);
-    }
+    team.run_ranges(part.size(), 1 << 16, [&](std::size_t begin, std::size_t end, unsigned thread) {
+      for (std::size_t word = begin; word < end; ++word) {
+        batches[thread].push_back(part.words()[word], part.counts()[word]);
+      }
+      tally.add(batches[thread]);
+    });
   }
   return tally.vocabulary(team);
 }

@@ -19,23 +19,27 @@ class Tally {
  public:
   static constexpr std::size_t kShards = 64;
 
-  /// Occurrences that one thread has collected. The words must live until add() has taken them.
-  class alignas(64) Batch {
+  /// Counts that one thread has collected. The words must live until add() has taken them.
+  class Batch {
    public:
-    void push_back(std::string_view word) {
+    void push_back(std::string_view word, std::uint64_t count) {
       const std::uint64_t hash = hash_word(word);
-      of_shard_[shard_of(hash)].emplace_back(word, hash);
+      Part& part = parts_[(hash >> 32) % kShards];
+      part.words.emplace_back(word, hash);
+      part.counts.push_back(count);
     }
 
    private:
     friend Tally;
-    std::array<std::vector<HashedWord>, kShards> of_shard_;
+    struct Part {
+      std::vector<HashedWord> words;
+      std::vector<std::uint64_t> counts;
+    };
+    std::array<Part, kShards> parts_;
   };
 
-  /// Counts the batch and empties it.
+  /// Adds the batch's counts and empties it.
   void add(Batch& batch);
-
-  void add(std::string_view word, std::uint64_t count);
 
   /// The counts so far, by count descending, then bytes. No thread may be adding.
   [[nodiscard]] Vocabulary vocabulary(ThreadTeam& team) const;
@@ -46,15 +50,7 @@ class Tally {
     WordList words;
     WordIndex index;
     std::vector<std::uint64_t> counts;
-
-    void add(const HashedWord& word, std::uint64_t count) {
-      const std::uint32_t id = index.find_or_append(words, word);
-      if (id == counts.size()) counts.push_back(0);
-      counts[id] += count;
-    }
   };
-
-  static std::size_t shard_of(std::uint64_t hash) { return (hash >> 32) % kShards; }
 
   std::array<Shard, kShards> shards_;
 };

@@ -1,5 +1,6 @@
 #include "vocabulary/word_index.hpp"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <utility>
@@ -20,6 +21,45 @@ WordIndex::WordIndex(const WordList& words) {
       if (slot.index == kNoWord) slot = {batch[i].tag, static_cast<std::uint32_t>(first + i)};
     }
   }
+}
+
+// Finding a word reads a slot, then where its word lies, then the bytes. Each short loop here makes
+// one of those reads for a block of words, with no branch to stop them running side by side.
+template <class Find>
+void WordIndex::for_each_prefetched(const WordList& words, std::span<const HashedWord> batch,
+                                    std::vector<std::uint32_t>& indices,
+                                    const Find& find_one) const {
+  constexpr std::size_t kBlock = 128;
+  indices.resize(batch.size());
+  for (std::size_t begin = 0; begin < batch.size(); begin += kBlock) {
+    const std::size_t end = std::min(batch.size(), begin + kBlock);
+    const std::size_t mask = slots_.size() - 1;
+    for (std::size_t i = begin; i < end; ++i) __builtin_prefetch(&slots_[batch[i].tag & mask]);
+    for (std::size_t i = begin; i < end; ++i) {
+      const Slot first = slots_[batch[i].tag & mask];
+      const Slot second = slots_[(batch[i].tag + 1) & mask];
+      const auto if_tagged = [&](Slot slot) {
+        return slot.index & -std::uint32_t{slot.tag == batch[i].tag};
+      };
+      indices[i] = if_tagged(first) | if_tagged(second);  // only a guess
+    }
+    for (std::size_t i = begin; i < end; ++i) {
+      if (indices[i] < words.size()) __builtin_prefetch(words[indices[i]].data());
+    }
+    for (std::size_t i = begin; i < end; ++i) indices[i] = find_one(batch[i]);
+  }
+}
+
+void WordIndex::find_all(const WordList& words, std::span<const HashedWord> batch,
+                         std::vector<std::uint32_t>& indices) const {
+  for_each_prefetched(words, batch, indices,
+                      [&](const HashedWord& word) { return find(words, word); });
+}
+
+void WordIndex::find_or_append_all(WordList& words, std::span<const HashedWord> batch,
+                                   std::vector<std::uint32_t>& indices) {
+  for_each_prefetched(words, batch, indices,
+                      [&](const HashedWord& word) { return find_or_append(words, word); });
 }
 
 std::uint32_t WordIndex::append(WordList& words, const HashedWord& word) {

@@ -2,11 +2,11 @@
 
 #include <xxhash.h>
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "divgroup/words.hpp"
 #include "support/large_vector.hpp"
@@ -59,22 +59,11 @@ class WordIndex {
     return find_or_append(words, HashedWord(word));
   }
 
-  /// Calls `look_up(i)` for each of `batch` in turn, having fetched into the cache what finding
-  /// that word will read. A large index is otherwise bound by memory latency.
-  template <class LookUp>
-  void for_each_prefetched(const WordList& words, std::span<const HashedWord> batch,
-                           const LookUp& look_up) const {
-    constexpr std::size_t kAhead = 16;
-    const auto first_slot = [&](std::size_t i) -> const Slot& {
-      return slots_[batch[std::min(i, batch.size() - 1)].tag & (slots_.size() - 1)];
-    };
-    for (std::size_t i = 0; i < batch.size(); ++i) {
-      __builtin_prefetch(&first_slot(i + 2 * kAhead));
-      const std::uint32_t likely = first_slot(i + kAhead).index;
-      if (!words.empty()) __builtin_prefetch(words[likely == kNoWord ? 0 : likely].data());
-      look_up(i);
-    }
-  }
+  /// The same for many words, which is several times as fast: their cache misses overlap.
+  void find_all(const WordList& words, std::span<const HashedWord> batch,
+                std::vector<std::uint32_t>& indices) const;
+  void find_or_append_all(WordList& words, std::span<const HashedWord> batch,
+                          std::vector<std::uint32_t>& indices);
 
  private:
   struct Slot {
@@ -92,6 +81,10 @@ class WordIndex {
       }
     }
   }
+
+  template <class Find>
+  void for_each_prefetched(const WordList& words, std::span<const HashedWord> batch,
+                           std::vector<std::uint32_t>& indices, const Find& find_one) const;
 
   std::uint32_t append(WordList& words, const HashedWord& word);
   void reserve(std::size_t words);
