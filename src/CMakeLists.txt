@@ -88,3 +88,8 @@ add_library(divgroup::divgroup ALIAS divgroup)
 target_link_libraries(divgroup PRIVATE divgroup_objects)
 target_include_directories(divgroup PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(divgroup PUBLIC cxx_std_20)
+# Option structs grow between minor releases, so programs must then be compiled again.
+set_target_properties(divgroup PROPERTIES
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+  LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+target_link_options(divgroup PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
