@@ -1,0 +1,31 @@
+"""Count and encode a sharded corpus on Dask. The result is that of one process.
+
+    python dask_shards.py GROUPS OUTPUT_FOLDER SHARD...
+
+With a `dask.distributed.Client` open and paths that every worker sees, it runs on a cluster.
+"""
+
+import sys
+from pathlib import Path
+
+import dask
+import dask.bag
+
+import divgroup
+
+
+def group_and_encode(shards: list[Path], groups: int, folder: Path) -> None:
+    vocabulary = dask.bag.from_sequence(shards).map(divgroup.count, threads=1).sum().compute()
+    grouping = divgroup.group(vocabulary, groups=groups)
+    grouping.save(folder / "groups.tsv")
+
+    shared = dask.delayed(grouping)  # one copy in the graph, for all tasks
+    tasks = [
+        shared.encode_file(shard, folder / f"{number}.txt", threads=1)
+        for number, shard in enumerate(shards)
+    ]
+    dask.compute(*tasks, scheduler=dask.config.get("scheduler", "processes"))
+
+
+if __name__ == "__main__":
+    group_and_encode([Path(name) for name in sys.argv[3:]], int(sys.argv[1]), Path(sys.argv[2]))

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+// The module divgroup._core. It passes values through as they are; the Python layer around it
+// checks and converts what users give. _core.pyi repeats each signature.
+namespace divgroup::python {
+
+void bind_execution(nanobind::module_& module);
+void bind_vocabulary(nanobind::module_& module);
+void bind_vectors(nanobind::module_& module);
+void bind_grouping(nanobind::module_& module);
+void bind_evaluate(nanobind::module_& module);
+
+}  // namespace divgroup::python

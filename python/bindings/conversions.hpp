@@ -1,0 +1,83 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "divgroup/output_file.hpp"
+
+namespace divgroup::python {
+
+namespace nb = nanobind;
+
+/// Marks a bound function that touches no Python object.
+using ReleasesGil = nb::call_guard<nb::gil_scoped_release>;
+
+template <class Work>
+auto without_gil(const Work& work) {
+  const nb::gil_scoped_release release;
+  return work();
+}
+
+template <class Number>
+using InArray = nb::ndarray<const Number, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+/// Read-only in Python.
+template <class Number>
+using OutArray = nb::ndarray<nb::numpy, const Number, nb::ndim<1>>;
+
+template <class Number>
+std::span<const Number> span_of(const InArray<Number>& array) {
+  return {array.data(), array.size()};
+}
+
+template <class Number>
+std::vector<Number> copy_of(const InArray<Number>& array) {
+  return {array.data(), array.data() + array.size()};
+}
+
+/// An array that owns the vector, so that nothing is copied.
+template <class Number>
+OutArray<Number> to_array(std::vector<Number> values) {
+  auto* owned = new std::vector<Number>(std::move(values));
+  const nb::capsule owner(
+      owned, [](void* vector) noexcept { delete static_cast<std::vector<Number>*>(vector); });
+  return {owned->data(), {owned->size()}, owner};
+}
+
+/// For a property, which keeps its object alive.
+template <class Number>
+OutArray<Number> view_of(std::span<const Number> values) {
+  return {values.data(), {values.size()}};
+}
+
+/// The bytes of a `bytes`, or of a `str` in UTF-8 with surrogateescape. The view lasts as long as
+/// both arguments. Throws TypeError for any other object.
+std::string_view bytes_of(nb::handle text, nb::object& keeper);
+
+/// The reverse of bytes_of(), for any bytes.
+nb::str to_str(std::string_view bytes);
+
+/// Text for people: bytes that are not UTF-8 show as escapes.
+nb::str to_message(std::string_view bytes);
+
+/// Has `write(file)` write a file that appears whole or not at all.
+template <class Write>
+void write_whole(const std::filesystem::path& path, const Write& write) {
+  OutputFile file(path);
+  write(file);
+  file.commit();
+}
+
+}  // namespace divgroup::python

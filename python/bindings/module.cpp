@@ -1,0 +1,54 @@
+#include <cerrno>
+#include <exception>
+#include <system_error>
+
+#include "bindings.hpp"
+#include "conversions.hpp"
+#include "divgroup/devices.hpp"
+#include "divgroup/error.hpp"
+#include "divgroup/limits.hpp"
+#include "divgroup/words.hpp"
+
+namespace divgroup::python {
+namespace {
+
+/// Given the errno, OSError turns into FileNotFoundError or the like. A FileError has only the
+/// system's words for it.
+nb::object os_error_arguments(std::string_view message) {
+  for (const int code : {ENOENT, EACCES, EPERM, EISDIR, ENOTDIR, ENOSPC, EROFS, EPIPE}) {
+    if (message.find(": " + std::generic_category().message(code)) != std::string_view::npos) {
+      return nb::make_tuple(code, to_message(message));
+    }
+  }
+  return to_message(message);
+}
+
+void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const InputError& error) {
+    PyErr_SetObject(PyExc_ValueError, to_message(error.what()).ptr());
+  } catch (const FileError& error) {
+    PyErr_SetObject(PyExc_OSError, os_error_arguments(error.what()).ptr());
+  } catch (const Error& error) {
+    PyErr_SetObject(PyExc_RuntimeError, to_message(error.what()).ptr());
+  }
+}
+
+}  // namespace
+}  // namespace divgroup::python
+
+NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
+  using namespace divgroup::python;
+  nb::set_leak_warnings(false);  // objects that outlive the interpreter are no fault of users
+  nb::register_exception_translator(translate);
+  module.attr("VERSION") = divgroup::version();
+  module.attr("MOST_WORDS") = divgroup::limits::kWords;
+  module.attr("NONE") = divgroup::kNoWord;
+  module.attr("MOST_TOKENS") = divgroup::limits::kTotalCount;
+  bind_execution(module);
+  bind_vocabulary(module);
+  bind_vectors(module);
+  bind_grouping(module);
+  bind_evaluate(module);
+}

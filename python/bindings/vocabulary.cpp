@@ -1,0 +1,134 @@
+#include "divgroup/vocabulary.hpp"
+
+#include <nanobind/operators.h>
+
+#include "bindings.hpp"
+#include "conversions.hpp"
+#include "divgroup/files.hpp"
+
+namespace divgroup::python {
+namespace {
+
+WordList words_from(const nb::iterable& words) {
+  WordList list;
+  nb::object keeper;
+  for (const nb::handle word : words) list.push_back(bytes_of(word, keeper));
+  return list;
+}
+
+WordList numerals(std::size_t size) {
+  WordList list;
+  for (std::size_t id = 0; id < size; ++id) list.push_back(std::to_string(id));
+  return list;
+}
+
+nb::list to_list(const WordList& words) {
+  nb::list list;
+  for (std::size_t word = 0; word < words.size(); ++word) list.append(to_str(words[word]));
+  return list;
+}
+
+/// The words laid end to end, and where each ends.
+nb::tuple pack(const WordList& words) {
+  std::string bytes;
+  std::vector<std::size_t> ends;
+  for (std::size_t word = 0; word < words.size(); ++word) {
+    bytes += words[word];
+    ends.push_back(bytes.size());
+  }
+  return nb::make_tuple(nb::bytes(bytes.data(), bytes.size()), to_array(std::move(ends)));
+}
+
+WordList unpack(const nb::bytes& bytes, const InArray<std::size_t>& ends) {
+  return {std::string(bytes.c_str(), bytes.size()), copy_of(ends)};
+}
+
+/// Gathers lines under the GIL, and counts them without it.
+Vocabulary count_lines(const nb::iterable& lines, const Execution& execution) {
+  constexpr std::size_t kPieceBytes = 1 << 20;
+  WordCounter counter;
+  std::string piece;
+  std::uint64_t bytes_done = 0;
+  const auto count_piece = [&] {
+    if (execution.on_progress) execution.on_progress({"counting", bytes_done, 0});
+    counter.add(piece);
+    bytes_done += piece.size();
+    piece.clear();
+  };
+  nb::object keeper;
+  for (const nb::handle line : lines) {
+    piece += bytes_of(line, keeper);
+    piece += '\n';
+    if (piece.size() >= kPieceBytes) without_gil(count_piece);
+  }
+  const nb::gil_scoped_release release;
+  count_piece();
+  return counter.vocabulary(execution);
+}
+
+void bind_words(nb::module_& module) {
+  nb::class_<WordList>(module, "Words")
+      .def_static("of", &words_from)
+      .def_static("numerals", &numerals, ReleasesGil())
+      .def_static("unpack", &unpack)
+      .def("pack", &pack)
+      .def("to_list", &to_list)
+      .def("find_all",
+           [](const WordList& self, const WordList& words) {
+             return to_array(without_gil([&] { return self.find_all(words); }));
+           })
+      .def("__len__", &WordList::size)
+      .def(nb::self == nb::self);  // NOLINT(misc-redundant-expression)
+}
+
+}  // namespace
+
+void bind_vocabulary(nb::module_& module) {
+  bind_words(module);
+  nb::enum_<TableFormat>(module, "TableFormat")
+      .value("auto", TableFormat::kAuto)
+      .value("tab", TableFormat::kTab)
+      .value("space", TableFormat::kSpace)
+      .value("colon", TableFormat::kColon)
+      .value("comma", TableFormat::kComma)
+      .value("semicolon", TableFormat::kSemicolon)
+      .value("count_first", TableFormat::kCountFirst);
+
+  nb::class_<Vocabulary>(module, "Vocabulary")
+      .def("__init__",
+           [](Vocabulary* self, const WordList& words, const InArray<std::uint64_t>& counts) {
+             new (self) Vocabulary(words, copy_of(counts));
+           })
+      .def_prop_ro("words", [](const Vocabulary& self) -> const WordList& { return self.words(); })
+      .def_prop_ro("counts", [](const Vocabulary& self) { return view_of(self.counts()); })
+      .def_prop_ro("total", &Vocabulary::total);
+
+  module.def("count_words", &count_words, ReleasesGil());
+  module.def("count_lines", &count_lines);
+  module.def(
+      "merge",
+      [](const std::vector<Vocabulary>& parts, const Execution& execution) {
+        return merge(parts, execution);
+      },
+      ReleasesGil());
+  module.def(
+      "prune",
+      [](const Vocabulary& vocabulary, std::uint64_t min_count, std::size_t max_words) {
+        return prune(vocabulary, {min_count, max_words});
+      },
+      ReleasesGil());
+  module.def(
+      "read_counts",
+      [](const std::filesystem::path& path, TableFormat format, const Execution& execution) {
+        return read_counts(path, {format}, execution);
+      },
+      ReleasesGil());
+  module.def(
+      "write_counts",
+      [](const Vocabulary& vocabulary, const std::filesystem::path& path) {
+        write_whole(path, [&](OutputFile& file) { write_counts(vocabulary, file); });
+      },
+      ReleasesGil());
+}
+
+}  // namespace divgroup::python

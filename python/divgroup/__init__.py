@@ -1,0 +1,19 @@
+"""Split a vocabulary into groups of dissimilar words.
+
+    vocabulary = divgroup.count("corpus.txt")
+    grouping = divgroup.group(vocabulary, groups=4000)
+    grouping.encode("the cat sat")
+
+The PyTorch layers are in `divgroup.torch`.
+"""
+
+from ._core import VERSION as _VERSION
+from ._count import count
+from ._evaluate import evaluate
+from ._group import group
+from ._grouping import Grouping
+from ._vectors import Vectors, farthest_first
+from ._vocabulary import Vocabulary
+
+__all__ = ["Grouping", "Vectors", "Vocabulary", "count", "evaluate", "farthest_first", "group"]
+__version__ = _VERSION

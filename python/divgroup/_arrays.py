@@ -1,0 +1,77 @@
+"""Turns arrays and tensors into what the extension takes, copying only where it must."""
+
+import sys
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+
+
+def is_tensor(value: object) -> bool:
+    """Whoever holds a tensor has imported torch, so we never need to."""
+    return isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ()))
+
+
+def to_numpy(values: Any) -> NDArray[Any]:
+    """View anything like an array on the host. Floats that NumPy lacks widen to float32."""
+    if is_tensor(values):
+        torch = sys.modules["torch"]
+        values = values.detach().cpu()
+        if values.is_floating_point() and values.dtype not in (torch.half, torch.double):
+            values = values.float()
+        values = values.numpy()
+    array = np.asarray(values)
+    return array.astype(np.float32) if array.dtype.name == "bfloat16" else array
+
+
+def to_matrix(values: Any) -> tuple[NDArray[Any], _core.NumberType]:
+    """Return a matrix in native byte order with strides in whole elements, and its type."""
+    is_bfloat16 = is_tensor(values) and values.dtype == sys.modules["torch"].bfloat16
+    matrix = to_numpy(values.detach().view(sys.modules["torch"].int16) if is_bfloat16 else values)
+    if matrix.dtype.kind not in "biuf":
+        raise TypeError(f"vectors must hold real numbers, not {matrix.dtype}")
+    if matrix.ndim != 2:
+        raise ValueError(f"vectors must be a matrix with a row for each word, not {matrix.shape}")
+    if is_bfloat16:
+        return matrix, _core.NumberType["bfloat16"]
+    if matrix.dtype.name not in _core.NumberType.__members__:
+        matrix = matrix.astype(np.float64)
+    if not matrix.dtype.isnative or any(stride % matrix.itemsize for stride in matrix.strides):
+        matrix = matrix.astype(matrix.dtype.name)
+    return matrix, _core.NumberType[matrix.dtype.name]
+
+
+def whole_numbers(name: str, values: Any) -> NDArray[np.uint64]:
+    """Check integers, or floats that are whole, of any shape. Plain int64 is not copied."""
+    array = to_numpy(values)
+    if array.dtype == object and all(isinstance(value, int) for value in array.flat):
+        raise ValueError(f"{name} must be whole numbers from 0 to {_core.MOST_TOKENS}")
+    if array.dtype.kind not in "iuf":
+        raise TypeError(f"{name} must be whole numbers, not {array.dtype}")
+    if array.dtype.kind == "f":
+        array = array.astype(np.float64)
+        _refuse(name, array, ~(abs(array) <= _core.MOST_TOKENS) | (array != np.floor(array)))
+    if array.size and array.min() < 0:
+        _refuse(name, array, array < 0)
+    if array.dtype == np.int64:
+        array = array.view(np.uint64)
+    return np.require(array, np.uint64, ["C", "A"])
+
+
+def whole_list(name: str, values: Any) -> NDArray[np.uint64]:
+    """Check one whole number for each word."""
+    array = whole_numbers(name, values)
+    if array.ndim != 1:
+        raise ValueError(f"{name} must have one dimension, not the shape {array.shape}")
+    return array
+
+
+def _refuse(name: str, array: NDArray[Any], is_bad: NDArray[np.bool_]) -> None:
+    if is_bad.any():
+        at = is_bad.argmax()
+        raise ValueError(
+            f"{name} must be whole numbers from 0 to {_core.MOST_TOKENS}, "
+            f"but entry {at} is {array.flat[at]}"
+        )

@@ -1,0 +1,40 @@
+"""The form of pickles. Every later release must read every format that was ever written.
+
+The state is a dict of built-in values, so a pickle needs no particular NumPy. Arrays are bytes, as
+little-endian 64-bit integers.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+
+FORMAT = 1
+
+
+def check_format(state: dict[str, Any]) -> None:
+    if state["format"] > FORMAT:
+        raise ValueError(
+            f"this pickle has format {state['format']}, and divgroup {_core.VERSION} reads up to "
+            f"{FORMAT}; upgrade divgroup"
+        )
+
+
+def pack_numbers(numbers: NDArray[Any]) -> bytes:
+    return numbers.astype("<u8").tobytes()
+
+
+def unpack_numbers(packed: bytes) -> NDArray[np.uint64]:
+    return np.frombuffer(packed, "<u8").astype(np.uint64)
+
+
+def pack_words(words: _core.Words) -> tuple[bytes, bytes]:
+    """Return the words laid end to end, and where each ends."""
+    joined, ends = words.pack()
+    return joined, pack_numbers(ends)
+
+
+def unpack_words(packed: tuple[bytes, bytes]) -> _core.Words:
+    return _core.Words.unpack(packed[0], unpack_numbers(packed[1]))

@@ -1,0 +1,140 @@
+"""Word vectors, and their farthest-first order."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _core
+from ._arrays import to_matrix, to_numpy
+from ._options import FilePath, Progress, choice, execution, whole
+from ._vocabulary import is_mapping
+from ._words import Word, distinct_words, index_of
+
+
+class Vectors:
+    """A normalised copy of a matrix with a row for each word, to use in several calls.
+
+    With `words` naming the rows, it is joined to counts and groupings by word. A zero row counts
+    as a missing vector; NaN or infinity is a ValueError.
+    """
+
+    __module__ = "divgroup"
+
+    def __init__(self, matrix: ArrayLike, words: Iterable[Word] | None = None) -> None:
+        self._set(_core.Vectors.of(*to_matrix(matrix), execution()), _named(words))
+
+    def _set(self, native: _core.Vectors, words: _core.Words | None) -> Vectors:
+        if words is not None and len(words) != len(native):
+            raise ValueError(f"{len(words)} words but {len(native)} vectors")
+        self._native = native
+        self._words = words
+        return self
+
+    @classmethod
+    def load(
+        cls,
+        path: FilePath,
+        *,
+        words: FilePath | None = None,
+        format: str = "auto",
+        threads: int | None = None,
+        progress: Progress | None = None,
+    ) -> Vectors:
+        """Read word2vec, GloVe or fastText vectors, or a .npy file with a file of its `words`.
+
+        `format` is as for `--vectors-format`.
+        """
+        form = choice("format", format, _core.VectorsFormat)
+        how = execution(threads=threads, progress=progress)
+        names, native = _core.read_vectors(path, words or "", form, how)
+        return cls.__new__(cls)._set(native, names)
+
+    @cached_property
+    def words(self) -> tuple[str, ...] | None:
+        """The word of each row, if they have names."""
+        return None if self._words is None else tuple(self._words.to_list())
+
+    @property
+    def dimensions(self) -> int:
+        """The length of a row."""
+        return self._native.dimensions
+
+    def __len__(self) -> int:
+        return len(self._native)
+
+    def __repr__(self) -> str:
+        return f"<divgroup.Vectors of {len(self):,} rows and {self.dimensions:,} dimensions>"
+
+    def _joined(self, words: _core.Words | None, size: int) -> _core.Vectors:
+        """Return a row for each of these words, or for each id if there are none."""
+        if self._words is None:
+            if len(self) != size:
+                raise ValueError(f"{size} tokens but {len(self)} vectors; give a row for each")
+            return self._native
+        wanted = _core.Words.numerals(size) if words is None else words
+        same = wanted == self._words
+        joined = self._native if same else self._native.select(self._words.find_all(wanted))
+        if size and joined.missing == size:
+            raise ValueError(
+                f"there is a vector for none of the {size} words; check that both have the same "
+                "tokens and case. Token ids need a matrix, or a Vocabulary that names them"
+            )
+        return joined
+
+
+VectorsLike: TypeAlias = Vectors | FilePath | Mapping[Any, Any] | ArrayLike
+
+
+def _named(words: Iterable[Word] | None) -> _core.Words | None:
+    return None if words is None else distinct_words(words)
+
+
+def resolve_vectors(vectors: Any, how: _core.Execution) -> Vectors:
+    """Take vectors in any of the forms that calls accept."""
+    if isinstance(vectors, Vectors):
+        return vectors
+    resolved = Vectors.__new__(Vectors)
+    if isinstance(vectors, str | os.PathLike):
+        names, native = _core.read_vectors(vectors, "", _core.VectorsFormat["auto"], how)
+        return resolved._set(native, names)
+    words = None
+    if is_mapping(vectors) and not hasattr(vectors, "shape"):  # a DataFrame's items are columns
+        words = vectors.keys()
+        vectors = np.stack([to_numpy(row) for row in vectors.values()])
+    return resolved._set(_core.Vectors.of(*to_matrix(vectors), how), _named(words))
+
+
+def farthest_first(
+    vectors: VectorsLike,
+    *,
+    first: int | Word | None = None,
+    limit: int | None = None,
+    seed: int = 0,
+    device: object = "auto",
+    threads: int | None = None,
+    gpu_memory: int | None = None,
+    progress: Progress | None = None,
+) -> NDArray[np.int64]:
+    """Return row indices, each the row farthest by cosine from its nearest earlier pick.
+
+    The lowest index wins a tie, and zero rows come last.
+
+    Args:
+        vectors: A matrix, `Vectors`, a path, or a mapping from word to vector.
+        first: The row, or the word, to start from. Without it the seed chooses.
+        limit: Stop after this many picks.
+        seed: Chooses the first row.
+        device, threads, gpu_memory, progress: As for `group`.
+    """
+    how = execution(device, threads, gpu_memory, progress)
+    table = resolve_vectors(vectors, how)
+    row = None if first is None else index_of("first", first, table._words)
+    picks = len(table) if limit is None else whole("limit", limit)
+    order = _core.farthest_first(table._native, row, picks, whole("seed", seed), how)
+    return order.astype(np.int64)

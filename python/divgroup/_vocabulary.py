@@ -1,0 +1,155 @@
+"""Words with their counts."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _core, _pickling
+from ._arrays import whole_list
+from ._options import FilePath, Progress, choice, execution, whole
+from ._words import Word, distinct_words
+
+
+class Vocabulary(Mapping[str, int]):
+    """Distinct words in a fixed order, as a read-only mapping from word to count.
+
+    `Vocabulary(words, counts)` keeps the order given. Vocabularies add up, with `+` or `sum`, and a
+    sum is ordered as `count` orders: by falling count, then by bytes.
+    """
+
+    __module__ = "divgroup"  # the name in pickles
+
+    def __init__(self, words: Iterable[Word] = (), counts: ArrayLike = ()) -> None:
+        self._native = _core.Vocabulary(distinct_words(words), whole_list("counts", counts))
+
+    @classmethod
+    def _wrap(cls, native: _core.Vocabulary) -> Vocabulary:
+        vocabulary = cls.__new__(cls)
+        vocabulary._native = native
+        return vocabulary
+
+    @classmethod
+    def load(
+        cls, path: FilePath, *, format: str = "auto", progress: Progress | None = None
+    ) -> Vocabulary:
+        """Read a counts file, in its own order. `format` is as for `--counts-format`."""
+        form = choice("format", format, _core.TableFormat)
+        return cls._wrap(_core.read_counts(path, form, execution(progress=progress)))
+
+    def save(self, path: FilePath) -> None:
+        """Write `word<TAB>count` lines. The file appears whole or not at all."""
+        _core.write_counts(self._native, path)
+
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        """The words, in order."""
+        return tuple(self._native.words.to_list())
+
+    @property
+    def counts(self) -> NDArray[np.int64]:
+        """How often each word occurs, as a read-only array."""
+        return self._native.counts.view(np.int64)
+
+    @property
+    def total(self) -> int:
+        """The sum of the counts."""
+        return self._native.total
+
+    def prune(self, *, min_count: int = 0, max_words: int | None = None) -> Vocabulary:
+        """Return the `max_words` most frequent words that reach `min_count`, in the same order."""
+        most = len(self) if max_words is None else whole("max_words", max_words)
+        return self._wrap(_core.prune(self._native, whole("min_count", min_count), most))
+
+    @cached_property
+    def _count_of(self) -> dict[str, int]:
+        return dict(zip(self.words, self.counts.tolist(), strict=True))
+
+    def __getitem__(self, word: Word) -> int:
+        if isinstance(word, bytes):
+            word = word.decode(errors="surrogateescape")
+        return self._count_of[word]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
+
+    def __len__(self) -> int:
+        return len(self._native.words)
+
+    def __add__(self, other: Mapping[Any, int]) -> Vocabulary:
+        if not isinstance(other, Mapping):
+            return NotImplemented
+        return self._wrap(_core.merge([self._native, _in_own_order(other)], execution()))
+
+    def __radd__(self, other: Mapping[Any, int] | int) -> Vocabulary:
+        if isinstance(other, int):  # sum() starts from 0
+            return self + {} if other == 0 else NotImplemented
+        return self.__add__(other)
+
+    def __repr__(self) -> str:
+        return f"<divgroup.Vocabulary of {len(self):,} words and {self.total:,} tokens>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {
+            "format": _pickling.FORMAT,
+            "words": _pickling.pack_words(self._native.words),
+            "counts": _pickling.pack_numbers(self.counts),
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        _pickling.check_format(state)
+        words = _pickling.unpack_words(state["words"])
+        self._native = _core.Vocabulary(words, _pickling.unpack_numbers(state["counts"]))
+
+
+Counts: TypeAlias = Mapping[Any, Any] | ArrayLike
+
+
+def is_mapping(value: object) -> bool:
+    """A pandas Series counts as one, so that its labels are not lost."""
+    return hasattr(value, "items")
+
+
+def resolve_counts(counts: Any, ids: int = 0) -> tuple[_core.Words | None, NDArray[np.uint64]]:
+    """Return the words, if there are any, and the counts.
+
+    A mapping from ids leaves out those that never occur, so it is padded to `ids` entries.
+    """
+    if isinstance(counts, Word | os.PathLike):
+        raise TypeError(
+            "counts cannot be a path; use divgroup.count(path) for a corpus, or "
+            "divgroup.Vocabulary.load(path) for a counts file"
+        )
+    if not is_mapping(counts):
+        return None, whole_list("counts", counts)
+    if isinstance(counts, Vocabulary):
+        return counts._native.words, counts._native.counts
+    if not isinstance(next(iter(counts.keys()), ""), Word):
+        return None, _by_id(counts, ids)
+    ordered = _core.merge([_in_own_order(counts)], execution())
+    return ordered.words, ordered.counts
+
+
+def _values_of(mapping: Mapping[Any, Any]) -> NDArray[np.uint64]:
+    return whole_list("counts", [count for _, count in mapping.items()])
+
+
+def _in_own_order(counts: Mapping[Any, Any]) -> _core.Vocabulary:
+    if isinstance(counts, Vocabulary):
+        return counts._native
+    return _core.Vocabulary(_core.Words.of(counts.keys()), _values_of(counts))
+
+
+def _by_id(counts: Mapping[Any, Any], least: int) -> NDArray[np.uint64]:
+    ids = whole_list("token ids", list(counts.keys()))
+    highest = int(ids.max())
+    if highest >= _core.MOST_WORDS:
+        raise ValueError(f"the token id {highest} passes the limit of {_core.MOST_WORDS} words")
+    dense = np.zeros(max(least, highest + 1), np.uint64)
+    np.add.at(dense, ids.view(np.int64), _values_of(counts))
+    return dense

@@ -1,0 +1,42 @@
+import os
+import runpy
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import pytest
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+@pytest.mark.usefixtures("torch")
+def test_tokenizer_ids_train_a_model(corpus: Path) -> None:
+    pytest.importorskip("transformers", reason="transformers is not installed")
+    import huggingface_hub
+
+    example = runpy.run_path(str(EXAMPLES / "tokenizer_to_torch.py"))
+    try:
+        huggingface_hub.hf_hub_download(example["TOKENIZER"], "tokenizer.json")
+    except OSError as error:
+        pytest.skip(f"the tokenizer cannot be downloaded: {error}")
+    losses = example["train"](corpus.read_text("utf-8", "replace").splitlines(), groups=50)
+    assert losses[-1] < 0.9 * losses[0]
+
+
+def test_dask_gives_the_result_of_one_process(
+    corpus: Path, cli: Callable[..., bytes], tmp_path: Path
+) -> None:
+    pytest.importorskip("dask", reason="Dask is not installed")
+    lines = corpus.read_bytes().splitlines(keepends=True)
+    shards = [tmp_path / f"shard{number}" for number in range(3)]
+    for number, shard in enumerate(shards):
+        shard.write_bytes(b"".join(lines[200 * number : 200 * (number + 1)]))
+    subprocess.run(
+        [sys.executable, EXAMPLES / "dask_shards.py", "20", tmp_path, *shards],
+        env=os.environ | {"DASK_NUM_WORKERS": "2"},
+        check=True,
+    )
+    assert (tmp_path / "groups.tsv").read_bytes() == cli("group", corpus, "--groups", 20)
+    encoded = b"".join((tmp_path / f"{number}.txt").read_bytes() for number in range(3))
+    assert encoded == cli("encode", "--grouping", tmp_path / "groups.tsv", corpus)

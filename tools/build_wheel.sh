@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# Builds a wheel that carries the system libraries it needs, and the CUDA plug-in if nvcc is found.
+#
+#   tools/build_wheel.sh [FOLDER]     the default folder is build/dist
+#
+# PYTHON names the interpreter to build for. From 3.12 on, the wheel serves all later ones too.
+set -euo pipefail
+folder=$(realpath -m "${1:-$(dirname "$0")/../build/dist}")
+cd "$(dirname "$0")/.."
+source tools/packages.sh
+install_packages "${BUILD_PACKAGES[@]}" python3-dev python3-venv
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+"${PYTHON:-python3}" -m venv "$work/venv"
+PATH=$work/venv/bin:$PATH
+pip install --quiet auditwheel patchelf
+pip wheel --no-deps --wheel-dir "$work" --config-settings build-dir="$PWD/build/wheel/{wheel_tag}" .
+
+# cuBLAS is hundreds of megabytes that only a GPU needs, and the driver belongs to the machine.
+auditwheel repair --exclude 'libcublas*' --exclude 'libcuda.so*' --wheel-dir "$folder" "$work"/*.whl
