@@ -16,11 +16,11 @@ class Repeats {
   /// The tokens must outlive the entries. Memory is reused from call to call.
   void find(const Tokens& tokens);
 
-  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::size_t size() const { return entries_.size(); }
   [[nodiscard]] std::string_view word(std::size_t entry) const {
-    return (*tokens_)[first_token_[entry]];
+    return (*tokens_)[entries_[entry].token];
   }
-  [[nodiscard]] std::uint32_t times(std::size_t entry) const { return times_[entry]; }
+  [[nodiscard]] std::uint32_t times(std::size_t entry) const { return entries_[entry].times; }
   [[nodiscard]] std::uint32_t entry_of(std::size_t token) const { return entry_of_[token]; }
 
  private:
@@ -30,12 +30,17 @@ class Repeats {
     std::uint64_t high;
   };
 
+  struct Entry {
+    std::uint32_t token;
+    std::uint32_t times;
+  };
+
+  static Key key_of(std::string_view word, const char* text_end);
+
   const Tokens* tokens_ = nullptr;
-  std::size_t size_ = 0;
-  LargeVector<std::uint32_t> cache_;  // the last entry with each hash
-  LargeVector<Key> keys_;
-  LargeVector<std::uint32_t> first_token_;
-  LargeVector<std::uint32_t> times_;
+  LargeVector<Key> cached_keys_;  // the last word with each hash, and its entry
+  LargeVector<std::uint32_t> cached_entries_;
+  LargeVector<Entry> entries_;
   LargeVector<std::uint32_t> entry_of_;
 };
 
