@@ -24,8 +24,9 @@ struct Screen {
   std::int64_t rest;
 };
 
-/// A swap in a group with over a third of the tokens can gain by lowering the load, which the
-/// argument in WordSearch does not cover. Such a partner passes every screen.
+/// Only a group with over a third of the tokens can gain by losing load, which the argument in
+/// WordSearch does not cover. Its partners pass every screen. They screen out no others, because a
+/// partner with no lower count and no lower rest is in a group as heavy.
 __device__ Screen screen_of(const Partner& partner, std::uint64_t total) {
   if (partner.count + partner.rest > total / 3) return {-1, -1};
   return {static_cast<std::int64_t>(partner.count), static_cast<std::int64_t>(partner.rest)};
@@ -47,9 +48,6 @@ struct WordSearch {
     const double gain = assigned ? trade_gain(count, rest, partner.count, partner.rest)
                                  : place_gain(count, partner, rules);
     if (better({gain, index}, best)) best = {gain, index};
-
-    // An add to the group of the best removal cannot be paired with it, so it sets no standard.
-    if (partner.count >= count || partner.group == rules.best_removal.group) return;
     const auto bar = static_cast<std::int64_t>(partner.rest + 2 * rounding_slack(rules.total));
     if (bar < rest_to_beat) rest_to_beat = bar;
   }

@@ -41,5 +41,22 @@ TEST_F(PretendGpu, ScansOfSeveralTilesOfPartnersMatchTheReference) {
   }
 }
 
+/// With almost 2^53 tokens, one token changes a gain by less than its rounding error. A partner
+/// that is truly worse can then compute as better, and the screen must let it through.
+TEST_F(PretendGpu, ScansKeepPartnersThatWinOnlyByRounding) {
+  constexpr std::uint32_t kLightGroups = 200;
+  Random random(4);
+  std::vector<std::uint64_t> counts;
+  std::vector<std::uint32_t> group_of;
+  for (std::uint32_t word = 0; word < kLightGroups + 30; ++word) {
+    const bool light = word < kLightGroups;
+    counts.push_back((std::uint64_t{1} << (light ? 44 : 47)) + random.below(light ? 4 : 1 << 30));
+    group_of.push_back(std::min(word, kLightGroups));
+  }
+  const PartnerTable table = partner_table(counts, group_of, kLightGroups + 1);
+  EXPECT_EQ(backend()->scan(table.scan_input(false), ignore_tick),
+            make_reference_backend()->scan(table.scan_input(false), ignore_tick));
+}
+
 }  // namespace
 }  // namespace divgroup::test
