@@ -81,6 +81,8 @@ set_target_properties(divgroup_cuda PROPERTIES
   CUDA_VISIBILITY_PRESET hidden
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_compile_options(divgroup_cuda PRIVATE
-  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-Xcompiler=-ffp-contract=off;-Xptxas=-warn-spills>")
+  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-Xcompiler=-ffp-contract=off>")
+set_source_files_properties(choose_picks.cu codes.cu raise_nearest.cu scan.cu PROPERTIES
+  COMPILE_OPTIONS -Xptxas=-warn-spills)
 target_link_options(divgroup_cuda PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--no-undefined)

@@ -13,6 +13,9 @@ constexpr unsigned kLanesPerWord = 8;
 constexpr unsigned kWordsPerBlock = kThreads / kLanesPerWord;
 constexpr unsigned kPartnersPerTile = 1024;
 
+/// Few partners pass the screen, so a word's threads test this many without a branch.
+constexpr unsigned kPartnersPerRun = 16 * kLanesPerWord;
+
 /// Enough to fill a large GPU many times over, and few enough for a lively progress bar.
 constexpr std::size_t kWordsPerLaunch = std::size_t{1} << 17;
 constexpr std::size_t kBytesPerWord =
@@ -98,18 +101,23 @@ __global__ void __launch_bounds__(kThreads)
     const bool searching = count > 0 && (!search.assigned || partners[first].count < search.count);
     if (__syncthreads_or(searching) == 0) break;
 
-    const std::size_t left = partner_count - first;
-    const unsigned size = left < kPartnersPerTile ? static_cast<unsigned>(left) : kPartnersPerTile;
-    for (unsigned i = threadIdx.x; i < size; i += kThreads) {
-      const Screen screen = screen_of(partners[first + i], rules.total);
+    for (unsigned i = threadIdx.x; i < kPartnersPerTile; i += kThreads) {
+      const Screen screen = first + i < partner_count ? screen_of(partners[first + i], rules.total)
+                                                      : Screen{INT64_MAX, INT64_MAX};
       tile_counts[i] = screen.count;
       tile_rests[i] = screen.rest;
     }
     __syncthreads();
 
     if (!searching) continue;
-    for (unsigned i = lane; i < size; i += kLanesPerWord) {
-      if (tile_rests[i] < search.rest_to_beat && tile_counts[i] < count) {
+    for (unsigned run = lane; run < kPartnersPerTile; run += kPartnersPerRun) {
+      bool promising = false;
+      for (unsigned step = 0; step < kPartnersPerRun; step += kLanesPerWord) {
+        promising |= tile_rests[run + step] < search.rest_to_beat;
+      }
+      if (!promising) continue;
+      for (unsigned i = run; i < run + kPartnersPerRun; i += kLanesPerWord) {
+        if (tile_rests[i] >= search.rest_to_beat || tile_counts[i] >= count) continue;
         search.try_partner(partners[first + i], static_cast<std::uint32_t>(first + i), rules);
       }
     }

@@ -41,21 +41,31 @@ TEST_F(PretendGpu, ScansOfSeveralTilesOfPartnersMatchTheReference) {
   }
 }
 
-/// With almost 2^53 tokens, one token changes a gain by less than its rounding error. A partner
-/// that is truly worse can then compute as better, and the screen must let it through.
+/// Near 2^53 tokens, one token changes a gain by about its rounding error. A partner that is truly
+/// worse can then compute as better, and the screen must let it through. No real grouping has this
+/// many loads this large, but they put such a pair before one thread.
 TEST_F(PretendGpu, ScansKeepPartnersThatWinOnlyByRounding) {
-  constexpr std::uint32_t kLightGroups = 200;
+  constexpr std::uint64_t kTotal = std::uint64_t{1} << 53;
+  constexpr std::uint32_t kLightest = 32;
+  constexpr std::size_t kWords = 500;
+  std::vector<Partner> partners;
+  partners.reserve(2 * kLightest + kWords);
+  for (std::uint32_t group = 0; group < 2 * kLightest; ++group) {
+    partners.push_back({0, kTotal / 3 - 2 + group / kLightest, group});
+  }
   Random random(4);
   std::vector<std::uint64_t> counts;
-  std::vector<std::uint32_t> group_of;
-  for (std::uint32_t word = 0; word < kLightGroups + 30; ++word) {
-    const bool light = word < kLightGroups;
-    counts.push_back((std::uint64_t{1} << (light ? 44 : 47)) + random.below(light ? 4 : 1 << 30));
-    group_of.push_back(std::min(word, kLightGroups));
+  std::vector<std::uint32_t> partner_of;
+  for (std::uint64_t count = 1; counts.size() < kWords; count += 1 + random.below(kTotal >> 12)) {
+    counts.push_back(count);
+    partner_of.push_back(static_cast<std::uint32_t>(partners.size()));
+    partners.push_back({count, kTotal / 4 * 3, 2 * kLightest});
   }
-  const PartnerTable table = partner_table(counts, group_of, kLightGroups + 1);
-  EXPECT_EQ(backend()->scan(table.scan_input(false), ignore_tick),
-            make_reference_backend()->scan(table.scan_input(false), ignore_tick));
+  ScanInput input{counts, partner_of, partners, {}};
+  input.rules.total = kTotal;
+  const auto expected = make_reference_backend()->scan(input, ignore_tick);
+  ASSERT_THAT(expected, testing::Contains(testing::Field(&Nomination::partner, kLightest)));
+  EXPECT_EQ(backend()->scan(input, ignore_tick), expected);
 }
 
 }  // namespace
