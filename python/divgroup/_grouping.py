@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, overload
 
@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _pickling
 from ._arrays import is_tensor, whole_list, whole_numbers
-from ._options import FilePath, Progress, choice, execution
+from ._options import FilePath, Progress, choice, execution, warn
 from ._words import Word, distinct_words
 
 if TYPE_CHECKING:
@@ -134,12 +134,22 @@ class Grouping:
             return np.array(self.encode(tokens.tolist(), unknown=unknown), np.int64)
         if not isinstance(tokens, Iterable):
             return self._encode_ids(tokens, policy).item()
+        if isinstance(tokens, Mapping):
+            raise TypeError("cannot encode a mapping; of a tokenizer's output, pass its input_ids")
         items = list(tokens)
-        if not items or isinstance(items[0], Word):
+        if not items:
+            return []
+        if isinstance(items[0], Word):
+            self._warn_of_line(items[0])
             return self._encoder.encode_words(items, policy)
         if isinstance(items[0], Iterable):
             return [self.encode(item, unknown=unknown) for item in items]
         return self._encode_ids(items, policy).tolist()
+
+    def _warn_of_line(self, word: Word) -> None:
+        reserve = _core.UnknownWords["reserve"]
+        if len(word.split()) > 1 and self._encoder.encode_words([word], reserve) == [self.groups]:
+            warn(f"{word!r} was taken for one word; to encode lines, pass them one at a time")
 
     def _encode_ids(self, tokens: Any, policy: _core.UnknownWords) -> NDArray[np.int64]:
         if self._ids_are_ambiguous:

@@ -56,6 +56,13 @@ def test_unknown_ids_are_treated_as_unknown_words() -> None:
         BY_ID.encode([0, -100])
 
 
+def test_what_only_looks_like_a_list_of_words() -> None:
+    with pytest.warns(UserWarning, match="one at a time"):
+        BY_ID.encode(["0 1", "2 3"])
+    with pytest.raises(TypeError, match="input_ids"):
+        BY_ID.encode({"input_ids": [0, 1]})
+
+
 def test_ids_are_refused_where_the_words_are_other_numbers() -> None:
     grouping = divgroup.group(divgroup.count(["7 7 1"]), groups=2)
     assert sorted(grouping.encode("7 1")) == [0, 1]
