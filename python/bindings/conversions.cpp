@@ -4,6 +4,7 @@ namespace divgroup::python {
 namespace {
 
 nb::str decode(std::string_view bytes, const char* errors) {
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size is passed too
   PyObject* text = PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), errors);
   if (text == nullptr) throw nb::python_error();
   return nb::steal<nb::str>(text);
