@@ -145,6 +145,15 @@ void add_order(std::size_t rows, std::size_t dimensions, std::size_t picks,
   });
 }
 
+void add_diverse(std::size_t words, std::size_t groups, const std::vector<Device>& devices) {
+  add_job(fmt::format("diverse/{}x{}x100", words, groups), devices, [=]() -> Work {
+    return [=, counts = word_counts(words),
+            vectors = random_vectors(words, 100)](const Execution& execution) {
+      return checksum(group_by_diversity(counts, vectors, {.groups = groups}, execution).group_of);
+    };
+  });
+}
+
 }  // namespace
 }  // namespace divgroup::bench
 
@@ -166,6 +175,8 @@ int main(int argc, char** argv) {
   add_order(50'000, 100, 50'000, kFastDevices);
   add_order(kMillion, 300, 10'000, kFastDevices);
   add_order(kMillion, 300, kMillion, {Device::kCuda});  // minutes on a CPU
+  add_diverse(5'000, 250, kAllDevices);
+  add_diverse(100'000, 8'000, kFastDevices);
 
   const Devices devices = list_devices();
   benchmark::AddCustomContext("instruction set", devices.instruction_set);

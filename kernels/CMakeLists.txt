@@ -67,6 +67,7 @@ add_library(divgroup_cuda MODULE
   plugin.cpp
   raise_nearest.cu
   scan.cu
+  shortlist.cu
   slot_sorter.cu
 )
 target_include_directories(divgroup_cuda PRIVATE

@@ -2,6 +2,7 @@
 
 #include <cublas_v2.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -9,6 +10,15 @@
 #include "kernels/gpu.hpp"
 
 namespace divgroup::gpu {
+
+/// Every side of an 8-bit matrix product is a multiple of this, as tensor cores want.
+inline constexpr std::size_t kProductStep = 16;
+
+/// A tile of products should stay in the L2 cache between the kernel that writes it and the one
+/// that reads it, unless that makes it too small to repay two launches.
+inline std::size_t product_tile_bytes(const Gpu& gpu) {
+  return std::max(gpu.l2_cache_bytes() * 2 / 5, std::size_t{16} << 20);
+}
 
 /// cuBLAS on the job's stream.
 class Blas {

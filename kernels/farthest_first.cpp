@@ -40,11 +40,9 @@ struct Workspace {
 };
 
 /// Half of the budget goes to a tile of products, and at most a quarter each to the candidates'
-/// similarities and the picks' codes. A tile should stay in the L2 cache between the kernel that
-/// writes it and the one that reads it, unless that makes it too small to repay two launches.
+/// similarities and the picks' codes.
 Workspace make_workspace(Gpu& gpu, const Slots& slots, const Tuning& tuning) {
-  const std::size_t tile_bytes = std::max(gpu.l2_cache_bytes() * 2 / 5, std::size_t{16} << 20);
-  return fit_to_memory(gpu, 2 * tile_bytes, [&](std::size_t budget) {
+  return fit_to_memory(gpu, 2 * product_tile_bytes(gpu), [&](std::size_t budget) {
     const auto side = static_cast<std::size_t>(std::sqrt(budget / 4 / sizeof(std::int64_t)));
     const std::size_t batch =
         std::clamp<std::size_t>(std::min({side, budget / 4 / slots.code_stride, slots.size,

@@ -1,12 +1,15 @@
+#include <optional>
+
 #include "backend/cuda_plugin.hpp"
 #include "kernels/farthest_first.hpp"
 #include "kernels/gpu.hpp"
 #include "kernels/scan.hpp"
+#include "kernels/shortlist.hpp"
 
 namespace divgroup::gpu {
 namespace {
 
-/// Holds nothing on the GPU between calls, so one that fails or is cancelled leaves nothing behind.
+/// Holds no array on the GPU between calls, so one that fails or is cancelled leaves none behind.
 class CudaBackend final : public Backend {
  public:
   CudaBackend(const GpuOptions& options, const Tuning& tuning)
@@ -26,9 +29,23 @@ class CudaBackend final : public Backend {
     return gpu::farthest_first(gpu, rows, first, limit, tuning_, tick);
   }
 
+  std::vector<Choice> shortlist(const CodedRows& rows, const CodedRows& columns,
+                                std::span<const float> offsets) override {
+    if (!session_) session_.emplace(options_);
+    return gpu::shortlist(session_->gpu, session_->blas, rows, columns, offsets, tuning_);
+  }
+
  private:
+  /// Shortlists are many short calls, which cannot each afford to start cuBLAS.
+  struct Session {
+    explicit Session(const GpuOptions& options) : gpu(options), blas(gpu) {}
+    Gpu gpu;
+    Blas blas;
+  };
+
   GpuOptions options_;
   Tuning tuning_;
+  std::optional<Session> session_;
 };
 
 std::vector<GpuDescription> list_gpus() {

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "backend/similarity_bound.hpp"
+#include "kernels/blas.hpp"
 #include "kernels/gpu.hpp"
 
 // The steps of a round of farthest-first. Each queues work on the job's stream and does not wait.
@@ -12,9 +13,6 @@ namespace divgroup::gpu {
 
 /// The most candidates in a round.
 inline constexpr unsigned kMaxBatch = 1024;
-
-/// Every side of an 8-bit matrix product is a multiple of this, as tensor cores want.
-inline constexpr std::size_t kProductStep = 16;
 
 /// The `nearest` of a row that has been picked, which sorts it last.
 inline constexpr std::int64_t kPicked = INT64_MAX;

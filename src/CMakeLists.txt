@@ -5,6 +5,7 @@ add_library(divgroup_objects OBJECT
   backend/cpu/cpu_backend.cpp
   backend/cpu/farthest_first.cpp
   backend/cpu/scan.cpp
+  backend/cpu/shortlist.cpp
   backend/cpu/simd/kernels.cpp
   backend/cross_check.cpp
   backend/cuda_loader.cpp
@@ -18,6 +19,15 @@ add_library(divgroup_objects OBJECT
   corpus/tokens.cpp
 
   distance/distance.cpp
+
+  diverse/auction.cpp
+  diverse/bands.cpp
+  diverse/build_up.cpp
+  diverse/clusters.cpp
+  diverse/group_sums.cpp
+  diverse/layers.cpp
+  diverse/passes.cpp
+  diverse/vacancies.cpp
 
   encode/encode_corpus.cpp
   encode/encoder.cpp

@@ -10,9 +10,11 @@ add_executable(divgroup_tests
   backend/cpu_test.cpp
   backend/farthest_first_test.cpp
   backend/scan_test.cpp
+  backend/shortlist_test.cpp
   backend/similarity_bound_test.cpp
   corpus/count_test.cpp
   distance/distance_test.cpp
+  diverse/diverse_test.cpp
   encode/encode_test.cpp
   entropy/operations_test.cpp
   entropy/search_test.cpp

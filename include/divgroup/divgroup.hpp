@@ -4,6 +4,7 @@
 // inputs, and so may the const members of every class.
 #include "divgroup/devices.hpp"
 #include "divgroup/distance.hpp"
+#include "divgroup/diverse.hpp"
 #include "divgroup/encode.hpp"
 #include "divgroup/entropy.hpp"
 #include "divgroup/error.hpp"

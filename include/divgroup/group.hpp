@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "divgroup/diverse.hpp"
 #include "divgroup/execution.hpp"
 #include "divgroup/export.hpp"
 #include "divgroup/vectors.hpp"
@@ -20,6 +21,7 @@ enum class Method {
   kRandom,    ///< A shuffled vocabulary, dealt into the default sizes.
   kPoisson,   ///< The same, with sizes drawn from a Poisson distribution.
   kGaussian,  ///< The same, with sizes drawn from a Gaussian distribution.
+  kDiverse,   ///< The most diverse of the entropy groupings: group_by_diversity. It needs vectors.
 };
 
 /// What is known of each word, in the same order. Nothing is copied or kept.
@@ -42,6 +44,8 @@ struct GroupOptions {
 
   double tolerance = 1e-9;                      ///< See EntropyOptions.
   std::span<const std::uint32_t> initial = {};  ///< See EntropyOptions.
+  unsigned effort = kDefaultEffort;             ///< See DiverseOptions.
+  double entropy_slack = 0;                     ///< See DiverseOptions.
 };
 
 struct GroupResult {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "backend/entropy_gain.hpp"
+#include "backend/shortlist.hpp"
 
 // The heavy steps of the methods. The back ends in reference/, cpu/ and kernels/ implement them,
 // and give the same bytes.
@@ -63,6 +64,11 @@ class Backend {
   /// Ticks count picks.
   virtual std::vector<std::uint32_t> farthest_first(const UnitRows& rows, std::uint32_t first,
                                                     std::size_t limit, const Tick& tick) = 0;
+
+  /// kShortlist choices for each row, best first: the columns of the highest filter_score(), with
+  /// an offset for each column. Neither side may be empty.
+  virtual std::vector<Choice> shortlist(const CodedRows& rows, const CodedRows& columns,
+                                        std::span<const float> offsets) = 0;
 };
 
 }  // namespace divgroup

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <chrono>
 #include <numeric>
 #include <string>
@@ -63,6 +64,16 @@ std::vector<CheckResult> cross_check(Backend& tested, Backend& baseline, const C
         fmt::format("order, {} x {}, {}", size.rows, size.dimensions, name), tested, baseline,
         [&](Backend& backend) { return backend.farthest_first(rows, 0, size.rows, tick); }));
   }
+
+  const std::size_t side = std::min<std::size_t>(size.rows, 8191);
+  std::vector<std::int8_t> codes(side * ((size.dimensions + 3) / 4 * 4));
+  for (std::int8_t& code : codes)
+    code = static_cast<std::int8_t>(static_cast<int>(random.below(127)) - 63);
+  const std::vector<float> scales(side, 0.5F);
+  const CodedRows coded{codes, scales};
+  results.push_back(
+      compare(fmt::format("shortlist, {0} x {0} x {1}", side, coded.stride()), tested, baseline,
+              [&](Backend& backend) { return backend.shortlist(coded, coded, scales); }));
   return results;
 }
 

@@ -51,14 +51,15 @@ void Repeats::find(const Tokens& tokens) {
     const std::size_t block = std::min(kTokensPerBlock, tokens.size() - first);
     for (std::size_t i = 0; i < block; ++i) {
       const Key key = keys[i] = key_of(tokens[first + i], text_end);
-      slot_of[i] = ((key.low * 0x9e3779b97f4a7c15 + key.high * 0xc2b2ae3d27d4eb4f) >> 48) & (slots - 1);
+      slot_of[i] =
+          ((key.low * 0x9e3779b97f4a7c15 + key.high * 0xc2b2ae3d27d4eb4f) >> 48) & (slots - 1);
       __builtin_prefetch(&cached_keys_[slot_of[i]]);
       __builtin_prefetch(&cached_entries_[slot_of[i]]);
     }
     for (std::size_t i = 0; i < block; ++i) {
       const Key cached = std::exchange(cached_keys_[slot_of[i]], keys[i]);
-      const std::uint32_t is_new =
-          ((cached.low ^ keys[i].low) | (cached.high ^ keys[i].high) | std::uint64_t{cached.high == 0}) != 0;
+      const std::uint32_t is_new = ((cached.low ^ keys[i].low) | (cached.high ^ keys[i].high) |
+                                    std::uint64_t{cached.high == 0}) != 0;
       std::uint32_t& entry = cached_entries_[slot_of[i]];
       entry += (entries - entry) & -is_new;
       entry_of_[first + i] = entry;

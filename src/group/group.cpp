@@ -27,10 +27,11 @@ void check(const GroupInput& input, const GroupOptions& options) {
   if (!options.groups && input.words == nullptr) {
     throw InputError("give the number of groups; without words, Metaphone cannot choose it");
   }
-  if (options.method == Method::kDistance && input.vectors == nullptr) {
+  const bool diverse = options.method == Method::kDiverse;
+  if ((diverse || options.method == Method::kDistance) && input.vectors == nullptr) {
     throw InputError("this method needs word vectors");
   }
-  if (options.method != Method::kEntropy && !options.initial.empty()) {
+  if (!diverse && options.method != Method::kEntropy && !options.initial.empty()) {
     throw InputError("this method cannot start from an initial grouping");
   }
 }
@@ -62,6 +63,13 @@ GroupResult group_without_pins(const GroupInput& input, const GroupOptions& opti
   if (options.method == Method::kEntropy) {
     EntropyResult result =
         group_by_entropy(input.counts, {groups, options.tolerance, options.initial}, execution);
+    return {std::move(result.group_of), groups, result.entropy_bits, result.bound_bits};
+  }
+  if (options.method == Method::kDiverse) {
+    DiverseResult result = group_by_diversity(input.counts, *input.vectors,
+                                              {groups, options.effort, options.entropy_slack,
+                                               options.seed, options.tolerance, options.initial},
+                                              execution);
     return {std::move(result.group_of), groups, result.entropy_bits, result.bound_bits};
   }
   std::vector<std::uint32_t> group_of =

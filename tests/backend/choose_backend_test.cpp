@@ -28,6 +28,10 @@ class FaultyBackend final : public Backend {
     std::swap(order[limit - 1], order[limit - 2]);
     return order;
   }
+  std::vector<Choice> shortlist(const CodedRows& rows, const CodedRows& columns,
+                                std::span<const float> offsets) override {
+    return make_reference_backend()->shortlist(rows, columns, offsets);
+  }
 };
 
 class AutoDevice : public testing::Test {

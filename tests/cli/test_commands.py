@@ -44,7 +44,10 @@ def test_vocabulary_order_is_a_single_files_own_and_otherwise_by_count(run):
     assert words("--counts counts.tsv corpus.txt") == ["a", "b", "c", "d", "e"]
 
 
-@pytest.mark.parametrize("method", ["entropy", "distance", "random", "poisson", "gaussian"])
+@pytest.mark.parametrize(
+    "method",
+    ["entropy", "distance", "diverse", "random", "poisson", "gaussian"],
+)
 def test_every_method_gives_the_same_bytes_on_every_device(run, method):
     line = f"group corpus.txt --vectors vectors.txt --groups 3 --seed 5 --method {method} --pin d"
     outputs = {run(f"{line} --device {device}").out for device in ("auto", "cpu", "reference")}
@@ -56,6 +59,16 @@ def test_distance_puts_words_without_vectors_last_and_counts_them(run):
     result = run("group corpus.txt --vectors vectors.txt --method distance --groups 5")
     assert table(result.out)["e"] == 4
     assert re.search(r"words with vectors +4 of 5", result.err)
+
+
+def test_diverse_pairs_opposite_words_at_the_same_entropy(run):
+    Path("compass.txt").write_text("n 0 1\ns 0 -1\ne 1 0\nw -1 0\n")
+    line = "group --vectors compass.txt --groups 2 --method diverse --report report.json"
+    for effort, distance in ((0, 1), (9, 2)):
+        run(f"{line} --effort {effort}")
+        report = json.loads(Path("report.json").read_text())
+        assert report["entropy_gap_bits"] == 0
+        assert report["mean_intra_distance"] == pytest.approx(distance)
 
 
 def test_init_places_new_words_and_warns_of_vanished_ones(run):

@@ -24,6 +24,8 @@ import pytest
         ("group corpus.txt --method best", "none of entropy"),
         ("group corpus.txt --device cuda_on_cpu", "none of auto, cpu, cuda, reference"),
         ("group corpus.txt --method distance", "fasttext skipgram -input"),
+        ("group corpus.txt --method diverse", "diverse needs --vectors"),
+        ("group corpus.txt --entropy-slack 0.1", "go with --method diverse"),
         ("group corpus.txt --method random --init groups.tsv", "--init does not work"),
         ("group corpus.txt --report ./old", "two outputs"),
         ("group - --counts -", "only one input"),

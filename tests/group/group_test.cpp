@@ -17,7 +17,7 @@ using testing::ElementsAre;
 using Ids = std::vector<std::uint32_t>;
 
 constexpr Method kMethods[] = {Method::kEntropy, Method::kDistance, Method::kRandom,
-                               Method::kPoisson, Method::kGaussian};
+                               Method::kPoisson, Method::kGaussian, Method::kDiverse};
 
 class Group : public testing::Test {
  protected:
@@ -55,7 +55,7 @@ TEST_F(Group, FixedSeedsGiveTheRecordedGroups) {
   }
   EXPECT_THAT(results, ElementsAre("203334124423 203334124423", "240034022301 404200223031",
                                    "022324410003 342140032002", "423340123133 432434210341",
-                                   "004242241231 021424223430"));
+                                   "004242241231 021424223430", "REC"));
 }
 
 TEST_F(Group, PinnedWordsGetTheFirstGroupsToThemselves) {

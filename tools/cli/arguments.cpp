@@ -6,11 +6,9 @@
 namespace divgroup::cli {
 namespace {
 
-const Choices<Method> kMethods = {{"entropy", Method::kEntropy},
-                                  {"distance", Method::kDistance},
-                                  {"random", Method::kRandom},
-                                  {"poisson", Method::kPoisson},
-                                  {"gaussian", Method::kGaussian}};
+const Choices<Method> kMethods = {{"entropy", Method::kEntropy}, {"distance", Method::kDistance},
+                                  {"diverse", Method::kDiverse}, {"random", Method::kRandom},
+                                  {"poisson", Method::kPoisson}, {"gaussian", Method::kGaussian}};
 
 const Choices<TableFormat> kTableFormats = {{"auto", TableFormat::kAuto},
                                             {"tab", TableFormat::kTab},
@@ -128,6 +126,11 @@ void declare_group(CLI::App& program, Arguments& args) {
   group.takes_grouping("--init", "Start the entropy search from this grouping");
   add_number<double>(app, "--tolerance", args.group.tolerance,
                      "Stop at gains of this many bits (default: 1e-9)");
+  add_number<unsigned>(app, "--effort", args.group.effort,
+                       fmt::format("The passes of diverse (default: {})", kDefaultEffort));
+  add_number<double>(app, "--entropy-slack", args.group.entropy_slack,
+                     "The bits that diverse may give up (default: 0)")
+      ->type_name("BITS");
   add_file(app, "--report", args.report, "Also write the summary as JSON");
   group.takes_device();
 }

@@ -16,14 +16,18 @@ void check_usage(const Arguments& args) {
   if (args.corpora.empty() && args.counts.empty() && args.vectors.empty()) {
     throw UsageError("group needs a corpus (- for standard input), --counts or --vectors");
   }
-  if (method == Method::kDistance && args.vectors.empty()) {
+  const bool diverse = method == Method::kDiverse;
+  if ((diverse || method == Method::kDistance) && args.vectors.empty()) {
     throw UsageError(fmt::format(
         "--method {} needs --vectors. To train some on your corpus, unpacked, with fastText:\n"
         "  fasttext skipgram -input corpus.txt -output vectors -minCount 1 -dim 100\n"
         "and then add: --vectors vectors.vec",
         name_of(method)));
   }
-  if (method != Method::kEntropy && !args.grouping.empty()) {
+  if (!diverse && (args.group.effort != kDefaultEffort || args.group.entropy_slack != 0)) {
+    throw UsageError("--effort and --entropy-slack go with --method diverse");
+  }
+  if (!diverse && method != Method::kEntropy && !args.grouping.empty()) {
     throw UsageError(fmt::format("--init does not work with --method {}", name_of(method)));
   }
 }

@@ -2,6 +2,7 @@
 
 #include "backend/cpu/farthest_first.hpp"
 #include "backend/cpu/scan.hpp"
+#include "backend/cpu/shortlist.hpp"
 #include "support/thread_team.hpp"
 
 namespace divgroup {
@@ -19,6 +20,11 @@ class CpuBackend final : public Backend {
   std::vector<std::uint32_t> farthest_first(const UnitRows& rows, std::uint32_t first,
                                             std::size_t limit, const Tick& tick) override {
     return cpu::farthest_first(rows, first, limit, kernels_, tuning_, team_, tick);
+  }
+
+  std::vector<Choice> shortlist(const CodedRows& rows, const CodedRows& columns,
+                                std::span<const float> offsets) override {
+    return cpu::shortlist(rows, columns, offsets, kernels_, team_);
   }
 
  private:

@@ -107,18 +107,25 @@ class Picks {
     return {codes_.data(), corrections_.data(), scales_.data(), offsets_.data()};
   }
 
-  void set(std::size_t pick, const Panels& from, std::size_t slot) {
+  /// `quad_at(i)` gives quad i of the pick's codes, with no offset.
+  template <class QuadAt>
+  void set(std::size_t pick, RowBound bound, const QuadAt& quad_at) {
     std::uint32_t* out = &codes_[pick / kBlockPicks * kBlockPicks * quads_ + pick % kBlockPicks];
     std::int32_t sum = 0;
     for (std::size_t quad = 0; quad < quads_; ++quad) {
-      const std::uint32_t codes = shift_codes(from.quad(slot, quad), -code_offset_);
+      const std::uint32_t codes = quad_at(quad);
       out[quad * kBlockPicks] = codes;
       for (int shift = 0; shift < 32; shift += 8) sum += static_cast<std::int8_t>(codes >> shift);
     }
     corrections_[pick] = -code_offset_ * sum;
+    scales_[pick] = bound.scale;
+    offsets_[pick] = bound.offset;
+  }
+
+  void set(std::size_t pick, const Panels& from, std::size_t slot) {
+    set(pick, {from.scales[slot], from.offsets[slot]},
+        [&](std::size_t quad) { return shift_codes(from.quad(slot, quad), -code_offset_); });
     positions[pick] = from.positions[slot];
-    scales_[pick] = from.scales[slot];
-    offsets_[pick] = from.offsets[slot];
   }
 
   std::vector<std::uint32_t> positions;  ///< In UnitRows.

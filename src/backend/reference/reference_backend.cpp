@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "backend/similarity_bound.hpp"
+
 namespace divgroup {
 namespace {
 
@@ -62,6 +64,28 @@ class ReferenceBackend final : public Backend {
       order.push_back(farthest);
     }
     return order;
+  }
+
+  std::vector<Choice> shortlist(const CodedRows& rows, const CodedRows& columns,
+                                std::span<const float> offsets) override {
+    const std::size_t stride = rows.stride();
+    std::vector<Choice> lists;
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      std::vector<Choice> all(kShortlist);
+      for (std::uint32_t column = 0; column < columns.size(); ++column) {
+        std::int32_t product = 0;
+        for (std::size_t i = 0; i < stride; ++i) {
+          product += rows.codes[row * stride + i] * columns.codes[column * stride + i];
+        }
+        all.push_back(
+            {filter_score(product, rows.scales[row], {columns.scales[column], offsets[column]}),
+             column});
+      }
+      const auto last = all.begin() + kShortlist;
+      std::ranges::partial_sort(all, last, [](Choice a, Choice b) { return better(a, b); });
+      lists.insert(lists.end(), all.begin(), last);
+    }
+    return lists;
   }
 };
 

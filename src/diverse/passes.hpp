@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "diverse/vacancies.hpp"
+#include "divgroup/diverse.hpp"
+
+namespace divgroup {
+
+/// The passes of the diverse method on a complete grouping, on back ends of the caller's choice.
+std::vector<std::uint32_t> diversify(std::span<const std::uint64_t> counts, const Vectors& vectors,
+                                     std::vector<std::uint32_t> group_of,
+                                     const DiverseOptions& options, Backends backends,
+                                     const Execution& execution);
+
+}  // namespace divgroup

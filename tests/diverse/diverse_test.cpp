@@ -1,0 +1,189 @@
+#include "divgroup/diverse.hpp"
+
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "backend/reference/reference_backend.hpp"
+#include "diverse/auction.hpp"
+#include "diverse/passes.hpp"
+#include "divgroup/entropy.hpp"
+#include "divgroup/evaluate.hpp"
+#include "entropy/measure.hpp"
+#include "sizes/sizes.hpp"
+#include "tests/support/backends.hpp"
+#include "tests/support/generators.hpp"
+#include "tests/support/refusal.hpp"
+
+namespace divgroup::test {
+namespace {
+
+struct DiverseProblem {
+  DiverseProblem(std::uint64_t seed, std::size_t words, std::size_t groups_wanted,
+                 std::size_t dimensions)
+      : random(seed),
+        groups(groups_wanted),
+        counts(random_counts(random, words, kCountShapes[seed % 5])),
+        vectors(random_matrix(random, words, dimensions, kVectorShapes[seed % 6]), dimensions),
+        start(group_by_entropy(counts, {.groups = groups})) {}
+
+  [[nodiscard]] double distance(const std::vector<std::uint32_t>& group_of) const {
+    return mean_intra_distance(vectors, group_of, groups).value_or(0);
+  }
+
+  Random random;
+  std::size_t groups;
+  std::vector<std::uint64_t> counts;
+  Vectors vectors;
+  EntropyResult start;
+};
+
+TEST(Auction, ComesWithinItsPrecisionOfTheBestAssignment) {
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    Random random(seed);
+    const auto size = static_cast<std::uint32_t>(1 + random.below(6));
+    constexpr std::int64_t kNoBid = -1'000'000'000;
+    std::vector worth(size, std::vector<std::int64_t>(size, kNoBid));
+    std::vector<Bid> bids;
+    for (std::uint32_t pair = 0; pair < size * size; ++pair) {
+      if (pair / size != pair % size && random.below(3) == 0) continue;
+      bids.push_back(
+          {pair / size, pair % size,
+           100 * static_cast<std::int32_t>(random.below(seed % 2 == 0 ? 3 : 5000)) - 900});
+      worth[pair / size][pair % size] = bids.back().worth;
+    }
+    const auto total = [&](const std::vector<std::uint32_t>& item_of) {
+      std::int64_t sum = 0;
+      for (std::uint32_t bidder = 0; bidder < size; ++bidder) sum += worth[bidder][item_of[bidder]];
+      return sum;
+    };
+    std::vector<std::uint32_t> items(size);
+    std::iota(items.begin(), items.end(), 0);
+    const std::vector<std::uint32_t> result = auction(size, bids, 10);
+    ASSERT_TRUE(std::ranges::is_permutation(result, items));
+    do {  // worths are multiples of 100, so within 60 is the best
+      ASSERT_GE(total(result), total(items)) << "seed " << seed;
+    } while (std::ranges::next_permutation(items).found);
+  }
+}
+
+TEST_P(EveryBackend, DiversifiesAsTheReferenceDoes) {
+  const auto tested = backend();
+  const auto reference = make_reference_backend();
+  for (const std::uint64_t seed : {0, 1, 6}) {
+    const DiverseProblem problem(seed, 45, 17, 7);
+    const DiverseOptions options{.groups = 17, .effort = 2, .entropy_slack = seed == 0 ? 0.05 : 0};
+    const auto on = [&](Backend& backend) {
+      return diversify(problem.counts, problem.vectors, problem.start.group_of, options,
+                       {backend, backend}, {});
+    };
+    EXPECT_EQ(on(*tested), on(*reference)) << "seed " << seed;
+  }
+}
+
+TEST(Diverse, DoesNotDependOnThreads) {
+  const DiverseProblem problem(6, 1500, 400, 9);
+  const auto with = [&](const Execution& execution) {
+    return group_by_diversity(problem.counts, problem.vectors, {.groups = 400, .effort = 2},
+                              execution)
+        .group_of;
+  };
+  EXPECT_EQ(with({.threads = 3}), with({.device = Device::kReference}));
+}
+
+TEST(Diverse, NoPassLowersDiversityOrChangesALoadOrASize) {
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+    SCOPED_TRACE(seed);
+    const DiverseProblem problem(seed, 30 + seed, 1 + seed % 29, 1 + seed % 7);
+    const std::size_t groups = problem.groups;
+    double before = problem.distance(problem.start.group_of);
+    for (unsigned effort = 0; effort < 4; ++effort) {
+      const DiverseResult result =
+          group_by_diversity(problem.counts, problem.vectors, {groups, effort, 0, seed});
+      if (effort == 0) ASSERT_EQ(result.group_of, problem.start.group_of);
+      ASSERT_EQ(loads_of(problem.counts, result.group_of, groups),
+                loads_of(problem.counts, problem.start.group_of, groups));
+      ASSERT_EQ(sizes_of(result.group_of, groups), sizes_of(problem.start.group_of, groups));
+      ASSERT_EQ(result.entropy_bits, problem.start.entropy_bits);
+      ASSERT_EQ(result.mean_intra_distance.value_or(0), problem.distance(result.group_of));
+      ASSERT_GE(problem.distance(result.group_of), before - 1e-15);
+      before = problem.distance(result.group_of);
+    }
+  }
+}
+
+TEST(Diverse, ASlackIsNeverOverspentAndNeverLowersDiversity) {
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+    SCOPED_TRACE(seed);
+    const DiverseProblem problem(seed, 30 + seed, 2 + seed % 19, 4);
+    DiverseOptions options{.groups = problem.groups, .effort = 1 + static_cast<unsigned>(seed % 3)};
+    const double without =
+        problem.distance(group_by_diversity(problem.counts, problem.vectors, options).group_of);
+    for (const double slack : {1e-12, 1e-4, 0.02, 100.0}) {
+      options.entropy_slack = slack;
+      const DiverseResult result = group_by_diversity(problem.counts, problem.vectors, options);
+      ASSERT_GE(result.entropy_bits, problem.start.entropy_bits - slack - 1e-14);
+      ASSERT_GE(problem.distance(result.group_of), without - 1e-15);
+      ASSERT_EQ(sizes_of(result.group_of, problem.groups),
+                sizes_of(problem.start.group_of, problem.groups));
+    }
+  }
+}
+
+TEST(Diverse, ASlackFreesAListWithoutEqualCounts) {
+  DiverseProblem problem(0, 300, 100, 8);
+  std::iota(problem.counts.begin(), problem.counts.end(), 1000);
+  const auto distance_with = [&](double slack) {
+    return *group_by_diversity(problem.counts, problem.vectors,
+                               {.groups = 100, .entropy_slack = slack})
+                .mean_intra_distance;
+  };
+  EXPECT_EQ(distance_with(0),
+            problem.distance(group_by_entropy(problem.counts, {.groups = 100}).group_of));
+  EXPECT_GT(distance_with(0.001), distance_with(0) + 0.3);
+}
+
+// Eight words of equal count have 2,520 ways into four pairs, and 70 into two fours.
+TEST(Diverse, ComesCloseToBruteForceOnTinyInputs) {
+  constexpr std::uint64_t kTrials = 40;
+  const std::vector<std::uint64_t> counts(8, 1);
+  std::size_t optimal = 0;
+  double shortfall = 0;
+  for (std::uint64_t seed = 0; seed < kTrials; ++seed) {
+    const DiverseProblem problem(6 * seed, 8, seed % 2 == 0 ? 4 : 2, 3);
+    std::vector<std::uint32_t> group_of(8);
+    for (std::size_t word = 0; word < 8; ++word) group_of[word] = word * problem.groups / 8;
+    double best = 0;
+    do {
+      best = std::max(best, problem.distance(group_of));
+    } while (std::ranges::next_permutation(group_of).found);
+    const double found =
+        *group_by_diversity(counts, problem.vectors, {.groups = problem.groups, .effort = 30})
+             .mean_intra_distance;
+    ASSERT_LE(found, best + 1e-12);
+    optimal += found > best - 1e-9 ? 1 : 0;
+    shortfall += (best - found) / kTrials;
+  }
+  EXPECT_GE(optimal, kTrials * 3 / 4);
+  EXPECT_LT(shortfall, 0.005);
+  std::cout << optimal << " " << shortfall << "\n";
+}
+
+TEST(Diverse, RefusesWhatDoesNotFit) {
+  const DiverseProblem problem(0, 5, 2, 3);
+  EXPECT_REFUSED(
+      group_by_diversity(std::span(problem.counts).first(4), problem.vectors, {.groups = 2}),
+      "4 counts but 5 vectors");
+  EXPECT_REFUSED(
+      group_by_diversity(problem.counts, problem.vectors, {.groups = 2, .entropy_slack = -1}),
+      "slack");
+  EXPECT_THROW(group_by_diversity(
+                   problem.counts, problem.vectors, {.groups = 2},
+                   {.on_progress =
+                        [](const Progress& progress) { return progress.stage != "diversifying"; }}),
+               Cancelled);
+}
+
+}  // namespace
+}  // namespace divgroup::test
