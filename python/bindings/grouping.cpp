@@ -28,6 +28,7 @@ void bind_methods(nb::module_& module) {
   nb::enum_<Method>(module, "Method")
       .value("entropy", Method::kEntropy)
       .value("distance", Method::kDistance)
+      .value("diverse", Method::kDiverse)
       .value("random", Method::kRandom)
       .value("poisson", Method::kPoisson)
       .value("gaussian", Method::kGaussian);
@@ -36,7 +37,9 @@ void bind_methods(nb::module_& module) {
       .def_rw("method", &GroupOptions::method)
       .def_rw("groups", &GroupOptions::groups)
       .def_rw("seed", &GroupOptions::seed)
-      .def_rw("tolerance", &GroupOptions::tolerance);
+      .def_rw("tolerance", &GroupOptions::tolerance)
+      .def_rw("effort", &GroupOptions::effort)
+      .def_rw("entropy_slack", &GroupOptions::entropy_slack);
   module.def("group", &run_group, "counts"_a, "vectors"_a.none(), "words"_a.none(), "options"_a,
              "pinned"_a, "initial"_a, "execution"_a);
 }

@@ -103,6 +103,8 @@ class GroupOptions:
     groups: int | None
     seed: int
     tolerance: float
+    effort: int
+    entropy_slack: float
 
 def group(
     counts: _Counts,

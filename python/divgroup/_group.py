@@ -23,6 +23,8 @@ def group(
     pin: Iterable[Word | int] | Word | int = (),
     init: Grouping | FilePath | None = None,
     tolerance: float = 1e-9,
+    effort: int | None = None,
+    entropy_slack: float = 0.0,
     device: object = "auto",
     threads: int | None = None,
     gpu_memory: int | None = None,
@@ -37,13 +39,15 @@ def group(
             counts, each row of `vectors` counts 1.
         vectors: A matrix with a row for each entry of the array or `Vocabulary`. Or, joined by
             word: a path, a mapping from word to vector, or `Vectors` with words.
-        method: "entropy", "distance", "random", "poisson" or "gaussian".
+        method: "entropy", "diverse", "distance", "random", "poisson" or "gaussian".
         groups: How many, those of pinned tokens included. The default is that of `init`, or else
             one for each Metaphone code of the words.
         seed: For the methods that draw at random.
         pin: Words or ids that get a group of their own: the first gets 0, the next 1, and so on.
         init: A grouping, or its path, to start the entropy search from.
         tolerance: The entropy search stops at gains of this many bits.
+        effort: The passes of "diverse". The default is 5.
+        entropy_slack: The bits of entropy that "diverse" may give up for more diversity.
         device: "auto", "cpu", "cuda", "cuda:N" or "reference". All give the same result.
         threads: The default is every core.
         gpu_memory: The most bytes to take on the GPU.
@@ -59,6 +63,9 @@ def group(
     options.method = choice("method", method, _core.Method)
     options.seed = whole("seed", seed)
     options.tolerance = tolerance
+    if effort is not None:
+        options.effort = min(whole("effort", effort), 2**32 - 1)
+    options.entropy_slack = entropy_slack
     start = None if init is None else resolve_grouping(init)
     if groups is not None:
         options.groups = whole("groups", groups)

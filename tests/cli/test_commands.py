@@ -96,7 +96,9 @@ def test_eval_measures_and_scans(run):
     line = "eval --grouping groups.tsv corpus.txt - --vectors vectors.txt --scan --json"
     figures = json.loads(run(line, stdin=b"\xff a\n").out)
     assert (figures["words"], figures["groups"], figures["unknown_tokens"]) == (5, 2, 1)
-    assert figures["entropy_bits"] == pytest.approx(-sum(n * math.log2(n / 13) for n in (8, 5)) / 13)
+    assert figures["entropy_bits"] == pytest.approx(
+        -sum(n * math.log2(n / 13) for n in (8, 5)) / 13
+    )
     assert figures["mean_intra_distance"] == pytest.approx((2 + 1 - math.sqrt(0.5)) / 2)
     assert figures["bigrams"] == {"distinct": 9, "distinct_encoded": 5}
     assert figures["scan"]["best_move_or_exchange"]["gain_bits"] > 0

@@ -101,7 +101,7 @@ TEST(Diverse, NoPassLowersDiversityOrChangesALoadOrASize) {
     for (unsigned effort = 0; effort < 4; ++effort) {
       const DiverseResult result =
           group_by_diversity(problem.counts, problem.vectors, {groups, effort, 0, seed});
-      if (effort == 0) ASSERT_EQ(result.group_of, problem.start.group_of);
+      ASSERT_TRUE(effort > 0 || result.group_of == problem.start.group_of);
       ASSERT_EQ(loads_of(problem.counts, result.group_of, groups),
                 loads_of(problem.counts, problem.start.group_of, groups));
       ASSERT_EQ(sizes_of(result.group_of, groups), sizes_of(problem.start.group_of, groups));
@@ -165,9 +165,8 @@ TEST(Diverse, ComesCloseToBruteForceOnTinyInputs) {
     optimal += found > best - 1e-9 ? 1 : 0;
     shortfall += (best - found) / kTrials;
   }
-  EXPECT_GE(optimal, kTrials * 3 / 4);
-  EXPECT_LT(shortfall, 0.005);
-  std::cout << optimal << " " << shortfall << "\n";
+  EXPECT_GE(optimal, kTrials * 9 / 10);
+  EXPECT_LT(shortfall, 0.001);
 }
 
 TEST(Diverse, RefusesWhatDoesNotFit) {

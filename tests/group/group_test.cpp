@@ -55,7 +55,7 @@ TEST_F(Group, FixedSeedsGiveTheRecordedGroups) {
   }
   EXPECT_THAT(results, ElementsAre("203334124423 203334124423", "240034022301 404200223031",
                                    "022324410003 342140032002", "423340123133 432434210341",
-                                   "004242241231 021424223430", "REC"));
+                                   "004242241231 021424223430", "203324124433 203324124433"));
 }
 
 TEST_F(Group, PinnedWordsGetTheFirstGroupsToThemselves) {

@@ -40,6 +40,19 @@ def test_every_method_gives_the_command_lines_bytes(
     assert grouping.bound_bits == report["entropy_bound_bits"]
 
 
+def test_diverse_takes_its_effort_and_slack(
+    corpus: Path, vectors_file: Path, cli: Bytes, saved: Bytes
+) -> None:
+    options: dict[str, Any] = {"vectors": vectors_file, "method": "diverse", "groups": 17}
+    plain = divgroup.group(divgroup.count(corpus), **options)
+    tuned = divgroup.group(divgroup.count(corpus), effort=2, entropy_slack=0.1, **options)
+    flags = ["--vectors", vectors_file, "--method", "diverse", "--groups", 17]
+    assert saved(tuned) == cli("group", corpus, *flags, "--effort", 2, "--entropy-slack", 0.1)
+    assert plain.entropy_bits is not None
+    assert tuned.entropy_bits is not None
+    assert plain.entropy_bits - 0.1 <= tuned.entropy_bits < plain.entropy_bits
+
+
 def test_a_counter_is_ordered_as_its_corpus(corpus: Path, cli: Bytes, saved: Bytes) -> None:
     tokens = corpus.read_bytes().split()
     expected = cli("group", corpus, "--groups", 17)
