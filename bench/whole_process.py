@@ -96,6 +96,23 @@ def time_ordering(files: list[Path], folder: Path, runs: int) -> None:
         print_row(path.stem, f"{rows:,} x {dimensions}", *times, f"{memory:.2f}")
 
 
+def time_diverse(vectors: Path, counts: str, groups: str, rate: float, runs: int) -> None:
+    floor = floor_seconds(*shape_of(vectors), rate)
+    flags = ["--groups", groups, *(["--counts", counts] * (counts != "equal")), "-o", "/dev/null"]
+    group: Command = [
+        PROGRAM,
+        "group",
+        "-q",
+        "--method",
+        "diverse",
+        *vectors_flags(vectors),
+        *flags,
+    ]
+    cost = run_once(group) if floor > 60 else side_by_side([group], runs)[0]
+    times = f"{cost.seconds:.2f}", f"{floor:.2f}", f"{cost.seconds / floor:.2f}"
+    print_row(vectors.stem, Path(counts).name, groups, *times, f"{cost.megabytes:.0f}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpus", type=Path, help="plain text with over 63,992 different words")
@@ -103,9 +120,16 @@ def main() -> None:
     parser.add_argument(
         "--order", type=Path, nargs="+", help="the same, or NAME.npy beside NAME.words"
     )
+    parser.add_argument(
+        "--diverse",
+        nargs=3,
+        action="append",
+        metavar=("VECTORS", "COUNTS", "GROUPS"),
+        help="COUNTS may be `equal`",
+    )
     parser.add_argument("--runs", type=int, default=5, help="of which the median counts")
     args = parser.parse_args()
-    if not (args.corpus or args.load or args.order):
+    if not (args.corpus or args.load or args.order or args.diverse):
         parser.error("name something to time")
     with tempfile.TemporaryDirectory() as folder:
         if args.corpus:
@@ -116,6 +140,12 @@ def main() -> None:
             print()
         if args.order:
             time_ordering(args.order, Path(folder), args.runs)
+            print()
+    if args.diverse:
+        rate = sgemm_rate()
+        print_header("vectors", "counts", "C", "time (s)", "floor (s)", "ratio", "memory (MB)")
+        for vectors, counts, groups in args.diverse:
+            time_diverse(Path(vectors), counts, groups, rate, args.runs)
 
 
 if __name__ == "__main__":
