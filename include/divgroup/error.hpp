@@ -1,6 +1,8 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
+#include <system_error>
 
 #include "divgroup/export.hpp"
 
@@ -21,7 +23,13 @@ class DIVGROUP_API InputError : public Error {
 /// The system refused to open, read or write a file.
 class DIVGROUP_API FileError : public Error {
  public:
-  using Error::Error;
+  FileError(const std::string& message, std::error_code code) : Error(message), code_(code) {}
+
+  /// The system's reason, such as std::errc::no_such_file_or_directory.
+  [[nodiscard]] std::error_code code() const { return code_; }
+
+ private:
+  std::error_code code_;
 };
 
 /// The GPU is missing, or a call on it failed. The library stays usable, on the GPU too.

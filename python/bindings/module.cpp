@@ -1,6 +1,4 @@
-#include <cerrno>
 #include <exception>
-#include <system_error>
 
 #include "bindings.hpp"
 #include "conversions.hpp"
@@ -12,24 +10,15 @@
 namespace divgroup::python {
 namespace {
 
-/// Given the errno, OSError turns into FileNotFoundError or the like. A FileError has only the
-/// system's words for it.
-nb::object os_error_arguments(std::string_view message) {
-  for (const int code : {ENOENT, EACCES, EPERM, EISDIR, ENOTDIR, ENOSPC, EROFS, EPIPE}) {
-    if (message.find(": " + std::generic_category().message(code)) != std::string_view::npos) {
-      return nb::make_tuple(code, to_message(message));
-    }
-  }
-  return to_message(message);
-}
-
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
   } catch (const InputError& error) {
     PyErr_SetObject(PyExc_ValueError, to_message(error.what()).ptr());
   } catch (const FileError& error) {
-    PyErr_SetObject(PyExc_OSError, os_error_arguments(error.what()).ptr());
+    // Given the errno, OSError turns into FileNotFoundError or the like.
+    PyErr_SetObject(PyExc_OSError,
+                    nb::make_tuple(error.code().value(), to_message(error.what())).ptr());
   } catch (const Error& error) {
     PyErr_SetObject(PyExc_RuntimeError, to_message(error.what()).ptr());
   }

@@ -37,7 +37,7 @@ CorpusReader::CorpusReader(std::vector<std::filesystem::path> paths, std::size_t
     std::error_code error;
     const std::uintmax_t size = std::filesystem::file_size(path, error);
     if (path != "-" && error == std::errc::no_such_file_or_directory) {
-      throw FileError(fmt::format("{}: cannot read it: {}", path.string(), error.message()));
+      throw FileError(fmt::format("{}: cannot read it: {}", path.string(), error.message()), error);
     }
     sizes_known = sizes_known && path != "-" && !error;
     bytes_ = sizes_known ? bytes_ + size : 0;

@@ -11,7 +11,6 @@
 #include "vocabulary/tally.hpp"
 
 namespace divgroup {
-namespace {
 
 /// One thread's share of counting, with the buffers that it reuses.
 class alignas(64) ChunkCounter {
@@ -28,6 +27,8 @@ class alignas(64) ChunkCounter {
   Repeats repeats_;
   Tally::Batch batch_;
 };
+
+namespace {
 
 Vocabulary count_in_parallel(CorpusReader& reader, const Execution& execution) {
   Tally tally;
@@ -67,7 +68,7 @@ Vocabulary count_words(const std::vector<std::filesystem::path>& corpora,
                                                 : count_in_parallel(reader, execution);
 }
 
-struct WordCounter::State {
+struct __attribute__((visibility("hidden"))) WordCounter::State {
   Tally tally;
   Tokens tokens;
   ChunkCounter counter;

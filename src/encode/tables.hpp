@@ -10,7 +10,7 @@
 
 namespace divgroup {
 
-struct Encoder::Tables {
+struct __attribute__((visibility("hidden"))) Encoder::Tables {
   explicit Tables(Grouping from);
 
   /// The id of a word that the grouping lacks.

@@ -15,7 +15,7 @@ static_assert(std::endian::native == std::endian::little,
               "word2vec's floats are copied as they are");
 
 /// Holds any row that is within the limits.
-constexpr std::size_t kBlockBytes = 2 * limits::kWordBytes;
+constexpr std::size_t kBinaryBlockBytes = 2 * limits::kWordBytes;
 
 [[noreturn]] void fail_in_row(const InputFile& file, std::uint64_t row, const Shape& header,
                               std::string_view fault) {
@@ -29,14 +29,14 @@ constexpr std::size_t kBlockBytes = 2 * limits::kWordBytes;
 
 WordVectors read_binary_vectors(InputFile& file, const Shape& header, const Execution& execution) {
   check_shape(file, header, sizeof(float));
-  file.skip(file.peek(kBlockBytes).find('\n') + 1);
+  file.skip(file.peek(kBinaryBlockBytes).find('\n') + 1);
   const std::size_t vector_bytes = header.dimensions * sizeof(float);
   VectorCollector collector(file, header, NumberType::kFloat32, execution);
   std::vector<std::string_view> words;
   std::string values;
   while (collector.rows() < header.rows) {
     report_progress(execution, kReadingVectors, file.stored_bytes_read(), file.stored_bytes());
-    const std::string_view block = file.peek(kBlockBytes);
+    const std::string_view block = file.peek(kBinaryBlockBytes);
     std::string_view rest = block;
     words.clear();
     values.clear();
@@ -55,8 +55,8 @@ WordVectors read_binary_vectors(InputFile& file, const Shape& header, const Exec
     collector.add(words, values.data());
     file.skip(block.size() - rest.size());
   }
-  const std::string_view tail = file.peek(kBlockBytes);
-  if (tail.size() == kBlockBytes || !trim(tail).empty()) {
+  const std::string_view tail = file.peek(kBinaryBlockBytes);
+  if (tail.size() == kBinaryBlockBytes || !trim(tail).empty()) {
     fail_in_row(file, header.rows, header, "is one too many");
   }
   return collector.finish();

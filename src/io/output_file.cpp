@@ -65,10 +65,11 @@ struct OutputFile::State {
 
   /// Gives the file up, so that a later commit() cannot publish a part of it.
   [[noreturn]] void fail() {
-    const int error = errno;
+    const std::error_code error(errno, std::generic_category());
     discard();
-    throw FileError(fmt::format("{}: cannot write it: {}{}", name,
-                                std::generic_category().message(error), remedy_for(error)));
+    throw FileError(
+        fmt::format("{}: cannot write it: {}{}", name, error.message(), remedy_for(error.value())),
+        error);
   }
 
   void open_temporary(mode_t mode) {

@@ -70,8 +70,8 @@ std::size_t StoredFile::read_descriptor(char* buffer, std::size_t size) {
 }
 
 void StoredFile::fail() const {
-  const std::string cause = std::generic_category().message(errno);
-  throw FileError(fmt::format("{}: cannot read it: {}", name_, cause));
+  const std::error_code error(errno, std::generic_category());
+  throw FileError(fmt::format("{}: cannot read it: {}", name_, error.message()), error);
 }
 
 }  // namespace divgroup

@@ -15,8 +15,8 @@
 namespace divgroup {
 namespace {
 
-constexpr std::size_t kSampleLines = 100;
-constexpr std::size_t kValuesPerTask = 1 << 13;
+constexpr std::size_t kLinesToFindWidth = 100;
+constexpr std::size_t kValuesPerParseTask = 1 << 13;
 constexpr std::size_t kValuesPerBatch = 1 << 20;
 
 /// Reads a double and rounds it, as gensim does. Reading a float directly can differ in the last
@@ -78,7 +78,7 @@ std::string_view parse_row(const InputFile& file, const Line& line, std::span<fl
 std::size_t find_dimensions(const InputFile& file, std::span<const Line> lines,
                             const std::optional<Shape>& header) {
   std::map<std::size_t, std::size_t, std::greater<>> lines_with;
-  for (const Line& line : lines.first(std::min(lines.size(), kSampleLines))) {
+  for (const Line& line : lines.first(std::min(lines.size(), kLinesToFindWidth))) {
     ++lines_with[count_trailing_numbers(line.text)];
   }
   if (header && lines_with.contains(header->dimensions)) return header->dimensions;
@@ -139,12 +139,13 @@ WordVectors read_text_vectors(InputFile& file, const std::optional<Shape>& heade
     }
     words.resize(rows);
     values.resize(rows * dimensions);
-    team.run_ranges(rows, kValuesPerTask / dimensions + 1, [&](auto begin, auto end, unsigned) {
-      for (std::size_t row = begin; row < end; ++row) {
-        words[row] = parse_row(file, lines[row], {&values[row * dimensions], dimensions});
-        check_word(file, lines[row].number, words[row]);
-      }
-    });
+    team.run_ranges(
+        rows, kValuesPerParseTask / dimensions + 1, [&](auto begin, auto end, unsigned) {
+          for (std::size_t row = begin; row < end; ++row) {
+            words[row] = parse_row(file, lines[row], {&values[row * dimensions], dimensions});
+            check_word(file, lines[row].number, words[row]);
+          }
+        });
     const auto odd = warned ? words.end() : std::ranges::find_if(words, ends_in_number);
     if (odd != words.end()) {
       warn(execution, message_at(file, lines[static_cast<std::size_t>(odd - words.begin())].number,

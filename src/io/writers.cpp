@@ -26,9 +26,9 @@ bool any_tab_or_line_break(const WordList& words) {
 }
 
 /// Gathers lines into pieces that are worth a system call.
-class LineWriter {
+class RowWriter {
  public:
-  LineWriter(const WordList& words, OutputFile& file)
+  RowWriter(const WordList& words, OutputFile& file)
       : file_(file), may_hold_breaks_(any_tab_or_line_break(words)) {}
 
   void write(std::string_view word) { end_line(put(word)); }
@@ -76,7 +76,7 @@ class LineWriter {
 
 template <class Value>
 void write_table(const WordList& words, std::span<const Value> values, OutputFile& file) {
-  LineWriter writer(words, file);
+  RowWriter writer(words, file);
   for (std::size_t index = 0; index < words.size(); ++index) {
     writer.write(words[index], values[index]);
   }
@@ -94,7 +94,7 @@ void write_grouping(const Grouping& grouping, OutputFile& file) {
 }
 
 void write_order(const WordList& words, std::span<const std::uint32_t> order, OutputFile& file) {
-  LineWriter writer(words, file);
+  RowWriter writer(words, file);
   for (const std::uint32_t index : order) {
     if (index >= words.size()) {
       throw InputError(fmt::format("write_order: no word {} among {}", index, words.size()));
