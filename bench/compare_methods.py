@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
+
 from measure import PROGRAM, print_header, print_row, run_once, vectors_flags
 
 METHODS = {

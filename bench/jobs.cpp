@@ -120,8 +120,7 @@ void add_sorting_yardstick() {
                                    state.PauseTiming();
                                    counts = shuffled;
                                    state.ResumeTiming();
-                                   std::sort(counts.begin(),
-                                             counts.end());  // NOLINT(modernize-use-ranges)
+                                   std::ranges::sort(counts);
                                  }
                                })
       ->UseRealTime()

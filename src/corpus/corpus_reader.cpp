@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <string_view>
 #include <system_error>
 #include <utility>
@@ -85,7 +86,7 @@ bool CorpusReader::fill(std::string& chunk) {
     word_so_far_.clear();
     if (chunk.empty() ? inside_line_ : chunk.back() != '\n') chunk += '\n';
   } else {
-    const auto last_word = std::find_if(chunk.rbegin(), chunk.rend(), is_blank).base();
+    const auto last_word = std::ranges::find_if(std::views::reverse(chunk), is_blank).base();
     word_so_far_.assign(last_word, chunk.end());
     chunk.erase(last_word, chunk.end());
   }

@@ -76,7 +76,7 @@ double sum_of_squares(std::span<const double> values) {
 double normalise(std::span<double> values, std::int32_t* direction) {
   int exponent = 0;
   double squares = sum_of_squares(values);
-  if (!(squares > 0x1p-600 && squares < 0x1p600)) {  // the squares may have left double's range
+  if (std::isnan(squares) || squares < 0x1p-600 || squares > 0x1p600) {  // near the ends of double
     double largest = 0;
     for (const double value : values) {
       if (!std::isfinite(value)) return std::nan("");

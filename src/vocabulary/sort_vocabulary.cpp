@@ -71,7 +71,7 @@ class Sorter {
 
   Vocabulary run() {
     deal();
-    std::string bytes = large_container<std::string>(starts_.back().bytes);
+    auto bytes = large_container<std::string>(starts_.back().bytes);
     auto ends = large_container<std::vector<std::size_t>>(entries_.size());
     auto counts = large_container<std::vector<std::uint64_t>>(entries_.size());
 

@@ -26,6 +26,7 @@ void Tally::add(Batch& batch) {
 
 Vocabulary Tally::vocabulary(ThreadTeam& team) const {
   std::vector<CountedWords> parts;
+  parts.reserve(kShards);
   for (const Shard& shard : shards_) parts.push_back({&shard.words, shard.counts});
   return sort_vocabulary(parts, team);
 }

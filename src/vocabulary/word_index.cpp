@@ -29,10 +29,10 @@ template <class Find>
 void WordIndex::for_each_prefetched(const WordList& words, std::span<const HashedWord> batch,
                                     std::vector<std::uint32_t>& indices,
                                     const Find& find_one) const {
-  constexpr std::size_t kBlock = 128;
+  constexpr std::size_t kWordsAtOnce = 128;
   indices.resize(batch.size());
-  for (std::size_t begin = 0; begin < batch.size(); begin += kBlock) {
-    const std::size_t end = std::min(batch.size(), begin + kBlock);
+  for (std::size_t begin = 0; begin < batch.size(); begin += kWordsAtOnce) {
+    const std::size_t end = std::min(batch.size(), begin + kWordsAtOnce);
     const std::size_t mask = slots_.size() - 1;
     for (std::size_t i = begin; i < end; ++i) __builtin_prefetch(&slots_[batch[i].tag & mask]);
     for (std::size_t i = begin; i < end; ++i) {

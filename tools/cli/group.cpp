@@ -79,6 +79,7 @@ void run_group(const Arguments& args, Console& console) {
 
   GroupOptions options = args.group;
   std::vector<std::uint32_t> pinned;
+  pinned.reserve(args.pinned.size());
   for (const std::string& word : args.pinned)
     pinned.push_back(index_of(vocabulary.words(), word, "--pin"));
   options.pinned = pinned;

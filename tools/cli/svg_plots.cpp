@@ -88,7 +88,7 @@ std::string plot_sizes(std::span<const std::uint32_t> sizes) {
   // One bar a size while they are few, and otherwise one for each power of two.
   const auto [least, most] = std::ranges::minmax(sizes);
   const bool doubling = most - least >= 12;
-  const auto bar_of = [&, least = least](std::uint32_t size) -> std::size_t {
+  const auto bar_of = [&](std::uint32_t size) -> std::size_t {
     return doubling ? std::bit_width(size) - std::bit_width(least) : size - least;
   };
   std::vector<std::uint64_t> bars(bar_of(most) + 1);

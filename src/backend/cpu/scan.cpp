@@ -129,7 +129,8 @@ class Placements {
 
   /// The true gain falls from `next` on. Stops where rounding could no longer hide a winner.
   template <class Iterator>
-  void walk_downhill(std::uint64_t count, Iterator next, Iterator end, Nomination& best) const {
+  void walk_downhill(std::uint64_t count, Iterator next, const Iterator& end,
+                     Nomination& best) const {
     const double rounding = 0x1p-43 * static_cast<double>(input_.rules.total);
     for (; next != end; ++next) {
       const Nomination candidate = place(count, *next);
