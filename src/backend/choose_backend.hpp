@@ -13,8 +13,9 @@ namespace divgroup {
 /// O(V).
 std::unique_ptr<Backend> choose_backend(const Execution& execution, double multiply_adds = 0);
 
-/// What `auto` does with a large job: the back end from `make_gpu` if it starts and agrees with the
-/// CPU on a tiny problem, or else the CPU, with a warning.
+/// What `auto` does with a large job: it uses the back end from `make_gpu` if that starts, agrees
+/// with the CPU on a tiny problem and does not fail later. Otherwise it uses the CPU, with a
+/// warning.
 std::unique_ptr<Backend> trusted_gpu_or_cpu(
     const Execution& execution, const std::function<std::unique_ptr<Backend>()>& make_gpu);
 

@@ -8,6 +8,7 @@
 #include "divgroup/error.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/generators.hpp"
 
 namespace divgroup::test {
 namespace {
@@ -16,42 +17,63 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-/// A "GPU" that gets the last two picks the wrong way round.
-class FaultyBackend final : public Backend {
+/// A "GPU" that orders as the reference does, and then lets a test meddle with the result.
+class PretendBackend final : public Backend {
  public:
+  using Meddle = std::function<void(std::vector<std::uint32_t>&)>;
+  explicit PretendBackend(Meddle meddle) : meddle_(std::move(meddle)) {}
+
   std::vector<Nomination> scan(const ScanInput& input, const Tick& tick) override {
     return make_reference_backend()->scan(input, tick);
   }
   std::vector<std::uint32_t> farthest_first(const UnitRows& rows, std::uint32_t first,
                                             std::size_t limit, const Tick& tick) override {
     auto order = make_reference_backend()->farthest_first(rows, first, limit, tick);
-    std::swap(order[limit - 1], order[limit - 2]);
+    meddle_(order);
     return order;
   }
   std::vector<Choice> shortlist(const CodedRows& rows, const CodedRows& columns,
                                 std::span<const float> offsets) override {
     return make_reference_backend()->shortlist(rows, columns, offsets);
   }
+
+ private:
+  Meddle meddle_;
 };
 
 class AutoDevice : public testing::Test {
  protected:
+  /// Orders nine rows as `auto` would with such a GPU, and expects the right order.
+  void order_with(const PretendBackend::Meddle& meddle) {
+    Random random(1);
+    const RowSet set(random, 9, 3, VectorShape::kSpread);
+    const auto chosen =
+        trusted_gpu_or_cpu(execution, [&] { return std::make_unique<PretendBackend>(meddle); });
+    EXPECT_EQ(chosen->farthest_first(set.unit_rows(), 0, 9, ignore_tick),
+              make_reference_backend()->farthest_first(set.unit_rows(), 0, 9, ignore_tick));
+  }
+
   std::vector<std::string> warnings;
   Execution execution{.on_warning = [this](std::string_view text) { warnings.emplace_back(text); }};
 };
 
 TEST_F(AutoDevice, TrustsAGpuThatAgreesWithTheCpu) {
-  std::unique_ptr<Backend> gpu = make_reference_backend();
-  const Backend* made = gpu.get();
-  EXPECT_EQ(trusted_gpu_or_cpu(execution, [&] { return std::move(gpu); }).get(), made);
+  std::size_t last_job = 0;
+  order_with([&](const std::vector<std::uint32_t>& order) { last_job = order.size(); });
+  EXPECT_EQ(last_job, 9);
   EXPECT_THAT(warnings, ElementsAre());
 }
 
 TEST_F(AutoDevice, FallsBackWithAWarningWhenTheGpuDisagrees) {
-  const auto chosen =
-      trusted_gpu_or_cpu(execution, [] { return std::make_unique<FaultyBackend>(); });
-  EXPECT_EQ(dynamic_cast<FaultyBackend*>(chosen.get()), nullptr);
+  order_with([](std::vector<std::uint32_t>& order) { std::swap(order.back(), order.end()[-2]); });
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("disagreed")));
+}
+
+TEST_F(AutoDevice, FallsBackWithAWarningWhenTheGpuFailsOnTheRealJob) {
+  order_with([](const std::vector<std::uint32_t>& order) {
+    if (order.size() == 9) throw DeviceError("out of memory");
+  });
+  EXPECT_THAT(warnings, ElementsAre("using the CPU: out of memory"));
 }
 
 TEST_F(AutoDevice, FallsBackWithAWarningWhenTheGpuDoesNotStart) {
