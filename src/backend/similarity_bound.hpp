@@ -91,7 +91,7 @@ DIVGROUP_HOST_DEVICE inline bool may_pass(float score, float threshold) {
 
 /// The mean of an even sample of the rows.
 inline std::vector<double> sample_centre(const UnitRows& rows) {
-  const std::size_t samples = std::min<std::size_t>(rows.size(), 2048);
+  const std::size_t samples = std::min<std::size_t>(rows.size(), 1024);
   std::vector<double> centre(rows.stride);
   for (std::size_t sample = 0; sample < samples; ++sample) {
     const std::int32_t* row = rows[sample * rows.size() / samples];

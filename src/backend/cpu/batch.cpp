@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <functional>
 #include <queue>
+#include <utility>
 
 namespace divgroup::cpu {
 namespace {
 
-constexpr std::size_t kRowsPerTask = 1 << 13;
+constexpr std::size_t kRowsPerTask = 1 << 11;
 
 Standing standing_of(const Panels& live, std::size_t slot) {
   return {live.nearest[slot], live.positions[slot], static_cast<std::uint32_t>(slot)};
@@ -15,7 +16,7 @@ Standing standing_of(const Panels& live, std::size_t slot) {
 
 /// A standing with a few more than `size` rows below it, judged from a sample.
 Standing estimate_horizon(const Panels& live, std::size_t size) {
-  const std::size_t step = 1 + std::max(size / 64, live.size() / 4096);
+  const std::size_t step = 1 + std::max(size / 32, live.size() / 1024);
   std::vector<Standing> sample;
   for (std::size_t slot = 0; slot < live.size(); slot += step) {
     sample.push_back(standing_of(live, slot));
@@ -49,8 +50,12 @@ Batch choose_batch(const Panels& live, std::size_t size, ThreadTeam& team) {
   return batch;
 }
 
-std::vector<std::uint32_t> resolve_batch(const Batch& batch, std::vector<Conflict> conflicts) {
-  std::ranges::sort(conflicts, {}, &Conflict::picked);
+std::vector<std::uint32_t> resolve_batch(const Batch& batch, std::span<const Conflict> conflicts) {
+  std::vector<std::uint32_t> first_conflict(batch.candidates.size(), kNone);  // linked lists
+  std::vector<std::uint32_t> next_conflict(conflicts.size());
+  for (std::uint32_t at = 0; at < conflicts.size(); ++at) {
+    next_conflict[at] = std::exchange(first_conflict[conflicts[at].picked], at);
+  }
   std::vector<Standing> now = batch.candidates;  // with `slot` as the index in the batch
   for (std::uint32_t index = 0; index < now.size(); ++index) now[index].slot = index;
   const std::vector<Standing> at_first = now;
@@ -66,8 +71,8 @@ std::vector<std::uint32_t> resolve_batch(const Batch& batch, std::vector<Conflic
     if (winner != now[winner.slot]) continue;
     order.push_back(winner.slot);
     now[winner.slot] = {};  // the highest standing, which no conflict raises
-    for (const Conflict& conflict :
-         std::ranges::equal_range(conflicts, winner.slot, {}, &Conflict::picked)) {
+    for (std::uint32_t at = first_conflict[winner.slot]; at != kNone; at = next_conflict[at]) {
+      const Conflict& conflict = conflicts[at];
       Standing& other = now[conflict.other];
       if (conflict.similarity <= other.nearest) continue;
       other.nearest = conflict.similarity;

@@ -38,6 +38,6 @@ struct Conflict {
 };
 
 /// The candidates that the plain algorithm picks, in its order, while they beat the cutoff.
-std::vector<std::uint32_t> resolve_batch(const Batch& batch, std::vector<Conflict> conflicts);
+std::vector<std::uint32_t> resolve_batch(const Batch& batch, std::span<const Conflict> conflicts);
 
 }  // namespace divgroup::cpu

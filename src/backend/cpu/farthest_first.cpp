@@ -17,6 +17,9 @@ constexpr std::size_t kPicksPerPass = 16 * kBlockPicks;
 /// A round's picks are read once for each panel, so they should stay in the second-level cache.
 constexpr std::size_t kBatchBytes = 400'000;
 
+/// Whole cache lines of both a panel and a block of picks.
+constexpr std::size_t kCopiesPerTask = 48;
+
 class Ordering {
  public:
   Ordering(const UnitRows& rows, const Kernels& kernels, const Tuning& tuning, ThreadTeam& team)
@@ -88,7 +91,7 @@ class Ordering {
 
   void set_picks(const Panels& from, const std::vector<std::uint32_t>& slots) {
     picks_.resize(slots.size());
-    team_.run_ranges(slots.size(), 4 * kBlockPicks, [&](auto begin, auto end, unsigned) {
+    team_.run_ranges(slots.size(), kCopiesPerTask, [&](auto begin, auto end, unsigned) {
       for (std::size_t pick = begin; pick < end; ++pick) picks_.set(pick, from, slots[pick]);
     });
   }
@@ -106,7 +109,7 @@ class Ordering {
         movers.push_back(slot);
       }
     }
-    team_.run_ranges(movers.size(), kPanelRows, [&](auto begin, auto end, unsigned) {
+    team_.run_ranges(movers.size(), kCopiesPerTask, [&](auto begin, auto end, unsigned) {
       for (std::size_t i = begin; i < end; ++i) live_.copy(slots[i], live_, movers[i]);
     });
     live_.resize(kept);
@@ -169,21 +172,21 @@ class Ordering {
     const std::size_t size = batch.candidates.size();
     candidates_.resize(size);
     picks_.resize(size);
-    team_.run_ranges(size, kPanelRows, [&](auto begin, auto end, unsigned) {
+    team_.run_ranges(size, kCopiesPerTask, [&](auto begin, auto end, unsigned) {
       for (std::size_t index = begin; index < end; ++index) {
         candidates_.copy(index, live_, batch.candidates[index].slot);
         picks_.set(index, candidates_, index);
       }
     });
-    std::vector<std::vector<Conflict>> found(candidates_.panels());
-    team_.run(found.size(), [&](std::size_t panel, unsigned thread) {
-      for (std::size_t pick = 0; pick < size; pick += kPicksPerPass) {
-        for (const Hit& hit : filter(candidates_, panel, pick, thread)) {
-          const auto other = static_cast<std::uint32_t>(panel * kPanelRows + hit.row);
-          if (other == hit.pick) continue;
-          const std::int64_t exact = similarity(candidates_.positions[other], hit.pick);
-          if (exact > candidates_.nearest[other]) found[panel].push_back({hit.pick, other, exact});
-        }
+    const std::size_t passes = (size + kPicksPerPass - 1) / kPicksPerPass;
+    std::vector<std::vector<Conflict>> found(candidates_.panels() * passes);
+    team_.run(found.size(), [&](std::size_t task, unsigned thread) {
+      const std::size_t panel = task / passes;
+      for (const Hit& hit : filter(candidates_, panel, task % passes * kPicksPerPass, thread)) {
+        const auto other = static_cast<std::uint32_t>(panel * kPanelRows + hit.row);
+        if (other == hit.pick) continue;
+        const std::int64_t exact = similarity(candidates_.positions[other], hit.pick);
+        if (exact > candidates_.nearest[other]) found[task].push_back({hit.pick, other, exact});
       }
     });
     std::vector<Conflict> conflicts;
