@@ -49,6 +49,15 @@ add_library(divgroup_objects OBJECT
 
   random/random_groups.cpp
 
+  selection/admm.cpp
+  selection/dips.cpp
+  selection/dpp.cpp
+  selection/edit_distance.cpp
+  selection/select_lines.cpp
+  selection/selector.cpp
+  selection/similarity.cpp
+  selection/ssr.cpp
+
   sizes/metaphone.cpp
   sizes/sizes.cpp
 
@@ -89,6 +98,8 @@ target_include_directories(divgroup_objects SYSTEM PUBLIC ${XXHASH_INCLUDE_DIR} 
 target_compile_definitions(divgroup_objects PUBLIC XXH_INLINE_ALL)
 target_link_libraries(divgroup_objects PUBLIC
   fmt::fmt LibArchive::LibArchive ZLIB::ZLIB ${UTF8PROC_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
+
+target_link_libraries(divgroup_objects PRIVATE Eigen3::Eigen nlohmann_json::nlohmann_json)
 
 include(backend/cpu/simd/kernels.cmake)
 divgroup_add_kernels(divgroup_objects)

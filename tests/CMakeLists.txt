@@ -21,6 +21,7 @@ add_executable(divgroup_tests
   group/group_test.cpp
   metrics/evaluate_test.cpp
   random/random_groups_test.cpp
+  selection/select_test.cpp
   sizes/metaphone_test.cpp
   support/thread_team_test.cpp
   vectors/vectors_test.cpp

@@ -16,6 +16,7 @@
 #include "divgroup/limits.hpp"
 #include "divgroup/metaphone.hpp"
 #include "divgroup/output_file.hpp"
+#include "divgroup/select.hpp"
 #include "divgroup/vectors.hpp"
 #include "divgroup/vocabulary.hpp"
 #include "divgroup/words.hpp"

@@ -1,7 +1,5 @@
 find_package(CLI11 2 QUIET)
 divgroup_require(CLI11_FOUND "CLI11" libcli11-dev)
-find_package(nlohmann_json 3 QUIET)
-divgroup_require(nlohmann_json_FOUND "nlohmann/json" nlohmann-json3-dev)
 
 # The program sees only the public API.
 add_executable(divgroup_cli
@@ -18,6 +16,7 @@ add_executable(divgroup_cli
   main.cpp
   order.cpp
   output.cpp
+  select.cpp
   svg_plots.cpp
 )
 set_target_properties(divgroup_cli PROPERTIES OUTPUT_NAME divgroup)

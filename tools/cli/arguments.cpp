@@ -187,6 +187,43 @@ void declare_eval(CLI::App& program, Arguments& args) {
   eval.takes_device();
 }
 
+void declare_select(CLI::App& program, Arguments& args) {
+  Command select(program, args, run_select, "select", "Pick k faithful yet diverse paraphrases",
+                 "divgroup select --method dips -k 5 candidates.jsonl -o selected.jsonl");
+  CLI::App& app = select.app;
+  SelectOptions& options = args.select;
+  add_file(app, "FILE", args.candidates,
+           R"(Lines of {"source": "...", "candidates": ["...", ...]} (default: standard input))");
+  add_choice<SelectMethod>(
+      app, "--method", options.method,
+      {{"dips", SelectMethod::kDips}, {"dpp", SelectMethod::kDpp}, {"ssr", SelectMethod::kSsr}},
+      "How to select");
+  add_number<std::size_t>(app, "-k", options.k, "How many to pick on each line")->required();
+  select.takes_output();
+  CLI::Option* vectors = select.takes_vectors();
+  add_choice<TokenSimilarity>(app, "--similarity", options.similarity,
+                              {{"gaussian", TokenSimilarity::kGaussian},
+                               {"cosine", TokenSimilarity::kCosine},
+                               {"raw-gaussian", TokenSimilarity::kRawGaussian}},
+                              "How to compare two words' vectors")
+      ->needs(vectors);
+  add_number<double>(app, "--sigma", options.sigma, "The Gaussian's width (default: 1)")
+      ->needs(vectors);
+  DipsOptions& dips = options.dips;
+  add_number<double>(app, "--lambda", dips.lambda,
+                     "dips: from 0, diversity, to 1, fidelity (default: 0.5)");
+  add_number<double>(app, "--l1", dips.l1, "dips: weight of shared n-grams (default: 1)");
+  add_number<double>(app, "--l2", dips.l2, "dips: weight of similar words (default: 1)");
+  add_number<double>(app, "--d1", dips.d1, "dips: weight of distinct n-grams (default: 1)");
+  add_number<double>(app, "--d2", dips.d2, "dips: weight of edit closeness (default: 1)");
+  add_number<double>(app, "--alpha", dips.alpha, "dips: L1 counts an n-gram X^n (default: 2)");
+  add_number<double>(app, "--beta", dips.beta, "dips: D1 counts an n-gram X^n (default: 0.5)");
+  app.add_flag("--facility-location", dips.facility_location,
+               "dips: D2 counts only each candidate's closest pick");
+  app.add_flag("--sample", options.sample, "dpp: draw a sample, not the greedy mode");
+  add_number<std::uint64_t>(app, "--seed", options.seed, "For --sample (default: 0)");
+}
+
 void declare_devices(CLI::App& program, Arguments& args) {
   Command devices(program, args, run_devices, "devices", "List the CPU and the GPUs",
                   "divgroup devices --check");
@@ -200,6 +237,7 @@ void check_files(const Arguments& args) {
   inputs.insert(inputs.end(), args.corpora.begin(), args.corpora.end());
   inputs.insert(inputs.end(), args.counts.begin(), args.counts.end());
   if (args.command == run_encode && args.corpora.empty()) inputs.emplace_back("-");
+  if (args.command == run_select) inputs.push_back(args.candidates);
   if (std::ranges::count(inputs, "-") > 1) {
     throw UsageError("only one input can come from standard input");
   }
@@ -223,7 +261,7 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
   program.require_subcommand(0, 1);
   program.get_formatter()->column_width(28);
   for (const auto declare : {declare_count, declare_group, declare_order, declare_encode,
-                             declare_eval, declare_devices}) {
+                             declare_eval, declare_select, declare_devices}) {
     declare(program, args);
   }
   program.footer(

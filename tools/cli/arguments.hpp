@@ -41,6 +41,8 @@ struct Arguments {
   OrderOptions order;
   std::optional<std::string> first_word;
   EncodeOptions encode;
+  SelectOptions select;
+  std::filesystem::path candidates = "-";
   bool scan = false;
   bool json = false;
   bool check = false;

@@ -1,0 +1,166 @@
+#include "selection/dpp.hpp"
+
+#include <fmt/format.h>
+
+#include <Eigen/Eigenvalues>
+#include <cmath>
+#include <limits>
+
+#include "divgroup/error.hpp"
+#include "divgroup/limits.hpp"
+
+namespace divgroup::selection {
+namespace {
+
+using Eigen::Index;
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
+using KernelView = Eigen::Map<const MatrixXd>;  // symmetric, so a row is a column
+
+constexpr double kLeastEigenvalue = 1e-9;
+constexpr double kLogOfZero = -std::numeric_limits<double>::infinity();
+
+/// A Cholesky factor that grows by one pick at a time (Chen et al. 2018). A row's gain is the
+/// factor by which picking it would multiply the picks' determinant.
+class GrowingFactor {
+ public:
+  GrowingFactor(const double* kernel, Index size, std::size_t k)
+      : kernel_(kernel, size, size),
+        factor_(size, static_cast<Index>(k)),
+        gains_(kernel_.diagonal()) {}
+
+  /// Those of earlier picks are 0, or below it by rounding.
+  [[nodiscard]] std::span<const double> gains() const {
+    return {gains_.data(), static_cast<std::size_t>(gains_.size())};
+  }
+  [[nodiscard]] bool is_finite() const { return std::isfinite(gains_.sum()); }
+  [[nodiscard]] const std::vector<std::uint32_t>& picks() const { return picks_; }
+  [[nodiscard]] double log_determinant() const { return log_determinant_; }
+
+  void pick(std::uint32_t row) {
+    const Index done = std::ssize(picks_);
+    auto column = factor_.col(done);
+    column = kernel_.col(row);
+    column.noalias() -= factor_.leftCols(done) * factor_.row(row).head(done).transpose();
+    column *= 1 / std::sqrt(gains_[row]);
+    log_determinant_ += std::log(gains_[row]);
+    gains_ -= column.cwiseAbs2();
+    gains_[row] = 0;
+    picks_.push_back(row);
+  }
+
+ private:
+  KernelView kernel_;
+  MatrixXd factor_;
+  VectorXd gains_;
+  std::vector<std::uint32_t> picks_;
+  double log_determinant_ = 0;
+};
+
+/// Stops early when no gain can be told from 0.
+void pick_greedily(GrowingFactor& factor, std::size_t k) {
+  const double tie = kTie * std::max(std::ranges::max(factor.gains()), 0.0);
+  while (factor.is_finite() && factor.picks().size() < k) {
+    const std::uint32_t row = first_largest(factor.gains(), tie);
+    if (factor.gains()[row] <= tie) break;
+    factor.pick(row);
+  }
+  if (!factor.is_finite()) throw InputError("the kernel holds NaN, infinity or a huge number");
+}
+
+double log_of_sum(double log_a, double log_b) {
+  const auto [low, high] = std::minmax(log_a, log_b);
+  return low == kLogOfZero ? high : high + std::log1p(std::exp(low - high));
+}
+
+/// Keeps k eigenvalues, with a probability in proportion to their product (Kulesza and Taskar
+/// 2012). Returns 1 for those and 0 for the rest.
+VectorXd draw_eigenvalues(const VectorXd& values, Index k, Random& random) {
+  // At (l, m): the log of the sum of all products of l among the first m values.
+  MatrixXd sums = MatrixXd::Constant(k + 1, values.size() + 1, kLogOfZero);
+  sums.row(0).setZero();
+  const auto with_last = [&](Index l, Index m) {
+    return std::log(values[m - 1]) + sums(l - 1, m - 1);
+  };
+  for (Index m = 1; m <= values.size(); ++m) {
+    for (Index l = 1; l <= k; ++l) sums(l, m) = log_of_sum(sums(l, m - 1), with_last(l, m));
+  }
+  VectorXd kept = VectorXd::Zero(values.size());
+  for (Index m = values.size(), l = k; l > 0; --m) {  // at m = l the probability is exactly 1
+    if (random.uniform() <= std::exp(with_last(l, m) - sums(l, m))) {
+      kept[m - 1] = 1;
+      --l;
+    }
+  }
+  return kept;
+}
+
+/// An index, with a probability in proportion to its weight if that is positive.
+std::uint32_t draw_index(std::span<const double> weights, Random& random) {
+  std::vector<double> sums;
+  double sum = 0;
+  for (const double weight : weights) sums.push_back(sum += std::max(weight, 0.0));
+  const auto drawn = std::ranges::lower_bound(sums, random.uniform() * sum);
+  return static_cast<std::uint32_t>(drawn - sums.begin());
+}
+
+MatrixXd with_eigenvalues(const MatrixXd& eigenvectors, const VectorXd& values) {
+  const MatrixXd scaled = eigenvectors * values.asDiagonal();
+  return scaled * eigenvectors.transpose();
+}
+
+}  // namespace
+
+Table dpp_kernel(const Table& similarity, std::span<const double> fidelity) {
+  Table kernel(fidelity.size(), fidelity.size());
+  for (std::size_t i = 0; i < fidelity.size(); ++i) {
+    for (std::size_t j = 0; j < fidelity.size(); ++j) {
+      kernel[i][j] = fidelity[i] * fidelity[j] * (similarity[i][j] + similarity[j][i]) / 2;
+    }
+  }
+  return kernel;
+}
+
+Selection select_by_dpp(const Table& kernel, std::size_t k, Random* random) {
+  const auto size = static_cast<Index>(kernel.rows());
+  const Eigen::SelfAdjointEigenSolver<MatrixXd> solver(
+      KernelView(kernel.values().data(), size, size));
+  if (solver.info() != Eigen::Success) {
+    throw InputError("the kernel's eigenvalues did not converge; use another method");
+  }
+  const double largest = solver.eigenvalues()[size - 1];
+  VectorXd values = VectorXd::Ones(size);
+  if (largest > 0) values = (solver.eigenvalues() / largest).cwiseMax(kLeastEigenvalue);
+
+  const MatrixXd repaired = with_eigenvalues(solver.eigenvectors(), values);
+  GrowingFactor factor(repaired.data(), size, k);
+  if (random == nullptr) {
+    pick_greedily(factor, k);
+  } else {
+    const MatrixXd projection = with_eigenvalues(
+        solver.eigenvectors(), draw_eigenvalues(values, static_cast<Index>(k), *random));
+    GrowingFactor sampler(projection.data(), size, k);
+    while (sampler.picks().size() < k) {
+      sampler.pick(draw_index(sampler.gains(), *random));
+      factor.pick(sampler.picks().back());
+    }
+  }
+  return {.selected = factor.picks(),
+          .score = factor.log_determinant(),
+          .smallest_eigenvalue = solver.eigenvalues()[0]};
+}
+
+}  // namespace divgroup::selection
+
+std::vector<std::uint32_t> divgroup::greedy_map(std::span<const double> kernel, std::size_t size,
+                                                std::size_t k) {
+  if (size > limits::kWords || kernel.size() != size * size) {
+    throw InputError(
+        fmt::format("greedy_map: {0} numbers are not a kernel of {1} by {1}", kernel.size(), size));
+  }
+  k = std::min(k, size);
+  if (k == 0) return {};
+  selection::GrowingFactor factor(kernel.data(), static_cast<Eigen::Index>(size), k);
+  selection::pick_greedily(factor, k);
+  return factor.picks();
+}

@@ -1,0 +1,45 @@
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "commands.hpp"
+#include "output.hpp"
+
+namespace divgroup::cli {
+
+void run_select(const Arguments& args, Console& console) {
+  try {
+    check_select_options(args.select);
+  } catch (const InputError& error) {
+    throw UsageError(error.what());
+  }
+  Output output(args.output);
+  const Selector selector(args.vectors.empty()
+                              ? WordVectors{}
+                              : read_vectors(args.vectors, args.vectors_options, args.execution));
+
+  Execution execution = args.execution;
+  if (args.output == "-" && isatty(STDOUT_FILENO) != 0) execution.on_progress = {};
+  console.erase_bar();
+  const SelectSummary summary =
+      select_lines(selector, args.candidates, output, args.select, execution);
+  output.commit();
+
+  console.note("lines", with_commas(summary.lines));
+  if (summary.short_lines > 0) {
+    console.note("with fewer than k", with_share(summary.short_lines, summary.lines));
+  }
+  if (!args.vectors.empty()) {
+    console.note("without vectors",
+                 with_commas(summary.tokens_without_vectors) + " words, each counted once a line");
+  }
+  if (summary.smallest_eigenvalue) {
+    console.note("least eigenvalue",
+                 fmt::format("{:.6g}, before repair", *summary.smallest_eigenvalue));
+  }
+  if (summary.unconverged_lines > 0) {
+    console.warn(fmt::format("ADMM had not converged on {} of the lines; swaps still improved them",
+                             with_commas(summary.unconverged_lines)));
+  }
+}
+
+}  // namespace divgroup::cli
