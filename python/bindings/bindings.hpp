@@ -11,5 +11,6 @@ void bind_vocabulary(nanobind::module_& module);
 void bind_vectors(nanobind::module_& module);
 void bind_grouping(nanobind::module_& module);
 void bind_evaluate(nanobind::module_& module);
+void bind_select(nanobind::module_& module);
 
 }  // namespace divgroup::python

@@ -40,4 +40,5 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_vectors(module);
   bind_grouping(module);
   bind_evaluate(module);
+  bind_select(module);
 }

@@ -4,7 +4,7 @@
     grouping = divgroup.group(vocabulary, groups=4000)
     grouping.encode("the cat sat")
 
-The PyTorch layers are in `divgroup.torch`.
+The PyTorch layers are in `divgroup.torch`, and diverse beam search is in `divgroup.decoding`.
 """
 
 from ._core import VERSION as _VERSION
@@ -12,8 +12,21 @@ from ._count import count
 from ._evaluate import evaluate
 from ._group import group
 from ._grouping import Grouping
+from ._select import Selection, Selector, greedy_map, select
 from ._vectors import Vectors, farthest_first
 from ._vocabulary import Vocabulary
 
-__all__ = ["Grouping", "Vectors", "Vocabulary", "count", "evaluate", "farthest_first", "group"]
+__all__ = [
+    "Grouping",
+    "Selection",
+    "Selector",
+    "Vectors",
+    "Vocabulary",
+    "count",
+    "evaluate",
+    "farthest_first",
+    "greedy_map",
+    "group",
+    "select",
+]
 __version__ = _VERSION

@@ -23,7 +23,9 @@ class EncodeFormat(enum.Enum): ...  # type: ignore[misc]
 class Method(enum.Enum): ...  # type: ignore[misc]
 class NumberType(enum.Enum): ...  # type: ignore[misc]
 class OperationKind(enum.Enum): ...  # type: ignore[misc]
+class SelectMethod(enum.Enum): ...  # type: ignore[misc]
 class TableFormat(enum.Enum): ...  # type: ignore[misc]
+class TokenSimilarity(enum.Enum): ...  # type: ignore[misc]
 class UnknownWords(enum.Enum): ...  # type: ignore[misc]
 class VectorsFormat(enum.Enum): ...  # type: ignore[misc]
 
@@ -147,3 +149,49 @@ def evaluate_corpus(
 def scan(
     counts: _Counts, group_of: _Indices, groups: int, execution: Execution, /
 ) -> tuple[Operation | None, Operation | None]: ...
+
+_Selection: TypeAlias = tuple[list[int], float, float | None, float | None, bool, int]
+
+class DipsOptions:
+    def __init__(
+        self,
+        lambda_: float,
+        l1: float,
+        l2: float,
+        d1: float,
+        d2: float,
+        alpha: float,
+        beta: float,
+        facility_location: bool,
+        /,
+    ) -> None: ...
+
+class SelectOptions:
+    def __init__(
+        self,
+        method: SelectMethod,
+        k: int,
+        similarity: TokenSimilarity,
+        sigma: float,
+        dips: DipsOptions,
+        sample: bool,
+        seed: int,
+        /,
+    ) -> None: ...
+    def check(self) -> None: ...
+
+class Selector:
+    def __init__(self, vectors: Vectors = ..., /) -> None: ...
+    @staticmethod
+    def named(words: Words, vectors: Vectors, /) -> Selector: ...
+    def select_texts(
+        self, source: Any, candidates: Any, options: SelectOptions, k: int, /
+    ) -> _Selection: ...
+    def select_words(
+        self, source: Any, candidates: Any, options: SelectOptions, k: int, /
+    ) -> _Selection: ...
+    def select_ids(
+        self, source: Any, candidates: Any, options: SelectOptions, k: int, /
+    ) -> _Selection: ...
+
+def greedy_map(kernel: NDArray[np.float64], k: int, /) -> list[int]: ...

@@ -1,0 +1,146 @@
+"""Picks a few candidates that are faithful to a source and differ from each other."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _core
+from ._arrays import to_numpy
+from ._options import choice, execution, whole
+from ._vectors import VectorsLike, resolve_vectors
+from ._words import Word
+
+Tokens: TypeAlias = Word | Sequence[Word] | ArrayLike
+"""A text whose words white space separates, a list of words, or token ids."""
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What a selector picked."""
+
+    __module__ = "divgroup"
+
+    selected: list[int]
+    """Indices into the candidates, where equal ones go by the first. They are in the order picked,
+    but rise for ssr and when all are returned."""
+    score: float
+    """dips: the objective. dpp: the log determinant. ssr: the cost, of which less is better."""
+    smallest_eigenvalue: float | None
+    """dpp: of the kernel, before it was made positive definite."""
+    relaxed_cost: float | None
+    """ssr: the cost of the linear programme."""
+    converged: bool
+    """ssr: whether the linear programme was solved within the limit on iterations."""
+    tokens_without_vectors: int
+    """How many of the different tokens have no vector."""
+
+
+class Selector:
+    """A method with its options and its own indexed copy of the vectors. Threads may share one.
+
+    Args:
+        method: "dips", "dpp" or "ssr".
+        vectors: `Vectors`, a path or a mapping for words; a matrix with a row for each token id.
+            Without them, tokens are alike only if they are equal.
+        similarity: "gaussian" of the unit vectors, "cosine", or "raw-gaussian".
+        sigma: The Gaussian's width.
+        lambda_: dips: from 0, diversity alone, to 1, fidelity alone.
+        l1, l2, d1, d2: dips: the weights of shared n-grams, similar tokens, distinct n-grams and
+            closeness by edit distance.
+        alpha, beta: dips: an n-gram counts alpha**n in L1 and beta**n in D1.
+        facility_location: dips: in D2, count only each candidate's closest pick.
+        sample: dpp: draw a sample, which the seed and a call's tokens fix, not the greedy mode.
+    """
+
+    __module__ = "divgroup"
+
+    def __init__(
+        self,
+        method: str = "dips",
+        *,
+        vectors: VectorsLike | None = None,
+        similarity: str = "gaussian",
+        sigma: float = 1.0,
+        lambda_: float = 0.5,
+        l1: float = 1.0,
+        l2: float = 1.0,
+        d1: float = 1.0,
+        d2: float = 1.0,
+        alpha: float = 2.0,
+        beta: float = 0.5,
+        facility_location: bool = False,
+        sample: bool = False,
+        seed: int = 0,
+    ) -> None:
+        self._options = _core.SelectOptions(
+            choice("method", method, _core.SelectMethod),
+            1,  # each call has its own k
+            choice("similarity", similarity, _core.TokenSimilarity),
+            sigma,
+            _core.DipsOptions(lambda_, l1, l2, d1, d2, alpha, beta, bool(facility_location)),
+            bool(sample),
+            whole("seed", seed),
+        )
+        self._options.check()
+        if vectors is None:
+            self._native = _core.Selector()
+        elif (table := resolve_vectors(vectors, execution()))._words is None:
+            self._native = _core.Selector(table._native)
+        else:
+            self._native = _core.Selector.named(table._words, table._native)
+
+    def select(self, source: Tokens, candidates: Iterable[Tokens], k: int) -> Selection:
+        """Pick k different candidates, or all if there are no more.
+
+        The source and the candidates are all texts, all lists of words, or all token ids.
+        """
+        if isinstance(candidates, Word):
+            raise TypeError("candidates must be a list, not one string")
+        given: list[Any] = [source, *candidates]
+        texts = sum(isinstance(tokens, Word) for tokens in given)
+        if texts == len(given):
+            run = self._native.select_texts
+        elif texts:
+            raise TypeError("the source and the candidates must be all texts or all token lists")
+        else:
+            given = [one.tolist() if hasattr(one, "tolist") else list(one) for one in given]
+            if isinstance(next(chain(*given), ""), Word):
+                run = self._native.select_words
+            else:
+                run, given = self._native.select_ids, [_ids(tokens) for tokens in given]
+        return Selection(*run(given[0], given[1:], self._options, whole("k", k)))
+
+
+def _ids(tokens: list[Any]) -> list[int]:
+    try:
+        return array("I", tokens).tolist()
+    except OverflowError:
+        raise ValueError(f"a token id must be from 0 to {2**32 - 1}; drop any padding") from None
+
+
+def select(
+    source: Tokens, candidates: Iterable[Tokens], k: int, *, method: str = "dips", **options: Any
+) -> Selection:
+    """Pick k faithful yet diverse candidates: `Selector(method, **options).select(...)`.
+
+    With vectors, make one `Selector` for all calls, since making it copies them.
+    """
+    return Selector(method, **options).select(source, candidates, k)
+
+
+def greedy_map(kernel: ArrayLike, k: int) -> list[int]:
+    """Return the greedy mode of a DPP with your own symmetric, positive semidefinite kernel.
+
+    That is k rows in the order picked, or fewer if the kernel's rank is lower.
+    """
+    matrix = np.ascontiguousarray(to_numpy(kernel), dtype=np.float64)
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
+        raise ValueError(f"the kernel must be a square matrix, not of shape {matrix.shape}")
+    return _core.greedy_map(matrix, whole("k", k))
