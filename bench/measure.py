@@ -57,7 +57,8 @@ def sgemm_rate() -> float:
     blas = threadpool_info()[0]
     print(
         f"sgemm: {side**3 / best / 1e9:.0f} G multiply-adds/s ({blas['internal_api']} "
-        f"{blas['version']}, {blas['architecture']} kernels, {blas['num_threads']} threads)\n"
+        f"{blas['version']}, {blas['architecture']} kernels, {blas['num_threads']} threads)",
+        file=sys.stderr,
     )
     time.sleep(0.5)  # its threads spin for a while
     return side**3 / best

@@ -84,11 +84,10 @@ def time_loading(vectors: Path, runs: int) -> None:
 
 
 def time_ordering(files: list[Path], folder: Path, runs: int) -> None:
-    rate = sgemm_rate()
     print_header("vectors", "size", "time (s)", "floor (s)", "ratio", "memory / float32 size")
     for path in files:
         rows, dimensions = shape_of(path)
-        floor = floor_seconds(rows, dimensions, rate)
+        floor = floor_seconds(rows, dimensions, sgemm_rate())
         order: Command = [PROGRAM, "order", "-q", *vectors_flags(path), "-o", folder / "order"]
         cost = run_once(order) if floor > 60 else side_by_side([order], runs)[0]
         times = f"{cost.seconds:.3f}", f"{floor:.3f}", f"{cost.seconds / floor:.2f}"
@@ -96,8 +95,8 @@ def time_ordering(files: list[Path], folder: Path, runs: int) -> None:
         print_row(path.stem, f"{rows:,} x {dimensions}", *times, f"{memory:.2f}")
 
 
-def time_diverse(vectors: Path, counts: str, groups: str, rate: float, runs: int) -> None:
-    floor = floor_seconds(*shape_of(vectors), rate)
+def time_diverse(vectors: Path, counts: str, groups: str, runs: int) -> None:
+    floor = floor_seconds(*shape_of(vectors), sgemm_rate())
     flags = ["--groups", groups, *(["--counts", counts] * (counts != "equal")), "-o", "/dev/null"]
     group: Command = [
         PROGRAM,
@@ -142,10 +141,9 @@ def main() -> None:
             time_ordering(args.order, Path(folder), args.runs)
             print()
     if args.diverse:
-        rate = sgemm_rate()
         print_header("vectors", "counts", "C", "time (s)", "floor (s)", "ratio", "memory (MB)")
         for vectors, counts, groups in args.diverse:
-            time_diverse(Path(vectors), counts, groups, rate, args.runs)
+            time_diverse(Path(vectors), counts, groups, args.runs)
 
 
 if __name__ == "__main__":

@@ -22,7 +22,8 @@ std::span<const Line> LineReader::next_block() {
       block = block.substr(0, block.rfind(line_end_) + 1);
       if (block.empty()) {
         fail_at(file_, lines_read_ + 1,
-                "the line is longer than the limit of {} bytes; put one word on each line",
+                "the line is longer than the limit of {} bytes; check that the file has its line "
+                "breaks",
                 kLineBytes);
       }
     }

@@ -20,8 +20,10 @@ constexpr std::size_t kBuckets = 1 + kLargeCount * 256;
 
 struct Entry {
   std::uint64_t key;  // eight bytes of what is being sorted on, most significant first
-  std::uint32_t part;
-  std::uint32_t index;
+  const char* data;
+  std::size_t size;
+
+  [[nodiscard]] std::string_view word() const { return {data, size}; }
 };
 
 /// Bucket 0 holds all large counts.
@@ -86,10 +88,10 @@ class Sorter {
                   : sort_by_bytes(entries, 0, scratch[thread].data());
       for (std::size_t i = 0; i < entries.size(); ++i, ++at) {
         constexpr std::size_t kAhead = 16;
-        __builtin_prefetch(word_of(entries[std::min(i + kAhead, entries.size() - 1)]).data());
-        end += word_of(entries[i]).copy(bytes.data() + end, std::string::npos);
+        __builtin_prefetch(entries[std::min(i + kAhead, entries.size() - 1)].data);
+        end += entries[i].word().copy(bytes.data() + end, std::string::npos);
         ends[at] = end;
-        counts[at] = bucket == 0 ? count_of(entries[i]) : kLargeCount - 1 - (bucket - 1) / 256;
+        counts[at] = bucket == 0 ? ~entries[i].key : kLargeCount - 1 - (bucket - 1) / 256;
       }
     });
     return {WordList(std::move(bytes), std::move(ends)), std::move(counts)};
@@ -101,23 +103,16 @@ class Sorter {
     std::size_t bytes = 0;
   };
 
-  [[nodiscard]] std::string_view word_of(const Entry& entry) const {
-    return (*parts_[entry.part].words)[entry.index];
-  }
-  [[nodiscard]] std::uint64_t count_of(const Entry& entry) const {
-    return parts_[entry.part].counts[entry.index];
-  }
-
-  /// Calls `visit(entry, word, extent)` for all words, with the extent that the word's bucket has
+  /// Calls `visit(word, count, extent)` for all words, with the extent that the word's bucket has
   /// in a table of each slice of the parts. Slices run in parallel.
   template <class Visit>
   void visit_words(std::vector<std::vector<Extent>>& slices, const Visit& visit) {
     team_.run(slices.size(), [&](std::size_t slice, unsigned) {
       for (std::size_t part = slice; part < parts_.size(); part += slices.size()) {
         for (std::uint32_t index = 0; index < parts_[part].counts.size(); ++index) {
-          const Entry entry{0, static_cast<std::uint32_t>(part), index};
-          const std::string_view word = word_of(entry);
-          visit(entry, word, slices[slice][bucket_of(count_of(entry), word)]);
+          const std::string_view word = (*parts_[part].words)[index];
+          const std::uint64_t count = parts_[part].counts[index];
+          visit(word, count, slices[slice][bucket_of(count, word)]);
         }
       }
     });
@@ -125,7 +120,7 @@ class Sorter {
 
   void deal() {
     std::vector slices(std::min<std::size_t>(team_.size(), 16), std::vector<Extent>(kBuckets));
-    visit_words(slices, [](const Entry&, std::string_view word, Extent& extent) {
+    visit_words(slices, [](std::string_view word, std::uint64_t, Extent& extent) {
       ++extent.words;
       extent.bytes += word.size();
     });
@@ -139,8 +134,9 @@ class Sorter {
     }
     starts_.push_back(sum);
     entries_.resize(sum.words);
-    visit_words(slices, [&](const Entry& entry, std::string_view word, Extent& next) {
-      entries_[next.words++] = {key_of(word, 0), entry.part, entry.index};
+    visit_words(slices, [&](std::string_view word, std::uint64_t count, Extent& next) {
+      entries_[next.words++] = {count >= kLargeCount ? ~count : key_of(word, 0), word.data(),
+                                word.size()};
     });
   }
 
@@ -154,22 +150,25 @@ class Sorter {
     }
   }
 
-  void sort_by_count(std::span<Entry> entries, Entry* scratch) const {
-    for (Entry& entry : entries) entry.key = ~count_of(entry);
+  /// The keys hold the counts, inverted, before and after.
+  static void sort_by_count(std::span<Entry> entries, Entry* scratch) {
     sort_in_stages(entries, scratch, [&](std::span<Entry> ties) {
-      for (Entry& entry : ties) entry.key = key_of(word_of(entry), 0);
+      const std::uint64_t count_key = ties.front().key;
+      for (Entry& entry : ties) entry.key = key_of(entry.word(), 0);
       sort_by_bytes(ties, 0, scratch);
+      for (Entry& entry : ties) entry.key = count_key;
     });
   }
 
   /// The words agree up to `depth`, and their keys hold the bytes from there.
-  void sort_by_bytes(std::span<Entry> entries, std::size_t depth, Entry* scratch) const {
+  static void sort_by_bytes(std::span<Entry> entries, std::size_t depth, Entry* scratch) {
     sort_in_stages(entries, scratch, [&](std::span<Entry> ties) {
       if (depth >= 32) {  // also parts words that differ only in trailing zero bytes
-        std::ranges::sort(ties, {}, [&](const Entry& entry) { return word_of(entry); });
+        std::ranges::sort(ties, {}, &Entry::word);
         return;
       }
-      for (Entry& entry : ties) entry.key = key_of(word_of(entry), depth + 8);
+      for (const Entry& entry : ties) __builtin_prefetch(entry.data);
+      for (Entry& entry : ties) entry.key = key_of(entry.word(), depth + 8);
       sort_by_bytes(ties, depth + 8, scratch);
     });
   }
