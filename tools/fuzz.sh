@@ -3,10 +3,10 @@
 #
 #   tools/fuzz.sh [SECONDS [PARSER...]]
 #
-# It needs Clang with libFuzzer (Debian: clang, libclang-rt-dev); set CXX to choose one. Logs, the
-# inputs found so far and any that failed stay in build-fuzz/runs/PARSER.
+# Logs, the inputs found so far and any that failed stay in build-fuzz/runs/PARSER.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+source tools/packages.sh
 
 seconds=${1:-60}
 parsers=("${@:2}")
@@ -60,9 +60,10 @@ for parser in "${parsers[@]}"; do
   (cd "build-fuzz/runs/$parser/inputs" && write_seeds "$parser")
 done
 
-CXX=${CXX:-clang++} cmake -S . -B build-fuzz -DCMAKE_BUILD_TYPE=RelWithDebInfo \
-  -DDIVGROUP_FUZZ=ON -DDIVGROUP_CUDA=OFF -DDIVGROUP_SANITIZE=address,undefined
-cmake --build build-fuzz --target fuzzers --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
+install_packages "${BUILD_PACKAGES[@]}" clang-19 libclang-rt-19-dev
+CXX=clang++-19 configure build-fuzz -DCMAKE_BUILD_TYPE=RelWithDebInfo -DDIVGROUP_FUZZ=ON \
+  -DDIVGROUP_CUDA=OFF -DDIVGROUP_SANITIZE=address,undefined
+compile build-fuzz fuzzers
 
 jobs=()
 for parser in "${parsers[@]}"; do

@@ -9,4 +9,4 @@ install_packages "${BUILD_PACKAGES[@]}" googletest g++-aarch64-linux-gnu qemu-us
 configure build/arm -S tests/arm -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-O2 \
   -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++
 compile build/arm
-qemu-aarch64 -cpu max -L /usr/aarch64-linux-gnu build/arm/arm_tests
+DIVGROUP_ISA=neon-dot qemu-aarch64 -cpu max -L /usr/aarch64-linux-gnu build/arm/arm_tests

@@ -15,6 +15,8 @@ add_executable(arm_tests
   ${root}/src/support/sort_by_count.cpp
   ${root}/src/support/thread_team.cpp
   ${root}/src/vectors/vectors.cpp
+  ${root}/src/vocabulary/word_index.cpp
+  ${root}/src/vocabulary/words.cpp
   ${root}/tests/backend/cpu_test.cpp
   ${root}/tests/support/generators.cpp
   ${gtest}/src/gtest-all.cc
@@ -23,4 +25,4 @@ add_executable(arm_tests
 include(${root}/src/backend/cpu/simd/kernels.cmake)
 divgroup_add_kernels(arm_tests)
 target_include_directories(arm_tests PRIVATE ${root} ${root}/include ${root}/src ${gtest} ${gtest}/include)
-target_compile_definitions(arm_tests PRIVATE FMT_HEADER_ONLY)
+target_compile_definitions(arm_tests PRIVATE FMT_HEADER_ONLY XXH_INLINE_ALL)
