@@ -53,6 +53,8 @@ bool CorpusReader::open_next_file() {
   if (next_path_ == paths_.size()) return false;
   begin_text(file_.emplace(paths_[next_path_++]));
   line_ = 1;
+  const std::string_view head = file_->peek(1 << 16);
+  lines_end_in_cr_ = !contains(head, '\n') && contains(trim(head), '\r');
   return true;
 }
 
@@ -72,6 +74,7 @@ bool CorpusReader::fill(std::string& chunk) {
   std::ranges::copy(word_so_far_, chunk.begin());
   const std::size_t got = file_->read(chunk.data() + held, chunk_bytes_);
   chunk.resize(held + got);
+  if (lines_end_in_cr_) std::ranges::replace(chunk, '\r', '\n');
 
   const auto first_space = std::ranges::find_if(chunk, is_blank);
   if (static_cast<std::size_t>(first_space - chunk.begin()) > limits::kWordBytes) {

@@ -40,6 +40,7 @@ class CorpusReader {
   std::optional<InputFile> file_;
   std::string word_so_far_;
   bool inside_line_ = false;
+  bool lines_end_in_cr_ = false;  // as old Macs save text; otherwise a lone CR only parts words
   std::uint64_t line_ = 1;
   std::uint64_t bytes_ = 0;
   std::uint64_t bytes_of_earlier_files_ = 0;

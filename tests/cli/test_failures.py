@@ -21,6 +21,7 @@ import pytest
         ("group corpus.txt --groups -1", "'-1' is not a whole number"),
         ("group corpus.txt --groups 2.5", "'2.5' is not a whole number"),
         ("group corpus.txt --tolerance nan", "'nan' is not a number"),
+        ("group corpus.txt --gpu-memory -5", "--gpu-memory"),
         ("group corpus.txt --method best", "none of entropy"),
         ("group corpus.txt --device cuda_on_cpu", "none of auto, cpu, cuda, reference"),
         ("group corpus.txt --method distance", "fasttext skipgram -input"),

@@ -36,6 +36,12 @@ TEST_F(Encoding, KeepsLinesAlignedAndGivesUnknownWordsTheReservedId) {
   EXPECT_THAT(encoder.encode(" sat\ndog the"), testing::ElementsAre(2, 3, 0));
 }
 
+TEST_F(Encoding, EveryKindOfLineEndGivesTheSameLines) {
+  for (const char* text : {"the cat\n\nsat\n", "the cat\r\n\r\nsat\r\n", "the cat\r\rsat\r"}) {
+    EXPECT_EQ(encode(text), "0 1\n\n2\n");
+  }
+}
+
 TEST_F(Encoding, ConcatWritesTheLineThenItsIds) {
   EXPECT_EQ(encode("the 7\r\n\ncat\n", {.format = EncodeFormat::kConcat}), "the 7 0 3\n\ncat 1\n");
   EXPECT_EQ(encode("the 7\n", {.format = EncodeFormat::kConcat, .prefix = "@"}), "the 7 @0 @3\n");

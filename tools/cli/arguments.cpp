@@ -45,6 +45,7 @@ class Command {
     app.add_option("--gpu-memory", args.execution.gpu.memory_limit,
                    "The most GPU memory to use, as in 2GiB")
         ->transform(CLI::AsSizeValue(/*kb_is_1000=*/true).description(""))
+        ->check(CLI::Range(std::size_t{0}, std::size_t{1} << 62).description(""))
         ->type_name("SIZE");
   }
 
