@@ -34,7 +34,8 @@ echo "Grouping $1 into $grouping"
 "$root/build/divgroup" group "$1" "${flags[@]}" 2>&1
 
 echo
-echo "The first line of text, then its words' group ids:"
-# sed stops at that line, which ends the encoder early.
+echo "A line of the corpus, followed by its words' group ids:"
+# awk takes the first line of 8 to 15 words, if one comes soon, and that ends the encoder early.
 "$root/build/divgroup" encode --quiet --grouping "$grouping" --format concat "$1" |
-  sed -n '/./{p;q}' || ((PIPESTATUS[0] == 141))
+  awk 'NF && line == "" { line = $0 } NF >= 16 && NF <= 30 { line = $0; exit } NR > 999 { exit }
+    END { print line }' || ((PIPESTATUS[0] == 141))
