@@ -28,8 +28,8 @@ std::unique_ptr<Backend> cpu_backend(const Execution& execution) {
 /// CPU.
 class GpuThenCpu final : public Backend {
  public:
-  GpuThenCpu(std::unique_ptr<Backend> gpu, std::unique_ptr<Backend> cpu, const Execution& execution)
-      : gpu_(std::move(gpu)), cpu_(std::move(cpu)), execution_(execution) {}
+  GpuThenCpu(std::unique_ptr<Backend> gpu, std::unique_ptr<Backend> cpu, Execution execution)
+      : gpu_(std::move(gpu)), cpu_(std::move(cpu)), execution_(std::move(execution)) {}
 
   std::vector<Nomination> scan(const ScanInput& input, const Tick& tick) override {
     return attempt(&Backend::scan, input, tick);
