@@ -10,17 +10,6 @@ namespace {
 
 constexpr unsigned kMostThreads = 1024;
 
-/// Waits until `value` is no longer `old`. Steps follow each other within microseconds, sooner than
-/// a sleeping thread wakes, so it polls for a while first.
-std::uint32_t await_change(const std::atomic<std::uint32_t>& value, std::uint32_t old) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(300);
-  while (value.load() == old && std::chrono::steady_clock::now() < deadline) {
-    std::this_thread::yield();
-  }
-  value.wait(old);
-  return value.load();
-}
-
 }  // namespace
 
 unsigned resolve_threads(unsigned requested) {
@@ -33,9 +22,9 @@ unsigned resolve_threads(unsigned requested) {
 ThreadTeam::ThreadTeam(unsigned threads) : size_(resolve_threads(threads)), failures_(size_) {}
 
 ThreadTeam::~ThreadTeam() {
-  task_ = nullptr;
-  ++generation_;
-  generation_.notify_all();
+  stopping_ = true;
+  ++step_;
+  announce(step_began_);
   for (std::thread& worker : workers_) worker.join();
 }
 
@@ -46,16 +35,17 @@ void ThreadTeam::run(std::size_t tasks, const std::function<void(std::size_t, un
   }
   while (workers_.size() + 1 < std::min<std::size_t>(size_, tasks)) {
     workers_.emplace_back(&ThreadTeam::serve, this, static_cast<unsigned>(workers_.size() + 1),
-                          generation_.load());
+                          step_.load());
   }
   task_ = &task;
   tasks_ = tasks;
   next_task_ = 0;
-  busy_workers_ = static_cast<std::uint32_t>(workers_.size());
-  ++generation_;
-  generation_.notify_all();
+  inside_ -= kClosed;
+  ++step_;
+  announce(step_began_);
   take_tasks(0);
-  for (std::uint32_t busy = busy_workers_; busy != 0;) busy = await_change(busy_workers_, busy);
+  inside_ += kClosed;
+  await(step_ended_, [this] { return inside_ == kClosed; });
 
   Failure first;
   for (Failure& slot : failures_) {
@@ -65,13 +55,30 @@ void ThreadTeam::run(std::size_t tasks, const std::function<void(std::size_t, un
   if (first.error) std::rethrow_exception(first.error);
 }
 
-void ThreadTeam::serve(unsigned thread, std::uint32_t generation) {
+void ThreadTeam::serve(unsigned thread, std::uint32_t step) {
   while (true) {
-    generation = await_change(generation_, generation);
-    if (task_ == nullptr) return;
-    take_tasks(thread);
-    if (--busy_workers_ == 0) busy_workers_.notify_one();
+    await(step_began_, [&] { return step_ != step; });
+    step = step_;
+    if (stopping_) return;
+    if (inside_++ < kClosed) take_tasks(thread);
+    if (--inside_ == kClosed) announce(step_ended_);
   }
+}
+
+// Steps follow each other sooner than a sleeping thread wakes, so this polls for a moment first. It
+// never yields: on a busy machine each yield would give a whole time slice away.
+void ThreadTeam::await(std::condition_variable& change, const std::function<bool()>& ready) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(50);
+  while (std::chrono::steady_clock::now() < deadline) {
+    if (ready()) return;
+  }
+  std::unique_lock lock(sleep_);
+  change.wait(lock, ready);
+}
+
+void ThreadTeam::announce(std::condition_variable& change) {
+  const std::lock_guard lock(sleep_);
+  change.notify_all();
 }
 
 void ThreadTeam::take_tasks(unsigned thread) {

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <atomic>
+#include <condition_variable>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <mutex>
 #include <thread>
 #include <vector>
 
@@ -45,16 +47,28 @@ class ThreadTeam {
     std::exception_ptr error;
   };
 
-  void serve(unsigned thread, std::uint32_t generation);
+  static constexpr std::uint32_t kClosed = 1U << 31;
+
+  void serve(unsigned thread, std::uint32_t step);
   void take_tasks(unsigned thread);
+  void await(std::condition_variable& change, const std::function<bool()>& ready);
+  void announce(std::condition_variable& change);
 
   unsigned size_;
-  const std::function<void(std::size_t, unsigned)>* task_ = nullptr;  // null tells workers to stop
+  const std::function<void(std::size_t, unsigned)>* task_ = nullptr;
   std::size_t tasks_ = 0;
   std::vector<Failure> failures_;  // one for each thread
   alignas(64) std::atomic<std::size_t> next_task_ = 0;
-  alignas(64) std::atomic<std::uint32_t> generation_ = 0;
-  alignas(64) std::atomic<std::uint32_t> busy_workers_ = 0;
+  alignas(64) std::atomic<std::uint32_t> step_ = 0;
+  std::atomic<bool> stopping_ = false;
+
+  /// The workers inside the step, plus kClosed once no more may enter. A step waits only for those
+  /// that entered, so a worker whose core is busy with another program holds nothing up.
+  alignas(64) std::atomic<std::uint32_t> inside_ = kClosed;
+
+  std::mutex sleep_;
+  std::condition_variable step_began_;
+  std::condition_variable step_ended_;
   std::vector<std::thread> workers_;
 };
 
