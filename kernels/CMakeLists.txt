@@ -83,7 +83,7 @@ set_target_properties(divgroup_cuda PROPERTIES
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_compile_options(divgroup_cuda PRIVATE
   "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-Xcompiler=-ffp-contract=off>")
-set_source_files_properties(choose_picks.cu codes.cu raise_nearest.cu scan.cu PROPERTIES
+set_source_files_properties(choose_picks.cu codes.cu raise_nearest.cu scan.cu shortlist.cu PROPERTIES
   COMPILE_OPTIONS -Xptxas=-warn-spills)
 target_link_options(divgroup_cuda PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--no-undefined)

@@ -10,6 +10,7 @@
 
 #include "divgroup/error.hpp"
 #include "divgroup/execution.hpp"
+#include "support/rounding.hpp"
 
 // The CUDA runtime with ownership and exceptions.
 namespace divgroup::gpu {
@@ -25,13 +26,6 @@ void check(cudaError_t status, std::string_view action);
 
 /// At least 1, or a DeviceError that says what is missing.
 int count_gpus();
-
-constexpr std::size_t divide_up(std::size_t size, std::size_t step) {
-  return (size + step - 1) / step;
-}
-constexpr std::size_t round_up(std::size_t size, std::size_t step) {
-  return divide_up(size, step) * step;
-}
 
 /// Makes a device current until the end of the scope.
 class CurrentDevice {

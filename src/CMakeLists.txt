@@ -24,6 +24,7 @@ add_library(divgroup_objects OBJECT
   diverse/bands.cpp
   diverse/build_up.cpp
   diverse/clusters.cpp
+  diverse/diverse.cpp
   diverse/group_sums.cpp
   diverse/layers.cpp
   diverse/passes.cpp

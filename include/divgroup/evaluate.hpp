@@ -16,6 +16,17 @@
 // How good a grouping is. Each function throws InputError if its arguments do not fit together.
 namespace divgroup {
 
+/// A grouping's words in its order, then the counted words that it lacks, in kNoGroup.
+struct CountedGrouping {
+  WordList words;
+  std::vector<std::uint64_t> counts;  ///< 0 for a word that the vocabulary lacks.
+  std::vector<std::uint32_t> group_of;
+  std::uint64_t unknown_tokens = 0;  ///< Those of the words in no group.
+};
+
+/// Joins a grouping and counts by word, for `scan` or, up to `grouping.size()`, evaluate_balance.
+DIVGROUP_API CountedGrouping join_counts(const Grouping& grouping, const Vocabulary& vocabulary);
+
 struct Balance {
   double entropy_bits = 0;
   double bound_bits = 0;

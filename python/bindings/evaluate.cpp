@@ -8,9 +8,10 @@ namespace divgroup::python {
 namespace {
 
 /// Returns (entropy_bits, bound_bits, loads, sizes).
-nb::tuple run_balance(const InArray<std::uint64_t>& counts, const Grouping& grouping) {
-  Balance balance = without_gil(
-      [&] { return evaluate_balance(span_of(counts), grouping.group_of(), grouping.groups()); });
+nb::tuple run_balance(const CountedGrouping& joined, const Grouping& grouping) {
+  const std::span counts = std::span(joined.counts).first(grouping.size());
+  Balance balance =
+      without_gil([&] { return evaluate_balance(counts, grouping.group_of(), grouping.groups()); });
   return nb::make_tuple(balance.entropy_bits, balance.bound_bits,
                         to_array(std::move(balance.loads)), to_array(std::move(balance.sizes)));
 }
@@ -31,10 +32,9 @@ nb::tuple run_corpus(const Grouping& grouping, const std::vector<std::filesystem
 }
 
 /// Returns (best move or exchange, best add or swap).
-nb::tuple run_scan(const InArray<std::uint64_t>& counts, const InArray<std::uint32_t>& group_of,
-                   std::size_t groups, const Execution& execution) {
+nb::tuple run_scan(const CountedGrouping& joined, std::size_t groups, const Execution& execution) {
   ScanResult best =
-      without_gil([&] { return scan(span_of(counts), span_of(group_of), groups, execution); });
+      without_gil([&] { return scan(joined.counts, joined.group_of, groups, execution); });
   return nb::make_tuple<nb::rv_policy::copy>(best.best_move_or_exchange, best.best_add_or_swap);
 }
 
@@ -52,6 +52,10 @@ void bind_evaluate(nb::module_& module) {
       .def_ro("group", &Operation::group)
       .def_ro("other_word", &Operation::other_word)
       .def_ro("gain_bits", &Operation::gain_bits);
+  nb::class_<CountedGrouping>(module, "CountedGrouping")
+      .def_ro("words", &CountedGrouping::words)
+      .def_ro("unknown_tokens", &CountedGrouping::unknown_tokens);
+  module.def("join_counts", &join_counts, ReleasesGil());
   module.def("evaluate_balance", &run_balance);
   module.def("evaluate_corpus", &run_corpus);
   module.def("scan", &run_scan);

@@ -140,14 +140,21 @@ class Operation:
     other_word: int
     gain_bits: float
 
+class CountedGrouping:
+    @property
+    def words(self) -> Words: ...
+    @property
+    def unknown_tokens(self) -> int: ...
+
+def join_counts(grouping: Grouping, vocabulary: Vocabulary, /) -> CountedGrouping: ...
 def evaluate_balance(
-    counts: _Counts, grouping: Grouping, /
+    joined: CountedGrouping, grouping: Grouping, /
 ) -> tuple[float, float, _Counts, _Indices]: ...
 def evaluate_corpus(
     grouping: Grouping, corpora: Sequence[_Path], execution: Execution, /
 ) -> tuple[Vocabulary, dict[str, tuple[int, int]]]: ...
 def scan(
-    counts: _Counts, group_of: _Indices, groups: int, execution: Execution, /
+    joined: CountedGrouping, groups: int, execution: Execution, /
 ) -> tuple[Operation | None, Operation | None]: ...
 
 _Selection: TypeAlias = tuple[list[int], float, float | None, float | None, bool, int]

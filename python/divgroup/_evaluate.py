@@ -53,22 +53,23 @@ def evaluate(
     has_counts = bool(parts)
     if not parts:
         parts = [_core.Vocabulary(native.words, np.ones(len(grouping), np.uint64))]
-    joined = _Joined(native, parts[0] if len(parts) == 1 else _core.merge(parts, how))
+    vocabulary = parts[0] if len(parts) == 1 else _core.merge(parts, how)
+    joined = _core.join_counts(native, vocabulary)
 
-    figures = _balance(joined)
+    figures = _balance(joined, native, vocabulary.total)
     if vectors is not None:
         rows = resolve_vectors(vectors, how)._joined(grouping._words, len(grouping))
         figures["words_with_vectors"] = len(rows) - rows.missing
         figures["words_without_vectors"] = rows.missing
         figures["mean_intra_distance"] = _core.mean_intra_distance(rows, native)
     if has_counts:
-        figures["unknown_words"] = len(joined.unknown_counts)
-        figures["unknown_tokens"] = int(joined.unknown_counts.sum())
+        figures["unknown_words"] = len(joined.words) - len(grouping)
+        figures["unknown_tokens"] = joined.unknown_tokens
         figures["unknown_rate"] = figures["unknown_tokens"] / max(1, figures["tokens"])
     for kind, (as_words, as_groups) in distinct.items():
         figures[kind] = {"distinct": as_words, "distinct_encoded": as_groups}
     if scan:
-        figures["scan"] = _scan(joined, how)
+        figures["scan"] = _scan(joined, grouping, how)
     return figures
 
 
@@ -79,32 +80,14 @@ def _vocabulary_of(counts: Counts, grouping: Grouping) -> _core.Vocabulary:
     return _core.Vocabulary(words, numbers)
 
 
-class _Joined:
-    """The counts of a grouping's words in its order, and those of the words that it lacks."""
-
-    def __init__(self, grouping: _core.Grouping, vocabulary: _core.Vocabulary) -> None:
-        self.grouping = grouping
-        self.vocabulary = vocabulary
-        found = grouping.words.find_all(vocabulary.words)
-        is_known = found != _core.NONE
-        self.counts = np.zeros(len(grouping.words), np.uint64)
-        self.counts[found[is_known]] = vocabulary.counts[is_known]
-        self.unknown = np.flatnonzero(~is_known)
-        self.unknown_counts = vocabulary.counts[self.unknown]
-
-    def word(self, index: int) -> str:
-        """Name a word by its index among the grouping's words and then the unknown ones."""
-        if index < len(self.counts):
-            return self.grouping.words.to_list()[index]
-        return self.vocabulary.words.to_list()[int(self.unknown[index - len(self.counts)])]
-
-
-def _balance(joined: _Joined) -> dict[str, Any]:
-    bits, bound_bits, loads, sizes = _core.evaluate_balance(joined.counts, joined.grouping)
+def _balance(
+    joined: _core.CountedGrouping, grouping: _core.Grouping, tokens: int
+) -> dict[str, Any]:
+    bits, bound_bits, loads, sizes = _core.evaluate_balance(joined, grouping)
     return {
-        "words": len(joined.counts),
-        "groups": joined.grouping.groups,
-        "tokens": joined.vocabulary.total,
+        "words": len(grouping.words),
+        "groups": grouping.groups,
+        "tokens": tokens,
         "entropy_bits": bits,
         "entropy_bound_bits": bound_bits,
         "entropy_gap_bits": max(0.0, bound_bits - bits),
@@ -119,29 +102,26 @@ def _spread(values: NDArray[Any]) -> dict[str, int]:
     return {"min": int(ordered[0]), "median": int(median), "max": int(ordered[-1])}
 
 
-def _scan(joined: _Joined, how: _core.Execution) -> dict[str, Any]:
-    no_groups = np.full(len(joined.unknown), _core.NONE, np.uint32)
-    move, add = _core.scan(
-        np.concatenate([joined.counts, joined.unknown_counts]),
-        np.concatenate([joined.grouping.group_of, no_groups]),
-        joined.grouping.groups,
-        how,
-    )
-    best = {"best_move_or_exchange": _describe(move, joined)}
-    if len(joined.unknown):
-        best["best_add_or_swap"] = _describe(add, joined)
+def _scan(
+    joined: _core.CountedGrouping, grouping: Grouping, how: _core.Execution
+) -> dict[str, Any]:
+    move, add = _core.scan(joined, grouping.groups, how)
+    best = {"best_move_or_exchange": _describe(move, joined.words)}
+    if len(joined.words) > len(grouping):
+        best["best_add_or_swap"] = _describe(add, joined.words)
     return best
 
 
-def _describe(operation: _core.Operation | None, joined: _Joined) -> dict[str, Any] | None:
+def _describe(operation: _core.Operation | None, words: _core.Words) -> dict[str, Any] | None:
     if operation is None:
         return None
+    names = words.to_list()
     described = {
         "operation": operation.kind.name,
-        "word": joined.word(operation.word),
+        "word": names[operation.word],
         "group": operation.group,
         "gain_bits": operation.gain_bits,
     }
     if operation.other_word != _core.NONE:
-        described["other_word"] = joined.word(operation.other_word)
+        described["other_word"] = names[operation.other_word]
     return described

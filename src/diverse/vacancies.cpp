@@ -11,6 +11,7 @@
 namespace divgroup {
 namespace {
 
+constexpr std::size_t kLeastLargeLayer = 256;  // A smaller one is not worth a GPU's launches.
 constexpr std::size_t kRowsPerTask = 256;
 
 /// Rows as 8-bit codes, after a shift by their mean. A shift adds the same to every assignment's
@@ -131,7 +132,7 @@ std::vector<std::uint32_t> VacancyFiller::fill(std::span<const std::uint32_t> wo
   const CentredCodes vacancy_codes(size, vectors_.dimensions(), team_, describe);
   const Candidates candidates =
       list_candidates(vacancy_codes.view(), word_codes.view(),
-                      size < kRowsPerTask ? backends_.for_small : backends_.for_large);
+                      size < kLeastLargeLayer ? backends_.for_small : backends_.for_large);
 
   float largest = 0x1p-80F;
   for (const auto& pair : candidates.pairs) largest = std::max(largest, std::abs(pair.product));

@@ -10,6 +10,25 @@
 
 namespace divgroup {
 
+CountedGrouping join_counts(const Grouping& grouping, const Vocabulary& vocabulary) {
+  CountedGrouping joined = {.words = grouping.words(),
+                            .counts = std::vector<std::uint64_t>(grouping.size()),
+                            .group_of = {grouping.group_of().begin(), grouping.group_of().end()}};
+  const std::vector<std::uint32_t> found = grouping.words().find_all(vocabulary.words());
+  for (std::size_t word = 0; word < found.size(); ++word) {
+    const std::uint64_t count = vocabulary.counts()[word];
+    if (found[word] != kNoWord) {
+      joined.counts[found[word]] = count;
+      continue;
+    }
+    joined.words.push_back(vocabulary.words()[word]);
+    joined.counts.push_back(count);
+    joined.group_of.push_back(kNoGroup);
+    joined.unknown_tokens += count;
+  }
+  return joined;
+}
+
 Balance evaluate_balance(std::span<const std::uint64_t> counts,
                          std::span<const std::uint32_t> group_of, std::size_t groups) {
   if (std::ranges::find(group_of, kNoGroup) != group_of.end()) {

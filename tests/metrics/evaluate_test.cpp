@@ -14,6 +14,16 @@ namespace {
 using testing::ElementsAre;
 using Ids = std::vector<std::uint32_t>;
 
+TEST(JoinCounts, KeepsTheGroupingsOrderAndAppendsUnknownWords) {
+  const CountedGrouping joined =
+      join_counts(Grouping(word_list({"a", "b", "c"}), Ids{1, 0, 1}),
+                  Vocabulary(word_list({"y", "c", "x", "a"}), {9, 7, 5, 3}));
+  EXPECT_EQ(joined.words, word_list({"a", "b", "c", "y", "x"}));
+  EXPECT_THAT(joined.counts, ElementsAre(3, 0, 7, 9, 5));
+  EXPECT_THAT(joined.group_of, ElementsAre(1, 0, 1, kNoGroup, kNoGroup));
+  EXPECT_EQ(joined.unknown_tokens, 14U);
+}
+
 TEST(Balance, GivesLoadsSizesEntropyAndTheBound) {
   const std::vector<std::uint64_t> counts = {2, 1, 1, 0};
   const Balance balance = evaluate_balance(counts, Ids{0, 0, 1, 0}, 2);

@@ -13,31 +13,6 @@
 namespace divgroup::cli {
 namespace {
 
-/// The grouping's words in its order, then the counted words that it lacks.
-struct Joined {
-  Joined(const Grouping& grouping, const Vocabulary& vocabulary)
-      : words(grouping.words()),
-        counts(grouping.size()),
-        group_of(grouping.group_of().begin(), grouping.group_of().end()) {
-    const std::vector<std::uint32_t> found = words.find_all(vocabulary.words());
-    for (std::size_t word = 0; word < found.size(); ++word) {
-      if (found[word] != kNoWord) {
-        counts[found[word]] = vocabulary.counts()[word];
-        continue;
-      }
-      words.push_back(vocabulary.words()[word]);
-      counts.push_back(vocabulary.counts()[word]);
-      group_of.push_back(kNoGroup);
-      unknown_tokens += counts.back();
-    }
-  }
-
-  WordList words;
-  std::vector<std::uint64_t> counts;
-  std::vector<std::uint32_t> group_of;
-  std::uint64_t unknown_tokens = 0;
-};
-
 template <class Number>
 void add_spread(Figures& figures, const std::string& key, const std::string& label,
                 std::vector<Number> values) {
@@ -64,7 +39,7 @@ void add_distinct(Figures& figures, const std::string& key, const Distinct& dist
 }
 
 void add_operation(Figures& figures, const std::string& key, const std::string& label,
-                   const std::optional<Operation>& operation, const Joined& joined) {
+                   const std::optional<Operation>& operation, const CountedGrouping& joined) {
   nlohmann::ordered_json& json = figures.json["scan"][key];
   if (!operation) return figures.lines.push_back({label, "none gains"});
   constexpr std::array kNames = {"add", "swap", "move", "exchange"};
@@ -97,8 +72,8 @@ void run_eval(const Arguments& args, Console& console) {
       throw InputError("the corpus has 0 words and 0 tokens; there is nothing to measure");
   }
   counted = add_counts_files(std::move(counted), args);
-  const Joined joined =
-      counted ? Joined(grouping, *counted) : Joined(grouping, count_once(grouping.words()));
+  const CountedGrouping joined = counted ? join_counts(grouping, *counted)
+                                         : join_counts(grouping, count_once(grouping.words()));
   const std::span counts = std::span(joined.counts).first(grouping.size());
   const Balance balance = evaluate_balance(counts, grouping.group_of(), grouping.groups());
 

@@ -8,14 +8,11 @@
 #include "backend/cpu/simd/kernels.hpp"
 #include "backend/similarity_bound.hpp"
 #include "support/large_vector.hpp"
+#include "support/rounding.hpp"
 
 // Rows of 8-bit codes in the two layouts that Kernels::filter multiplies. Different threads may
 // write different slots.
 namespace divgroup::cpu {
-
-inline std::size_t round_up(std::size_t size, std::size_t step) {
-  return (size + step - 1) / step * step;
-}
 
 /// Rows that are not picked yet, in panels, with what is known of each.
 class Panels {
