@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds the Python package on top of the Release build in build/, installs it into build/venv, and
-# runs pytest: the package, the command line, the CMake package and the examples.
+# runs pytest: the package, the command line, the CMake package, the examples and the experiments.
 #
 #   tools/test_python.sh [PYTEST_ARGUMENT...]
 #   tools/test_python.sh --set-up     stops before pytest; build/venv has ruff and mypy too
@@ -8,7 +8,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source tools/packages.sh
 
-install_packages python3-dev python3-venv python3-numpy binutils
+install_packages "${BUILD_PACKAGES[@]}" python3-dev python3-venv python3-numpy binutils
 # The distribution's PyTorch is a CPU build. PyPI's would bring gigabytes of CUDA libraries.
 if apt-cache show python3-torch 2>/dev/null | grep '^Package:' >/dev/null; then
   install_packages python3-torch

@@ -1,0 +1,38 @@
+"""Batches of sentences of like length."""
+
+import random
+from collections.abc import Sequence
+from itertools import groupby
+
+import torch
+from torch import Tensor
+
+from .text import PAD
+
+Example = tuple[list[int], ...]  # such as words and tags; the last is what the model predicts
+
+
+def batches(
+    examples: Sequence[Example], size: int, *, seed: str = "", equal_lengths: bool = False
+) -> list[list[int]]:
+    """The indices of each batch, in an order drawn from `seed`."""
+
+    def lengths(index: int) -> list[int]:
+        return [len(part) for part in reversed(examples[index])]
+
+    draw = random.Random(seed)
+    order = sorted(draw.sample(range(len(examples)), len(examples)), key=lengths)
+    runs = [list(run) for _, run in groupby(order, lengths)] if equal_lengths else [order]
+    made = [run[start : start + size] for run in runs for start in range(0, len(run), size)]
+    draw.shuffle(made)
+    return made
+
+
+def tensors(examples: Sequence[Example], batch: list[int], device: torch.device) -> list[Tensor]:
+    """A padded matrix for each part of the examples."""
+    matrices = []
+    for rows in zip(*(examples[index] for index in batch), strict=True):
+        longest = max(map(len, rows))
+        padded = [row + [PAD] * (longest - len(row)) for row in rows]
+        matrices.append(torch.tensor(padded, device=device))
+    return matrices

@@ -1,0 +1,111 @@
+"""Training with early stopping, which goes on from its checkpoint."""
+
+import copy
+import math
+import sys
+import time
+from argparse import Namespace
+from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from .batches import Example, batches, tensors
+from .checkpoint import Checkpoint
+
+WARM_UP_STEPS = 200  # or half an epoch, if that is less
+SECONDS_BETWEEN_SAVES = 60
+HOPELESS_LOSS = 100  # nats a token
+
+
+class Model(nn.Module):
+    equal_lengths = False  # whether a batch must be free of padding
+
+    def losses(self, *batch: Tensor) -> Tensor:
+        """The cross-entropy of each real token."""
+        raise NotImplementedError
+
+
+@dataclass
+class Progress:
+    epochs: int = 0  # that are whole
+    steps: int = 0
+    best_epoch: int = 0
+    valid_loss: float = math.inf  # at the best epoch
+
+
+@torch.no_grad()
+def mean_loss(model: Model, examples: Sequence[Example], args: Namespace) -> float:
+    model.eval()
+    losses = [
+        model.losses(*tensors(examples, batch, args.device))
+        for batch in batches(examples, args.batch, equal_lengths=model.equal_lengths)
+    ]
+    return float(torch.cat(losses).double().mean())
+
+
+def fit(
+    model: Model,
+    optimizer: torch.optim.Optimizer,
+    train: Sequence[Example],
+    valid: Sequence[Example],
+    args: Namespace,
+) -> dict[str, Any]:
+    """Leaves the weights with the lowest validation loss in `model`, and describes the run.
+
+    The rate is constant after the warm-up, and what is validated is a running mean of the weights.
+    That stands in for a falling rate, and lets a run go on for more epochs than it began with.
+    """
+    mean, best = (copy.deepcopy(model).to(args.device) for _ in range(2))  # packs cuDNN weights
+    parts = {"model": model, "mean": mean, "best": best, "optimizer": optimizer}
+    sizes = [weight.numel() for weight in model.parameters()]
+    checkpoint = Checkpoint(args, (train, valid, sizes), parts)
+    done = Progress(**checkpoint.load())
+    if done.steps:
+        print(f"Going on after step {done.steps}", file=sys.stderr)
+
+    torch.set_flush_denormal(True)  # rare words' moments decay to such numbers, which are slow
+    saved = time.monotonic()
+    while done.epochs < min(args.epochs, done.best_epoch + args.patience):
+        seed = f"{args.seed} {done.epochs}"
+        epoch = batches(train, args.batch, seed=seed, equal_lengths=model.equal_lengths)
+        warm_up = min(WARM_UP_STEPS, len(epoch) / 2)
+        for batch in epoch[done.steps - done.epochs * len(epoch) :]:
+            done.steps += 1
+            optimizer.param_groups[0]["lr"] = args.rate * min(1, done.steps / warm_up)
+            optimizer.zero_grad(set_to_none=True)
+            with (
+                torch.autocast(args.device.type, torch.bfloat16) if args.bfloat16 else nullcontext()
+            ):
+                losses = model.losses(*tensors(train, batch, args.device))
+            (losses.sum() / args.batch).backward()
+            optimizer.step()
+            _follow(mean, model, done.steps)
+            if time.monotonic() - saved >= SECONDS_BETWEEN_SAVES:
+                checkpoint.save(asdict(done))
+                saved = time.monotonic()
+
+        loss = mean_loss(mean, valid, args)
+        if not loss < HOPELESS_LOSS:
+            raise ValueError("training diverged; lower --rate")
+        done.epochs += 1
+        if loss < done.valid_loss:
+            done.best_epoch, done.valid_loss = done.epochs, loss
+            best.load_state_dict(mean.state_dict())
+        checkpoint.save(asdict(done))
+        saved = time.monotonic()
+        print(f"Epoch {done.epochs}: validation loss {loss:.4f}", file=sys.stderr)
+
+    model.load_state_dict(best.state_dict())
+    model.eval()
+    return {"parameters": sum(sizes), **asdict(done)}
+
+
+@torch.no_grad()
+def _follow(mean: Model, model: Model, step: int) -> None:
+    """Keeps `mean` a mean of the weights over about the last tenth of the steps."""
+    for old, new in zip(mean.parameters(), model.parameters(), strict=True):
+        old.lerp_(new, 10 / (step + 9))

@@ -1,0 +1,170 @@
+"""Trains a Transformer to translate, with and without the source words' groups after each line.
+
+    python experiments/mt.py --train train.en train.fr --valid valid.en valid.fr \\
+        --test test.en test.fr --method entropy
+
+Each pair of files holds tokenised sentences, line by line. The last line printed is JSON.
+"""
+
+import io
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from sacrebleu.metrics import BLEU
+from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
+from torch import Tensor, nn
+
+import divgroup
+from harness import command
+from harness.batches import Example, batches, tensors
+from harness.groups import group_words
+from harness.text import END, PAD, RESERVED, Lexicon, Sentence, read_sentences
+from harness.training import Model, fit
+from harness.transformer import Stack, embedding, future
+
+PREFIX = "#"  # keeps group ids apart from numbers in the text
+
+Pair = tuple[Sentence, Sentence]
+
+
+class Translator(Model):
+    def __init__(self, source_pieces: int, target_pieces: int, width: int, layers: int) -> None:
+        super().__init__()
+        self.encoder = Stack(width, layers)
+        self.decoder = Stack(width, layers, attends_to_memory=True)
+        self.source = embedding(source_pieces, width)
+        self.target = embedding(target_pieces, width)
+
+    def encode(self, source: Tensor) -> dict[str, Tensor]:
+        padding = source == PAD
+        states = self.encoder(self.source(source), src_key_padding_mask=padding)
+        return {"memory": states, "memory_key_padding_mask": padding}
+
+    def decode(self, before: Tensor, memory: dict[str, Tensor]) -> Tensor:
+        return self.decoder(self.target(before), tgt_mask=future(before), **memory)
+
+    def losses(self, *batch: Tensor) -> Tensor:
+        source, target = batch
+        real = target[:, 1:] != PAD
+        states = self.decode(target[:, :-1], self.encode(source))[real]
+        scores = nn.functional.linear(states, self.target.weight)
+        return nn.functional.cross_entropy(scores, target[:, 1:][real], reduction="none")
+
+    @torch.no_grad()
+    def translate(self, source: Tensor, most_pieces: int) -> list[list[int]]:
+        """Takes the likeliest piece at each step."""
+        memory = self.encode(source)
+        made = torch.full_like(source[:, :1], END)
+        going = torch.ones_like(source[:, 0], dtype=torch.bool)
+        while going.any() and made.shape[1] <= most_pieces:
+            states = self.decode(made[going], {name: m[going] for name, m in memory.items()})
+            piece = torch.full_like(made[:, 0], END)
+            piece[going] = (states[:, -1] @ self.target.weight[END:].T).argmax(-1) + END
+            made, going = torch.cat([made, piece[:, None]], dim=1), piece != END
+        return [[piece for piece in row if piece >= RESERVED] for row in made.tolist()]
+
+
+def read_pairs(source: Path, target: Path) -> list[Pair]:
+    """Leaves out lines that are blank in both files."""
+    first, second = read_sentences(source), read_sentences(target)
+    if len(first) != len(second):
+        raise ValueError(f"{source} has {len(first)} lines, but {target} has {len(second)}")
+    return [pair for pair in zip(first, second, strict=True) if any(pair)]
+
+
+def concat(sentence: Sentence, grouping: divgroup.Grouping) -> Sentence:
+    """What `divgroup encode --format concat --prefix '#'` writes."""
+    return sentence + [f"{PREFIX}{group}" for group in grouping.encode(" ".join(sentence))]
+
+
+def learn_bpe(train: Sequence[Pair], pieces: int) -> SentencePieceProcessor:
+    """One model for source words, group ids and target words, as in the paper."""
+    lines = [" ".join(sentence) for pair in train for sentence in pair]
+    model = io.BytesIO()
+    try:
+        SentencePieceTrainer.train(
+            sentence_iterator=iter(lines),
+            model_writer=model,
+            model_type="bpe",
+            vocab_size=pieces,
+            hard_vocab_limit=False,
+            character_coverage=1.0,
+            normalization_rule_name="identity",
+            split_by_unicode_script=False,
+            split_by_number=False,
+            minloglevel=2,
+        )
+    except RuntimeError as error:
+        raise ValueError(f"cannot learn --pieces {pieces}: {error}") from None
+    return SentencePieceProcessor(model_proto=model.getvalue())
+
+
+def translate(
+    model: Translator, test: Sequence[Example], limit: int, args: Namespace
+) -> list[list[int]]:
+    made: dict[int, list[int]] = {}
+    sources = [(source,) for source, _ in test]
+    for batch in batches(sources, args.batch):
+        (source,) = tensors(sources, batch, args.device)
+        made.update(zip(batch, model.translate(source, limit), strict=True))
+    return [made[index] for index in range(len(test))]
+
+
+def experiment(args: Namespace) -> dict[str, Any]:
+    if args.output:
+        args.output.open("a").close()  # to fail before training, not after it
+    parts = [read_pairs(*paths) for paths in (args.train, args.valid, args.test)]
+    copies, references = ([" ".join(one) for one in side] for side in zip(*parts[2], strict=True))
+    grouping = None
+    if args.method != "none":
+        text = [source for source, _ in parts[0]]
+        grouping = group_words(args.method, Lexicon(text), text, args)
+        parts = [[(concat(source, grouping), target) for source, target in p] for p in parts]
+
+    bpe = learn_bpe(parts[0], args.pieces)
+
+    def cut(sentence: Sentence) -> Sentence:
+        return list(bpe.encode(" ".join(sentence), out_type=str))
+
+    parts = [[(cut(source), cut(target)) for source, target in part] for part in parts]
+    sources, targets = (Lexicon(side) for side in zip(*parts[0], strict=True))
+    train, valid, test = (
+        [([*sources.ids(source), END], [END, *targets.ids(target), END]) for source, target in part]
+        for part in parts
+    )
+
+    model = Translator(len(sources), len(targets), args.width, args.layers)
+    optimizer = torch.optim.AdamW(model.to(args.device).parameters(), betas=(0.9, 0.98))
+    run = fit(model, optimizer, train, valid, args)
+
+    longest = max(len(target) for _, target in train)
+    made = translate(model, test, longest, args)
+    translations = [bpe.decode_pieces([targets.words[id_] for id_ in row]) for row in made]
+    if args.output:
+        args.output.write_text("".join(f"{line}\n" for line in translations), "utf-8")
+    bleu = BLEU(tokenize="none", force=True, references=[references])
+    return {
+        "groups": grouping and grouping.groups,
+        **run,
+        "signature": str(bleu.get_signature()),
+        "copy_bleu": bleu.corpus_score(copies, None).score,
+        "bleu": bleu.corpus_score(translations, None).score,
+    }
+
+
+def main() -> None:
+    parser = command.new_parser("mt", __doc__, epochs=8, patience=2, batch=64, rate=0.002)
+    for flag in ("--train", "--valid", "--test"):
+        parser.add_argument(flag, type=Path, nargs=2, required=True, metavar=("SOURCE", "TARGET"))
+    parser.add_argument("--output", type=Path, help="where to write the test's translations")
+    command.option(parser, "--pieces", 8000, "in the joint BPE vocabulary")
+    command.option(parser, "--width", 128, "of the Transformer")
+    command.option(parser, "--layers", 2, "in the encoder, and in the decoder")
+    command.run(parser, experiment)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,181 @@
+"""Tags parts of speech with a Bi-LSTM, with and without word groups.
+
+    python experiments/pos.py --data brown.txt --method entropy --epochs 10 --seed 1
+
+A line of the data is a sentence of word/TAG tokens. The last line printed is JSON.
+"""
+
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from divgroup.torch import GroupInterpolation
+from harness import command
+from harness.batches import Example, batches, tensors
+from harness.groups import WIDTH, by_id, group_words, word2vec
+from harness.text import RESERVED, UNKNOWN, Lexicon, Sentence, read_sentences, split
+from harness.training import Model, fit
+
+HIDDEN = 64  # in each direction
+RARE = 5  # a rare word occurs in training, at most this often
+
+Tagged = tuple[Sentence, Sentence]
+
+
+class Encoder(nn.Module):
+    def __init__(self, vectors: NDArray[np.float32], hidden: int) -> None:
+        super().__init__()
+        self.embedding = nn.Embedding.from_pretrained(torch.tensor(vectors), freeze=False)
+        self.lstm = nn.LSTM(vectors.shape[1], hidden, batch_first=True, bidirectional=True)
+
+    def forward(self, ids: Tensor) -> Tensor:
+        return self.lstm(self.embedding(ids))[0]
+
+
+class Tagger(Model):
+    equal_lengths = True  # so padding is never read, trained on or scored
+
+    def __init__(self, encoder: nn.Module, hidden: int, words: Lexicon, tags: Lexicon) -> None:
+        super().__init__()
+        self.encoder = encoder
+        self.output = nn.Linear(2 * hidden, len(tags))
+        self.register_buffer("seen_once", torch.tensor(words.counts) == 1)
+
+    def forward(self, words: Tensor) -> Tensor:
+        if self.training:  # Words seen once pass for unseen ones half of the time.
+            hide = self.seen_once[words] & (torch.rand(words.shape, device=words.device) < 0.5)
+            words = words.masked_fill(hide, UNKNOWN)
+        return self.output(self.encoder(words))
+
+    def losses(self, *batch: Tensor) -> Tensor:
+        words, tags = batch
+        known = tags != UNKNOWN
+        return nn.functional.cross_entropy(self(words)[known], tags[known], reduction="none")
+
+
+def read_tagged(path: Path) -> list[Tagged]:
+    tagged = []
+    for number, tokens in enumerate(read_sentences(path), 1):
+        parts = [token.rpartition("/") for token in tokens]
+        for word, slash, tag in parts:
+            if not (word and tag):
+                raise ValueError(f"{path}:{number}: {word + slash + tag!r} is not word/TAG")
+        if parts:
+            tagged.append(([word for word, _, _ in parts], [tag for _, _, tag in parts]))
+    return tagged
+
+
+def matching_size(words: int, groups: int, tags: int) -> tuple[int, int]:
+    """The width and hidden size that give one encoder as many parameters as a grouped model."""
+
+    def encoder(rows: int, width: int, hidden: int) -> int:
+        return rows * width + 2 * 4 * hidden * (width + hidden + 2)
+
+    wanted = encoder(words, WIDTH, HIDDEN) + encoder(groups, WIDTH, HIDDEN) + 2 * HIDDEN * tags
+    width = WIDTH * (words + groups) // words
+    return width, min(
+        range(HIDDEN, 4 * HIDDEN),
+        key=lambda hidden: abs(encoder(words, width, hidden) + 2 * hidden * tags - wanted),
+    )
+
+
+def build(
+    train: list[Sentence], words: Lexicon, tags: Lexicon, args: Namespace
+) -> tuple[Tagger, int | None]:
+    """The model, and the number of groups that it reads."""
+    ids = list(map(words.ids, train))
+    width, hidden = WIDTH, HIDDEN
+    if args.wide:
+        groups = by_id(group_words("entropy", words, train, args)).groups
+        width, hidden = matching_size(len(words), groups, len(tags))
+    encoder = Encoder(word2vec(ids, len(words), args.seed, width), hidden)
+    if args.method == "none":
+        return Tagger(encoder, hidden, words, tags), None
+
+    grouping = by_id(group_words(args.method, words, train, args))
+    group_ids = [grouping.group_of[sentence].tolist() for sentence in ids]
+    group_encoder = Encoder(word2vec(group_ids, grouping.groups, args.seed), hidden)
+    both = GroupInterpolation(grouping, encoder, group_encoder, alpha=0.5)
+    return Tagger(both, hidden, words, tags), grouping.groups - RESERVED
+
+
+@torch.no_grad()
+def predict(model: Tagger, examples: Sequence[Example], args: Namespace) -> list[list[int]]:
+    guesses: dict[int, list[int]] = {}
+    for batch in batches(examples, args.batch, equal_lengths=True):
+        words, _ = tensors(examples, batch, args.device)
+        best = model(words)[..., RESERVED:].argmax(-1) + RESERVED
+        guesses.update(zip(batch, best.tolist(), strict=True))
+    return [guesses[index] for index in range(len(examples))]
+
+
+def commonest_tags(train: Sequence[Example], test: Sequence[Example]) -> list[list[int]]:
+    """Each word's commonest tag, or else the commonest of all: what a tagger has to beat."""
+    pairs = Counter(pair for words, tags in train for pair in zip(words, tags, strict=True))
+    tag_of = dict(pair for pair, _ in reversed(pairs.most_common()))
+    return [[tag_of.get(word, RESERVED) for word in words] for words, _ in test]
+
+
+def score(guesses: list[list[int]], test: Sequence[Example], counts: list[int]) -> dict[str, Any]:
+    """A tag that training never saw counts as an error. An accuracy over no tokens is None."""
+    marks = [
+        (counts[word], guess == tag)
+        for row, (words, tags) in zip(guesses, test, strict=True)
+        for word, tag, guess in zip(words, tags, row, strict=True)
+    ]
+    kinds = {
+        "": [right for _, right in marks],
+        "rare_": [right for count, right in marks if 0 < count <= RARE],
+        "unseen_": [right for count, right in marks if count == 0],
+    }
+    result: dict[str, Any] = {}
+    for kind, rights in kinds.items():
+        result[f"{kind}accuracy"] = fmean(rights) if rights else None
+        result[f"{kind}tokens"] = len(rights)
+    return result
+
+
+def experiment(args: Namespace) -> dict[str, Any]:
+    if args.wide and args.method != "none":
+        raise ValueError("--wide is a baseline, so it goes with --method none")
+    parts = split(read_tagged(args.data))
+    sentences = [sentence for sentence, _ in parts[0]]
+    words, tags = Lexicon(sentences), Lexicon(row for _, row in parts[0])
+    train, valid, test = ([(words.ids(w), tags.ids(t)) for w, t in part] for part in parts)
+    if all(tag == UNKNOWN for _, row in valid for tag in row):
+        raise ValueError(
+            f"no tag of the validation split occurs in training; is {args.data} word/TAG?"
+        )
+
+    model, groups = build(sentences, words, tags, args)
+    optimizer = torch.optim.RMSprop(model.to(args.device).parameters(), alpha=0.9, eps=1e-7)
+    run = fit(model, optimizer, train, valid, args)
+    return {
+        "groups": groups,
+        **run,
+        "commonest_tag_accuracy": score(commonest_tags(train, test), test, words.counts)[
+            "accuracy"
+        ],
+        **score(predict(model, test, args), test, words.counts),
+    }
+
+
+def main() -> None:
+    parser = command.new_parser("pos", __doc__, epochs=10, patience=1, batch=128, rate=0.005)
+    parser.add_argument("--data", type=Path, required=True, help="split 64/16/20 by sentence")
+    parser.add_argument(
+        "--wide", action="store_true", help="give the baseline a grouped model's parameter count"
+    )
+    command.run(parser, experiment)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,155 @@
+import gzip
+import json
+import lzma
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+pytest.importorskip("torch", reason="PyTorch is not installed")
+
+import torch
+
+from harness import checkpoint, training
+from harness.batches import batches
+from harness.text import UNKNOWN, Lexicon, read_sentences, split
+
+EXPERIMENTS = Path(checkpoint.__file__).parents[1]
+TASKS = ["pos", "lm", "mt"]
+FIGURE = {"pos": "accuracy", "lm": "perplexity", "mt": "bleu"}
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_a_script_prints_one_line_of_json(task, flags, tmp_path):
+    """This one takes the GPU, if there is one."""
+    script = [sys.executable, EXPERIMENTS / f"{task}.py", *map(str, flags[task])]
+    command = [*script, "--method", "entropy", "--epochs", "1", "--seed", "7"]
+    result = json.loads(subprocess.check_output(command, cwd=tmp_path))
+    assert (result["task"], result["method"], result["seed"]) == (task, "entropy", 7)
+    assert result["device"] == ("cuda:0" if torch.cuda.is_available() else "cpu")
+    assert result[FIGURE[task]] >= 0
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_a_stopped_run_ends_as_an_unbroken_one(task, run, monkeypatch):
+    whole = run(task, "--method", "diverse", "--runs", "whole")
+    stop = whole["steps"] * 3 // 4
+    steps = []
+
+    def follow(mean, model, step, follow=training._follow):
+        steps.append(step)
+        if len(steps) == stop:
+            raise KeyboardInterrupt
+        follow(mean, model, step)
+
+    monkeypatch.setattr(training, "SECONDS_BETWEEN_SAVES", 0)
+    monkeypatch.setattr(training, "_follow", follow)
+    with pytest.raises(SystemExit, match="130"):
+        run(task, "--method", "diverse")
+    assert run(task, "--method", "diverse") == whole
+    assert run(task, "--method", "diverse") == whole
+    assert steps == [*range(1, stop + 1), *range(stop, whole["steps"] + 1)]
+
+
+def test_more_epochs_go_on_and_fewer_start_afresh(run, monkeypatch):
+    fresh = {epochs: run("lm", "--epochs", epochs, "--runs", epochs) for epochs in (1, 3)}
+    two = run("lm", "--epochs", 2)
+    assert run("lm", "--epochs", 1) == fresh[1]
+    steps, follow = [], training._follow
+    monkeypatch.setattr(training, "_follow", lambda *step: steps.append(follow(*step)))
+    assert run("lm", "--epochs", 3) == fresh[3]
+    assert len(steps) == fresh[3]["steps"] - two["steps"]
+
+
+def test_other_data_or_flags_are_another_run(run, data):
+    changes = [[], ["--seed", 2], ["--rate", 0.02], ["--data", data / "valid.source"]]
+    assert len({run("lm", *change)["valid_loss"] for change in changes}) == len(changes)
+
+
+def test_early_stopping_keeps_the_best_epoch(run, monkeypatch):
+    best = run("lm", "--epochs", 2, "--runs", "best")
+    losses = iter([3.0, 2.0, 2.5, 2.1])
+    monkeypatch.setattr(training, "mean_loss", lambda *_: next(losses))
+    stopped = run("lm", "--epochs", 9)
+    assert (stopped["epochs"], stopped["best_epoch"]) == (4, 2)
+    assert stopped["perplexity"] == best["perplexity"]
+
+
+@pytest.mark.parametrize(
+    ("name", "save"),
+    [
+        ("windows.txt", lambda text: text.replace("\n", "\r\n").encode("utf-8-sig")),
+        ("mac.txt", lambda text: text.replace("\n", "\r").encode()),
+        ("spaced.txt", lambda text: text.replace(" ", " \t").rstrip("\n").encode()),
+        ("stray.txt", lambda text: text.replace(" ", "\r").encode()),
+        ("text.gz", lambda text: gzip.compress(text.encode())),
+        ("text.xz", lambda text: lzma.compress(text.encode())),
+    ],
+)
+def test_files_as_people_save_them(name, save, tmp_path):
+    (tmp_path / name).write_bytes(save("a café\n\nno\xa0break \u2028\n"))
+    assert read_sentences(tmp_path / name) == [["a", "café"], [], ["no\xa0break", "\u2028"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.txt", "café/N".encode("cp1252"), "is not UTF-8"),
+        ("a.txt", "cat/N".encode("utf-16"), "is not UTF-8"),
+        ("a.txt", "cat/N".encode("utf-16-le"), "is not UTF-8"),
+        ("a.xz", lzma.compress(b"cat/N")[:-9], "cannot read"),
+        ("a.gz", b"cat/N", "cannot read"),
+        ("a.txt", b"\n \n", "holds no words"),
+        ("a.txt", b"cat/N\n" * 4, "4 sentences are too few"),
+        ("a.txt", b"cat/N\n\nthe cat/N\n", "a.txt:3: 'the' is not word/TAG"),
+        ("a.txt", b"N/a\nN/b\nN/c\nN/d\nN/e\n", "no tag of the validation split"),
+        ("a.txt", b"cat/\n", "a.txt:1: 'cat/' is not word/TAG"),
+        ("a.txt", b"cat/N " * 1001, "a.txt:1: over 1000 tokens"),
+    ],
+)
+def test_bad_files_are_named(name, content, message, run):
+    Path(name).write_bytes(content)
+    with pytest.raises(SystemExit, match=message):
+        run("pos", "--data", name)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["pos", "--data", "missing"], "cannot read missing"),
+        (["pos", "--device", "cuda:99"], "cannot use --device"),
+        (["pos", "--wide", "--method", "random"], "goes with --method none"),
+        (["lm", "--width", 30], "a multiple of 4"),
+        (["lm", "--valid", "valid"], "both --valid and --test"),
+        (["lm", "--rate", 100], "diverged"),
+        (["lm", "--rate", 1e30], "diverged"),
+        (["mt", "--output", "no/folder"], "no/folder"),
+        (["mt", "--pieces", 5], "--pieces 5"),
+    ],
+)
+def test_bad_flags_are_named(arguments, message, run):
+    with pytest.raises(SystemExit, match=message):
+        run(*arguments)
+
+
+def test_the_split():
+    parts = split(range(100))
+    assert list(map(len, parts)) == [64, 16, 20]
+    assert sorted(parts[0] + parts[1] + parts[2]) == list(range(100))
+    assert parts[0] != sorted(parts[0])
+
+
+def test_words_that_look_reserved_are_words():
+    lexicon = Lexicon([["<pad>", "</s>", "</s>"]])
+    assert lexicon.ids(["</s>", "<pad>", "new"]) == [3, 4, UNKNOWN]
+
+
+@pytest.mark.parametrize("equal_lengths", [False, True])
+def test_an_epoch_has_each_example_once(equal_lengths):
+    examples = [([0] * (1 + index % 7),) for index in range(100)]
+    made = batches(examples, 8, seed="1", equal_lengths=equal_lengths)
+    assert sorted(index for batch in made for index in batch) == list(range(100))
+    assert max(map(len, made)) == 8
+    assert all(len({index % 7 for index in batch}) == 1 for batch in made) == equal_lengths
+    assert made != batches(examples, 8, seed="2", equal_lengths=equal_lengths)

@@ -1,0 +1,73 @@
+import math
+from argparse import Namespace
+
+import pytest
+
+import divgroup
+
+pytest.importorskip("torch", reason="PyTorch is not installed")
+
+import torch
+
+import lm
+from harness.text import END
+from harness.training import mean_loss
+
+GROUPING = divgroup.Grouping([0, 1, 2, 3, 4, 5, 3, 4, 5, 6])
+
+
+@pytest.fixture
+def model():
+    torch.manual_seed(0)
+    return lm.LanguageModel(len(GROUPING), GROUPING, width=16, layers=2).eval()
+
+
+@pytest.mark.parametrize("mode", ["training", "scoring"])
+def test_the_group_of_the_predicted_word_cannot_leak(model, mode):
+    """Word 9 is alone in group 6. That group's embedding reaches only the words after it."""
+    ids = torch.tensor([[END, 3, 4, 9, 5, END]])
+
+    def losses():
+        torch.manual_seed(0)  # for the same dropout
+        with torch.set_grad_enabled(mode == "training"):
+            return model.train(mode == "training").losses(ids)
+
+    before = losses()
+    model.embed.group_embedding.weight.data[6] = torch.linspace(-1, 1, 8)
+    assert (losses() == before).tolist() == [True, True, True, False, False]
+
+
+def test_the_chances_of_all_next_words_add_up_to_one(model):
+    """A leak of any kind would let each candidate raise its own chance."""
+    ids = torch.tensor([[END, 3, 4, word, 5] for word in range(len(GROUPING))])
+    chances = model(ids)[:, 2].softmax(-1).diagonal()
+    assert chances.sum().item() == pytest.approx(1, abs=1e-5)
+
+
+def test_padding_is_not_scored(model):
+    examples = [([END, 3, END],), ([END, 4, 5, 6, 7, END],)]
+    alone = torch.cat([model.losses(torch.tensor(example)) for example in examples])
+    assert len(alone) == 7
+    together = mean_loss(model, examples, Namespace(batch=2, device="cpu"))
+    assert together == pytest.approx(alone.mean().item(), rel=1e-5)
+
+
+@pytest.mark.parametrize("method", ["none", "entropy", "diverse"])
+def test_it_learns_what_bigrams_cannot(method, run):
+    result = run("lm", "--method", method, "--groups", 6, "--epochs", 8)
+    assert 3 < result["perplexity"] < result["bigram_perplexity"]  # the language's own is 3.6
+
+
+def test_three_files_or_one(run, data):
+    apart = run("lm", "--valid", data / "valid.source", "--test", data / "test.source")
+    assert (apart["steps"], run("lm")["steps"]) == (2 * math.ceil(300 / 16), 2 * 192 / 16)
+
+
+def test_bigram_chances_add_up_to_one():
+    train = [([END, 3, 4, 3, 4, 4, END],)]
+    for first in range(6):
+        chances = [1 / lm.bigram_perplexity(train, [([first, last],)], 6) for last in range(6)]
+        assert sum(chances) == pytest.approx(1)
+    assert 1 / lm.bigram_perplexity(train, [([3, 4],)], 6) == pytest.approx(
+        (2 - 0.75 + 0.75 * 3 / 11) / 2
+    )
