@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 source tools/packages.sh
 
 install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" clang-format-19 clang-tidy-19 git \
-  g++-aarch64-linux-gnu shellcheck
+  g++-aarch64-linux-gnu libclang-rt-19-dev shellcheck
 [[ -x build/venv/bin/ruff ]] || tools/test_python.sh --set-up
 files() { git ls-files --cached --others --exclude-standard "$@"; }
 
