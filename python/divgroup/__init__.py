@@ -7,6 +7,10 @@
 The PyTorch layers are in `divgroup.torch`, and diverse beam search is in `divgroup.decoding`.
 """
 
+# NumPy loads the environment's own libstdc++. Our extension would take the system's, which is too
+# old for a later import of conda's PyTorch.
+import numpy as _numpy  # noqa: F401
+
 from ._core import VERSION as _VERSION
 from ._count import count
 from ._evaluate import evaluate

@@ -67,6 +67,18 @@ def test_torch_is_not_imported() -> None:
     assert run_python(code) == "False"
 
 
+def test_numpy_chooses_the_cpp_runtime() -> None:
+    """In a conda environment, the other order breaks a later import of PyTorch."""
+    code = """if True:
+        import sys
+        names = []
+        sys.addaudithook(lambda event, details: event == "import" and names.append(details[0]))
+        import divgroup
+        print(names.index("numpy") < names.index("divgroup._core"))
+    """
+    assert run_python(code) == "True"
+
+
 def test_the_layers_say_that_they_need_torch() -> None:
     code = "import sys; sys.modules['torch'] = None; import divgroup.torch"
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
