@@ -153,3 +153,10 @@ def test_an_epoch_has_each_example_once(equal_lengths):
     assert max(map(len, made)) == 8
     assert all(len({index % 7 for index in batch}) == 1 for batch in made) == equal_lengths
     assert made != batches(examples, 8, seed="2", equal_lengths=equal_lengths)
+
+
+@pytest.mark.parametrize("task", ["lm", "mt"])
+def test_mixed_precision_learns_as_much(task, run):
+    full, mixed = run(task)["valid_loss"], run(task, "--bfloat16")["valid_loss"]
+    assert mixed != full
+    assert mixed == pytest.approx(full, rel=0.1)
