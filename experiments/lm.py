@@ -14,7 +14,6 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-import torch
 from torch import Tensor, nn
 
 import divgroup
@@ -24,7 +23,7 @@ from harness.batches import Example
 from harness.groups import by_id, group_words
 from harness.text import END, PAD, Lexicon, Sentence, read_sentences, split
 from harness.training import Model, fit, mean_loss
-from harness.transformer import Stack, embedding, future
+from harness.transformer import Stack, adam, add_size_flags, embedding, future
 
 
 class LanguageModel(Model):
@@ -86,8 +85,7 @@ def experiment(args: Namespace) -> dict[str, Any]:
     grouping = None if args.method == "none" else group_words(args.method, words, parts[0], args)
 
     model = LanguageModel(len(words), grouping and by_id(grouping), args.width, args.layers)
-    optimizer = torch.optim.AdamW(model.to(args.device).parameters(), betas=(0.9, 0.98))
-    run = fit(model, optimizer, train, valid, args)
+    run = fit(model, adam(model.to(args.device)), train, valid, args)
     return {
         "groups": grouping and grouping.groups,
         **run,
@@ -102,8 +100,7 @@ def main() -> None:
     parser.add_argument("--valid", type=Path, help="without this, --data is split 64/16/20")
     parser.add_argument("--test", type=Path, help="likewise")
     command.option(parser, "--min-count", 2, "words that are rarer in training become <unk>")
-    command.option(parser, "--width", 128, "of the Transformer")
-    command.option(parser, "--layers", 2, "of the Transformer")
+    add_size_flags(parser)
     command.run(parser, experiment)
 
 

@@ -19,11 +19,11 @@ from torch import Tensor, nn
 
 import divgroup
 from harness import command
-from harness.batches import Example, batches, tensors
+from harness.batches import predictions
 from harness.groups import group_words
 from harness.text import END, PAD, RESERVED, Lexicon, Sentence, read_sentences
 from harness.training import Model, fit
-from harness.transformer import Stack, embedding, future
+from harness.transformer import Stack, adam, add_size_flags, embedding, future
 
 PREFIX = "#"  # keeps group ids apart from numbers in the text
 
@@ -53,7 +53,6 @@ class Translator(Model):
         scores = nn.functional.linear(states, self.target.weight)
         return nn.functional.cross_entropy(scores, target[:, 1:][real], reduction="none")
 
-    @torch.no_grad()
     def translate(self, source: Tensor, most_pieces: int) -> list[list[int]]:
         """Takes the likeliest piece at each step."""
         memory = self.encode(source)
@@ -102,17 +101,6 @@ def learn_bpe(train: Sequence[Pair], pieces: int) -> SentencePieceProcessor:
     return SentencePieceProcessor(model_proto=model.getvalue())
 
 
-def translate(
-    model: Translator, test: Sequence[Example], limit: int, args: Namespace
-) -> list[list[int]]:
-    made: dict[int, list[int]] = {}
-    sources = [(source,) for source, _ in test]
-    for batch in batches(sources, args.batch):
-        (source,) = tensors(sources, batch, args.device)
-        made.update(zip(batch, model.translate(source, limit), strict=True))
-    return [made[index] for index in range(len(test))]
-
-
 def experiment(args: Namespace) -> dict[str, Any]:
     if args.output:
         args.output.open("a").close()  # to fail before training, not after it
@@ -137,11 +125,10 @@ def experiment(args: Namespace) -> dict[str, Any]:
     )
 
     model = Translator(len(sources), len(targets), args.width, args.layers)
-    optimizer = torch.optim.AdamW(model.to(args.device).parameters(), betas=(0.9, 0.98))
-    run = fit(model, optimizer, train, valid, args)
+    run = fit(model, adam(model.to(args.device)), train, valid, args)
 
     longest = max(len(target) for _, target in train)
-    made = translate(model, test, longest, args)
+    made = predictions(lambda source: model.translate(source, longest), test, args)
     translations = [bpe.decode_pieces([targets.words[id_] for id_ in row]) for row in made]
     if args.output:
         args.output.write_text("".join(f"{line}\n" for line in translations), "utf-8")
@@ -161,8 +148,7 @@ def main() -> None:
         parser.add_argument(flag, type=Path, nargs=2, required=True, metavar=("SOURCE", "TARGET"))
     parser.add_argument("--output", type=Path, help="where to write the test's translations")
     command.option(parser, "--pieces", 8000, "in the joint BPE vocabulary")
-    command.option(parser, "--width", 128, "of the Transformer")
-    command.option(parser, "--layers", 2, "in the encoder, and in the decoder")
+    add_size_flags(parser)
     command.run(parser, experiment)
 
 

@@ -19,7 +19,7 @@ from torch import Tensor, nn
 
 from divgroup.torch import GroupInterpolation
 from harness import command
-from harness.batches import Example, batches, tensors
+from harness.batches import Example, predictions
 from harness.groups import WIDTH, by_id, group_words, word2vec
 from harness.text import RESERVED, UNKNOWN, Lexicon, Sentence, read_sentences, split
 from harness.training import Model, fit
@@ -60,6 +60,10 @@ class Tagger(Model):
         known = tags != UNKNOWN
         return nn.functional.cross_entropy(self(words)[known], tags[known], reduction="none")
 
+    def tag(self, words: Tensor) -> list[list[int]]:
+        best: list[list[int]] = (self(words)[..., RESERVED:].argmax(-1) + RESERVED).tolist()
+        return best
+
 
 def read_tagged(path: Path) -> list[Tagged]:
     tagged = []
@@ -96,25 +100,16 @@ def build(
     if args.wide:
         groups = by_id(group_words("entropy", words, train, args)).groups
         width, hidden = matching_size(len(words), groups, len(tags))
-    encoder = Encoder(word2vec(ids, len(words), args.seed, width), hidden)
+    vectors = word2vec(ids, len(words), args.seed, width)
+    encoder = Encoder(vectors, hidden)
     if args.method == "none":
         return Tagger(encoder, hidden, words, tags), None
 
-    grouping = by_id(group_words(args.method, words, train, args))
+    grouping = by_id(group_words(args.method, words, train, args, vectors))
     group_ids = [grouping.group_of[sentence].tolist() for sentence in ids]
     group_encoder = Encoder(word2vec(group_ids, grouping.groups, args.seed), hidden)
     both = GroupInterpolation(grouping, encoder, group_encoder, alpha=0.5)
     return Tagger(both, hidden, words, tags), grouping.groups - RESERVED
-
-
-@torch.no_grad()
-def predict(model: Tagger, examples: Sequence[Example], args: Namespace) -> list[list[int]]:
-    guesses: dict[int, list[int]] = {}
-    for batch in batches(examples, args.batch, equal_lengths=True):
-        words, _ = tensors(examples, batch, args.device)
-        best = model(words)[..., RESERVED:].argmax(-1) + RESERVED
-        guesses.update(zip(batch, best.tolist(), strict=True))
-    return [guesses[index] for index in range(len(examples))]
 
 
 def commonest_tags(train: Sequence[Example], test: Sequence[Example]) -> list[list[int]]:
@@ -158,13 +153,13 @@ def experiment(args: Namespace) -> dict[str, Any]:
     model, groups = build(sentences, words, tags, args)
     optimizer = torch.optim.RMSprop(model.to(args.device).parameters(), alpha=0.9, eps=1e-7)
     run = fit(model, optimizer, train, valid, args)
+    guesses = predictions(model.tag, test, args, model.equal_lengths)
+    trivial = score(commonest_tags(train, test), test, words.counts)
     return {
         "groups": groups,
         **run,
-        "commonest_tag_accuracy": score(commonest_tags(train, test), test, words.counts)[
-            "accuracy"
-        ],
-        **score(predict(model, test, args), test, words.counts),
+        "commonest_tag_accuracy": trivial["accuracy"],
+        **score(guesses, test, words.counts),
     }
 
 

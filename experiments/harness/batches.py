@@ -1,7 +1,8 @@
 """Batches of sentences of like length."""
 
 import random
-from collections.abc import Sequence
+from argparse import Namespace
+from collections.abc import Callable, Sequence
 from itertools import groupby
 
 import torch
@@ -36,3 +37,18 @@ def tensors(examples: Sequence[Example], batch: list[int], device: torch.device)
         padded = [row + [PAD] * (longest - len(row)) for row in rows]
         matrices.append(torch.tensor(padded, device=device))
     return matrices
+
+
+@torch.no_grad()
+def predictions(
+    predict: Callable[[Tensor], list[list[int]]],
+    examples: Sequence[Example],
+    args: Namespace,
+    equal_lengths: bool = False,
+) -> list[list[int]]:
+    """What `predict` makes of each example's first part, in the examples' order."""
+    inputs = [example[:1] for example in examples]
+    made: dict[int, list[int]] = {}
+    for batch in batches(inputs, args.batch, equal_lengths=equal_lengths):
+        made.update(zip(batch, predict(*tensors(inputs, batch, args.device)), strict=True))
+    return [made[index] for index in range(len(examples))]

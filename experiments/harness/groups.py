@@ -28,13 +28,20 @@ def word2vec(
 
 
 def group_words(
-    method: str, lexicon: Lexicon, train: Sequence[Sentence], args: Namespace
+    method: str,
+    lexicon: Lexicon,
+    train: Sequence[Sentence],
+    args: Namespace,
+    vectors: NDArray[np.float32] | None = None,
 ) -> divgroup.Grouping:
-    vectors = None
+    """A method that needs `vectors`, a row for each id, trains them unless they are given."""
+    rows = None
     if method in ("distance", "diverse"):
-        vectors = word2vec(list(map(lexicon.ids, train)), len(lexicon), args.seed)[RESERVED:]
+        if vectors is None:
+            vectors = word2vec(list(map(lexicon.ids, train)), len(lexicon), args.seed)
+        rows = vectors[RESERVED:]
     return divgroup.group(
-        lexicon.vocabulary, vectors=vectors, method=method, groups=args.groups, seed=args.seed
+        lexicon.vocabulary, vectors=rows, method=method, groups=args.groups, seed=args.seed
     )
 
 

@@ -1,12 +1,24 @@
 """A small Transformer that normalises before each block."""
 
 import math
+from argparse import ArgumentParser
 
 import torch
 from torch import Tensor, nn
 
+from .command import option
+
 DROPOUT = 0.1
 HEADS = 4
+
+
+def add_size_flags(parser: ArgumentParser) -> None:
+    option(parser, "--width", 128, "of the Transformer")
+    option(parser, "--layers", 2, "in each of the Transformer's stacks")
+
+
+def adam(model: nn.Module) -> torch.optim.Optimizer:
+    return torch.optim.AdamW(model.parameters(), betas=(0.9, 0.98))
 
 
 def embedding(rows: int, width: int) -> nn.Embedding:
