@@ -31,7 +31,7 @@ struct CurrentJob {
   std::optional<Timing> on_cpu;
 } current;
 
-void run(benchmark::State& state, const std::string& name, Device device, bool has_baseline,
+void run(benchmark::State& state, const std::string& name, Device device,
          const std::function<Work()>& prepare) {
   if (device == Device::kCuda && list_devices().gpus.empty()) {
     return state.SkipWithError(("did not run: " + list_devices().why_no_gpu).c_str());
@@ -46,7 +46,6 @@ void run(benchmark::State& state, const std::string& name, Device device, bool h
     timing = {one.checksum,
               timing.seconds + one.seconds / static_cast<double>(state.max_iterations)};
   }
-  if (!has_baseline) return;
   if (device == Device::kCpu) current.on_cpu = timing;
   if (!current.on_cpu) current.on_cpu = time_once(current.work, Device::kCpu);
   state.counters["x_cpu"] = timing.seconds / current.on_cpu->seconds;
@@ -63,9 +62,8 @@ void add_job(const std::string& name, const std::vector<Device>& devices,
   const std::map<Device, std::string> names = {
       {Device::kCpu, "cpu"}, {Device::kCuda, "cuda"}, {Device::kReference, "reference"}};
   for (const Device device : devices) {
-    const bool has_baseline = devices.front() == Device::kCpu;
     benchmark::RegisterBenchmark((name + "/" + names.at(device)).c_str(), run, name, device,
-                                 has_baseline, prepare)
+                                 prepare)
         ->UseManualTime()
         ->Unit(benchmark::kMillisecond);
   }

@@ -14,8 +14,8 @@ namespace divgroup::bench {
 using Work = std::function<std::uint64_t(const Execution&)>;
 
 /// Registers `name/DEVICE` for each device; a device that this machine lacks is reported as
-/// skipped. `prepare` makes the input, untimed. If the CPU is among the devices, the others report
-/// their time over its time as `x_cpu`, and fail if their checksum differs from its checksum.
+/// skipped. `prepare` makes the input, untimed. Each reports its time over the CPU's as `x_cpu`,
+/// and fails if its checksum differs from the CPU's.
 void add_job(const std::string& name, const std::vector<Device>& devices,
              const std::function<Work()>& prepare);
 

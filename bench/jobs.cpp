@@ -173,7 +173,6 @@ int main(int argc, char** argv) {
   add_order(5'000, 100, 5'000, kAllDevices);
   add_order(50'000, 100, 50'000, kFastDevices);
   add_order(kMillion, 300, 10'000, kFastDevices);
-  add_order(kMillion, 300, kMillion, {Device::kCuda});  // minutes on a CPU
   add_diverse(5'000, 250, kAllDevices);
   add_diverse(100'000, 8'000, kFastDevices);
 

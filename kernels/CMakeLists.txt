@@ -28,11 +28,7 @@ endif()
 # Machine code runs on later GPUs of the same major version. The driver compiles for all the others
 # from the PTX of the first entry.
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  if(nvcc_version VERSION_LESS 13)
-    set(CMAKE_CUDA_ARCHITECTURES 70 80-real 90-real)
-  else()
-    set(CMAKE_CUDA_ARCHITECTURES 75 80-real 90-real)
-  endif()
+  set(CMAKE_CUDA_ARCHITECTURES 75 80-real 90-real)
   if(nvcc_version VERSION_GREATER_EQUAL 12.8)
     list(APPEND CMAKE_CUDA_ARCHITECTURES 100-real 120-real)
   endif()
@@ -59,20 +55,24 @@ find_package(CUDAToolkit REQUIRED)
 
 add_library(divgroup_cuda MODULE
   blas.cpp
-  choose_picks.cu
-  codes.cu
-  farthest_first.cpp
+  device_matrix.cu
+  fused_screen.cu
   gpu.cpp
-  live_rows.cpp
+  gpu_multiplier.cpp
+  leaves.cu
+  pick_panels.cu
+  plain_screen.cu
   plugin.cpp
-  raise_nearest.cu
+  points.cu
   scan.cu
+  screener.cpp
+  settle.cu
   shortlist.cu
-  slot_sorter.cu
+  staging.cpp
 )
 target_include_directories(divgroup_cuda PRIVATE
   ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(divgroup_cuda PRIVATE CUDA::cudart_static CUDA::cublas)
+target_link_libraries(divgroup_cuda PRIVATE divgroup_rounds CUDA::cudart_static CUDA::cublas)
 
 # CMake before 3.25.2 does not know nvcc's flag for C++20.
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
@@ -82,8 +82,10 @@ set_target_properties(divgroup_cuda PROPERTIES
   CUDA_VISIBILITY_PRESET hidden
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_compile_options(divgroup_cuda PRIVATE
-  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-Xcompiler=-ffp-contract=off>")
-set_source_files_properties(choose_picks.cu codes.cu raise_nearest.cu scan.cu shortlist.cu PROPERTIES
-  COMPILE_OPTIONS -Xptxas=-warn-spills)
+  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-Xcompiler=-ffp-contract=off;-Xptxas=-warn-spills>")
 target_link_options(divgroup_cuda PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--no-undefined)
+
+if(DIVGROUP_BENCHMARKS)
+  include(${PROJECT_SOURCE_DIR}/bench/gpu/target.cmake)
+endif()

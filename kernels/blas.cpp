@@ -14,7 +14,7 @@ void check_blas(cublasStatus_t status, std::string_view action) {
 
 }  // namespace
 
-Blas::Blas(const Gpu& gpu) {
+Blas::Blas(const Gpu& gpu) : gpu_(gpu) {
   cublasHandle_t handle = nullptr;
   check_blas(cublasCreate(&handle), "starting cuBLAS");
   handle_.reset(handle);
@@ -29,10 +29,13 @@ void Blas::multiply(const std::int8_t* a, std::size_t a_rows, const std::int8_t*
   const auto k = static_cast<int>(width);
   const std::int32_t one = 1;
   const std::int32_t zero = 0;
-  check_blas(cublasGemmEx(handle_.get(), CUBLAS_OP_T, CUBLAS_OP_N, m, n, k, &one, a, CUDA_R_8I, k,
-                          b, CUDA_R_8I, k, &zero, products, CUDA_R_32I, m, CUBLAS_COMPUTE_32I,
-                          CUBLAS_GEMM_DEFAULT),
-             "multiplying the codes");
+  constexpr std::string_view kAction = "multiplying the codes";
+  gpu_.queue(kAction, [&] {
+    check_blas(cublasGemmEx(handle_.get(), CUBLAS_OP_T, CUBLAS_OP_N, m, n, k, &one, a, CUDA_R_8I, k,
+                            b, CUDA_R_8I, k, &zero, products, CUDA_R_32I, m, CUBLAS_COMPUTE_32I,
+                            CUBLAS_GEMM_DEFAULT),
+               kAction);
+  });
 }
 
 }  // namespace divgroup::gpu

@@ -34,6 +34,7 @@ class Blas {
   struct Destroy {
     void operator()(cublasHandle_t handle) const { cublasDestroy(handle); }
   };
+  const Gpu& gpu_;
   std::unique_ptr<cublasContext, Destroy> handle_;
 };
 

@@ -2,16 +2,13 @@
 
 #include <string>
 
+#include "kernels/blas.hpp"
+
 namespace divgroup::gpu {
 namespace {
 
 /// The runtime would otherwise report a failure again, from the next launch.
 void clear_error() { static_cast<void>(cudaGetLastError()); }
-
-/// For clean-up, which must not throw.
-void ignore(cudaError_t status) {
-  if (status != cudaSuccess) clear_error();
-}
 
 std::string version_text(int version) {
   return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
@@ -27,6 +24,10 @@ std::string driver_problem() {
 }
 
 }  // namespace
+
+void ignore(cudaError_t status) {
+  if (status != cudaSuccess) clear_error();
+}
 
 void check(cudaError_t status, std::string_view action) {
   if (status == cudaSuccess) return;
@@ -48,6 +49,19 @@ void check(cudaError_t status, std::string_view action) {
     case cudaErrorMemoryAllocation:
       throw OutOfMemory("the GPU ran out of memory while " + std::string(action) +
                         "; free some of it, or use the CPU");
+    case cudaErrorIllegalAddress:  // the runtime documents these as fatal to the process's context
+    case cudaErrorLaunchTimeout:
+    case cudaErrorAssert:
+    case cudaErrorHardwareStackError:
+    case cudaErrorIllegalInstruction:
+    case cudaErrorMisalignedAddress:
+    case cudaErrorInvalidAddressSpace:
+    case cudaErrorInvalidPc:
+    case cudaErrorLaunchFailure:
+    case cudaErrorECCUncorrectable:
+      throw DeviceError("the GPU failed while " + std::string(action) + ": " +
+                        cudaGetErrorString(status) +
+                        "; no library in this process can use it again, so restart the process");
     default:
       throw DeviceError("the GPU failed while " + std::string(action) + ": " +
                         cudaGetErrorString(status));
@@ -71,19 +85,51 @@ CurrentDevice::CurrentDevice(int index) {
   check(cudaSetDevice(index), "selecting the device");
 }
 
+CurrentDevice::CurrentDevice(int index, std::nothrow_t /*for_clean_up*/) noexcept
+    : previous_(index) {
+  ignore(cudaGetDevice(&previous_));
+  ignore(cudaSetDevice(index));
+}
+
 CurrentDevice::~CurrentDevice() { ignore(cudaSetDevice(previous_)); }
 
-Gpu::Gpu(const GpuOptions& options)
-    : options_(options),
-      current_(options.index),
-      stream_(static_cast<cudaStream_t>(options.stream)) {
+Event::Event(unsigned flags) {
+  check(cudaEventCreateWithFlags(&event_, flags), "creating an event");
+}
+
+void Event::record(cudaStream_t stream) const {
+  check(cudaEventRecord(event_, stream), "recording an event");
+}
+
+void Event::wait() const { check(cudaEventSynchronize(event_), "running its queued work"); }
+
+void Event::hold_up(cudaStream_t stream) const {
+  check(cudaStreamWaitEvent(stream, event_, 0), "ordering two streams");
+}
+
+double Event::seconds_since(const Event& start) const {
+  float milliseconds = 0;
+  check(cudaEventElapsedTime(&milliseconds, start.event_, event_), "timing its work");
+  return milliseconds / 1e3;
+}
+
+Gpu::Gpu(const GpuOptions& options, Timings* timings)
+    : options_(options), timings_(timings), stream_(static_cast<cudaStream_t>(options.stream)) {
   if (options_.stream != nullptr) return;
   check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "creating a stream");
 }
 
 Gpu::~Gpu() {
+  blas_.reset();
   if (options_.stream == nullptr) ignore(cudaStreamDestroy(stream_));
 }
+
+const Blas& Gpu::blas() {
+  if (!blas_) blas_ = std::make_unique<Blas>(*this);
+  return *blas_;
+}
+
+void Gpu::wait() const { check(cudaStreamSynchronize(stream_), "running its queued work"); }
 
 std::size_t Gpu::l2_cache_bytes() const {
   int bytes = 0;
@@ -121,7 +167,7 @@ void Gpu::release(void* memory, std::size_t bytes) noexcept {
 void Gpu::copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) const {
   if (bytes == 0) return;
   check(cudaMemcpyAsync(to, from, bytes, kind, stream_), "copying memory");
-  check(cudaStreamSynchronize(stream_), "running its queued work");
+  wait();
 }
 
 }  // namespace divgroup::gpu

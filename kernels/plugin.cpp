@@ -1,51 +1,96 @@
 #include <optional>
 
 #include "backend/cuda_plugin.hpp"
-#include "kernels/farthest_first.hpp"
+#include "backend/order/rounds.hpp"
+#include "kernels/device_matrix.hpp"
 #include "kernels/gpu.hpp"
+#include "kernels/gpu_multiplier.hpp"
 #include "kernels/scan.hpp"
+#include "kernels/screener.hpp"
 #include "kernels/shortlist.hpp"
 
 namespace divgroup::gpu {
 namespace {
 
-/// Holds no array on the GPU between calls, so one that fails or is cancelled leaves none behind.
+/// Its stream, cuBLAS and the shortlists' work space last as long as it does. The device is current
+/// only during a call.
 class CudaBackend final : public Backend {
  public:
   CudaBackend(const GpuOptions& options, const Tuning& tuning)
-      : options_(options), tuning_(tuning) {
-    const CurrentDevice current(options.index);
+      : index_(options.index), tuning_(tuning) {
+    const CurrentDevice current(index_);
     check_kernels_load();
+    held_.emplace(options, tuning.timings);
+  }
+
+  ~CudaBackend() override {
+    const CurrentDevice current(index_, std::nothrow);
+    held_.reset();
   }
 
   std::vector<Nomination> scan(const ScanInput& input, const Tick& tick) override {
-    Gpu gpu(options_);
-    return gpu::scan(gpu, input, tick);
+    const CurrentDevice current(index_);
+    return gpu::scan(held_->gpu, input, staying_current(tick));
   }
 
-  std::vector<std::uint32_t> farthest_first(const UnitRows& rows, std::uint32_t first,
-                                            std::size_t limit, const Tick& tick) override {
-    Gpu gpu(options_);
-    return gpu::farthest_first(gpu, rows, first, limit, tuning_, tick);
+  std::vector<double> lengths(const DeviceMatrix& matrix) override {
+    const CurrentDevice current(index_);
+    return row_lengths(held_->gpu, matrix);
+  }
+
+  Order farthest_first(const Points& points, const OrderTask& task, const Tick& tick) override {
+    const CurrentDevice current(index_);
+    try {
+      return order(points, task, tuning_, tick);
+    } catch (const WrongProduct&) {
+      if (tuning_.screen != Screen::kAuto) throw;
+    }
+    Tuning with_cublas = tuning_;
+    with_cublas.screen = Screen::kCublas;
+    Order again = order(points, task, with_cublas, tick);
+    again.work.fell_back = true;
+    return again;
   }
 
   std::vector<Choice> shortlist(const CodedRows& rows, const CodedRows& columns,
                                 std::span<const float> offsets) override {
-    if (!session_) session_.emplace(options_);
-    return gpu::shortlist(session_->gpu, session_->blas, rows, columns, offsets, tuning_);
+    const CurrentDevice current(index_);
+    return held_->shortlister.run(rows, columns, offsets, tuning_);
   }
 
  private:
-  /// Shortlists are many short calls, which cannot each afford to start cuBLAS.
-  struct Session {
-    explicit Session(const GpuOptions& options) : gpu(options), blas(gpu) {}
+  struct Held {
+    Held(const GpuOptions& options, Timings* timings) : gpu(options, timings), shortlister(gpu) {}
     Gpu gpu;
-    Blas blas;
+    Shortlister shortlister;
   };
 
-  GpuOptions options_;
+  /// A caller's progress callback may choose another device.
+  [[nodiscard]] Tick staying_current(const Tick& tick) const {
+    return [this, &tick](std::uint64_t done, std::uint64_t total) {
+      try {
+        tick(done, total);
+      } catch (...) {
+        ignore(cudaSetDevice(index_));
+        throw;
+      }
+      check(cudaSetDevice(index_), "selecting the device");
+    };
+  }
+
+  Order order(const Points& points, const OrderTask& task, const Tuning& tuning, const Tick& tick) {
+    const Tick on_device = staying_current(tick);
+    Pulse pulse(on_device, task.limit);
+    ThreadTeam team(tuning.threads);
+    const std::size_t most_picks =
+        task.start.size() + std::min(task.limit, points.size() - task.start.size());
+    const auto multiplier = make_multiplier(held_->gpu, points, most_picks, tuning, team, pulse);
+    return order_in_rounds(*multiplier, points.size(), task, tuning, team, pulse);
+  }
+
+  int index_;
   Tuning tuning_;
-  std::optional<Session> session_;
+  std::optional<Held> held_;
 };
 
 std::vector<GpuDescription> list_gpus() {
@@ -69,6 +114,7 @@ std::unique_ptr<Backend> make_backend(const GpuOptions& options, const Tuning& t
 
 const divgroup::CudaPlugin* divgroup_cuda_plugin() {
   static constexpr divgroup::CudaPlugin kPlugin{DIVGROUP_VERSION, divgroup::gpu::list_gpus,
-                                                divgroup::gpu::make_backend};
+                                                divgroup::gpu::make_backend,
+                                                divgroup::gpu::gpu_holding};
   return &kPlugin;
 }

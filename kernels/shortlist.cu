@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <cub/warp/warp_reduce.cuh>
 
-#include "backend/similarity_bound.hpp"
-#include "kernels/launch.cuh"
+#include "kernels/blas.hpp"
+#include "kernels/warp.cuh"
 
 namespace divgroup::gpu {
 namespace {
@@ -43,13 +43,16 @@ struct Columns {
   unsigned padded_size;
   const float* scales;
   const float* offsets;
+  const std::int8_t* codes;
+  unsigned width;
 };
 
 /// A warp owns a row. Each lane lists the best of its share of the columns, and the warp merges the
 /// lists. Scores have the CPU's bits and better() is a total order, so the sharing does not show.
 __global__ void __launch_bounds__(kThreads)
-    shortlist_kernel(const std::int32_t* products, const float* row_scales, std::size_t rows,
-                     Columns columns, Choice* lists) {
+    shortlist_kernel(const std::int32_t* products, const std::int8_t* row_codes,
+                     const float* row_scales, std::size_t rows, Columns columns, Choice* lists,
+                     std::uint32_t* wrong_products) {
   using Reduce = cub::WarpReduce<Choice>;
   __shared__ Reduce::TempStorage reduce_storage[kWarps];
   const unsigned lane = threadIdx.x % kWarpSize;
@@ -57,10 +60,17 @@ __global__ void __launch_bounds__(kThreads)
   const std::size_t row = std::size_t{blockIdx.x} * kWarps + warp;
   if (row >= rows) return;  // the whole warp
 
+  const std::size_t sampled = (row * 7919 + rows) % columns.size;
+  const std::int32_t again = warp_sum(code_product(row_codes + row * columns.width,
+                                                   columns.codes + sampled * columns.width,
+                                                   columns.width, lane, kWarpSize));
+  if (lane == 0 && again != products[row * columns.padded_size + sampled])
+    atomicAdd(wrong_products, 1U);
+
   const float row_scale = row_scales[row];
   LaneList list;
-  const auto offer = [&](unsigned column, std::int32_t product, RowBound bound) {
-    if (column < columns.size) list.offer({filter_score(product, row_scale, bound), column});
+  const auto offer = [&](unsigned column, std::int32_t product, ColumnTerms bound) {
+    if (column < columns.size) list.offer({shortlist_score(product, row_scale, bound), column});
   };
   for (unsigned first = 4 * lane; first < columns.size; first += 4 * kWarpSize) {
     const int4 four = *reinterpret_cast<const int4*>(products + row * columns.padded_size + first);
@@ -84,52 +94,62 @@ __global__ void __launch_bounds__(kThreads)
 /// tile of products starts at any row and has a multiple of kProductStep, so a whole step more is
 /// kept.
 template <class T>
-DeviceArray<T> upload_padded(Gpu& gpu, std::span<const T> values, std::size_t width,
-                             std::size_t padded_width) {
+void upload_padded(DeviceArray<T>& to, std::span<const T> values, std::size_t width,
+                   std::size_t padded_width) {
   const std::size_t rows = values.size() / width;
   std::vector<T> padded((rows + kProductStep) * padded_width);
   for (std::size_t row = 0; row < rows; ++row) {
     std::ranges::copy(values.subspan(row * width, width), padded.data() + row * padded_width);
   }
-  return {gpu, std::span<const T>(padded)};
+  to.assign(padded);
 }
 
 }  // namespace
 
-std::vector<Choice> shortlist(Gpu& gpu, const Blas& blas, const CodedRows& rows,
-                              const CodedRows& columns, std::span<const float> offsets,
-                              const Tuning& tuning) {
+std::vector<Choice> Shortlister::run(const CodedRows& rows, const CodedRows& columns,
+                                     std::span<const float> offsets, const Tuning& tuning) {
   const std::size_t width = round_up(rows.stride(), kProductStep);
-  const auto row_codes = upload_padded(gpu, rows.codes, rows.stride(), width);
-  const auto column_codes = upload_padded(gpu, columns.codes, rows.stride(), width);
-  const auto column_scales = upload_padded(gpu, columns.scales, 1, 1);
-  const auto column_offsets = upload_padded(gpu, offsets, 1, 1);
-  const DeviceArray<float> row_scales(gpu, rows.scales);
-  const DeviceArray<Choice> lists(gpu, rows.size() * kShortlist);
+  upload_padded(row_codes_, rows.codes, rows.stride(), width);
+  upload_padded(column_codes_, columns.codes, rows.stride(), width);
+  upload_padded(column_scales_, columns.scales, 1, 1);
+  upload_padded(column_offsets_, offsets, 1, 1);
+  row_scales_.assign(rows.scales);
+  lists_.reserve(rows.size() * kShortlist);
+  wrong_products_.reserve(1);
+  gpu_.clear(wrong_products_.data(), 1);
 
   const std::size_t padded_columns = round_up(columns.size(), kProductStep);
-  const std::size_t step_bytes = kProductStep * padded_columns * sizeof(std::int32_t);
-  const auto products = fit_to_memory(gpu, product_tile_bytes(gpu), [&](std::size_t budget) {
-    const std::size_t steps =
-        std::clamp<std::size_t>(budget / step_bytes, 1, divide_up(rows.size(), kProductStep));
-    return DeviceArray<std::int32_t>(gpu, steps * kProductStep * padded_columns);
-  });
-  const std::size_t room = products.size() / padded_columns;
+  const std::size_t step = kProductStep * padded_columns;
+  const std::size_t wanted = std::min(product_tile_bytes(gpu_) / sizeof(std::int32_t),
+                                      divide_up(rows.size(), kProductStep) * step);
+  if (wanted > products_wanted_ || step > products_.size()) {
+    products_ = DeviceArray<std::int32_t>(gpu_);
+    products_wanted_ = std::max(wanted, 2 * products_wanted_);
+    products_ =
+        fit_to_memory(gpu_, products_wanted_ * sizeof(std::int32_t), [&](std::size_t budget) {
+          return DeviceArray<std::int32_t>(gpu_, std::max(step, budget / sizeof(std::int32_t)));
+        });
+  }
+  const std::size_t room = std::max(std::min(wanted, products_.size()), step) / step * kProductStep;
   const std::size_t tile_rows = tuning.tile == 0 ? room : std::min(room, tuning.tile);
 
-  const Columns view{static_cast<unsigned>(columns.size()), static_cast<unsigned>(padded_columns),
-                     column_scales.data(), column_offsets.data()};
+  const Columns view{static_cast<unsigned>(columns.size()),
+                     static_cast<unsigned>(padded_columns),
+                     column_scales_.data(),
+                     column_offsets_.data(),
+                     column_codes_.data(),
+                     static_cast<unsigned>(width)};
   for (std::size_t first = 0; first < rows.size(); first += tile_rows) {
     const std::size_t count = std::min(tile_rows, rows.size() - first);
-    blas.multiply(column_codes.data(), padded_columns, row_codes.data() + first * width,
-                  round_up(count, kProductStep), width, products.data());
-    launch(gpu, "listing the best columns", shortlist_kernel, blocks_for(count, kWarps),
-           products.data(), row_scales.data() + first, count, view,
-           lists.data() + first * kShortlist);
+    const std::int8_t* codes = row_codes_.data() + first * width;
+    gpu_.blas().multiply(column_codes_.data(), padded_columns, codes, round_up(count, kProductStep),
+                         width, products_.data());
+    launch(gpu_, "listing the best columns", shortlist_kernel, blocks_for(count, kWarps),
+           products_.data(), codes, row_scales_.data() + first, count, view,
+           lists_.data() + first * kShortlist, wrong_products_.data());
   }
-  std::vector<Choice> result(lists.size());
-  gpu.download(lists.data(), std::span(result));
-  return result;
+  if (gpu_.fetch(wrong_products_.data(), 1).front() != 0) throw DeviceError(kWrongProduct);
+  return gpu_.fetch(lists_.data(), rows.size() * kShortlist);
 }
 
 }  // namespace divgroup::gpu

@@ -1,9 +1,24 @@
+# What schedules farthest-first. The CUDA plug-in has a copy, as it uses no symbol of the library.
+add_library(divgroup_rounds STATIC
+  backend/order/batch.cpp
+  backend/order/copies.cpp
+  backend/order/rounds.cpp
+  backend/order/schedule.cpp
+  backend/order/standings.cpp
+  backend/order/tree_shape.cpp
+  support/thread_team.cpp
+)
+target_include_directories(divgroup_rounds PUBLIC ${PROJECT_SOURCE_DIR}/include .)
+target_link_libraries(divgroup_rounds PUBLIC Threads::Threads)
+
 # The library's code, which the tests and benchmarks link to reach its internals.
 add_library(divgroup_objects OBJECT
   backend/choose_backend.cpp
-  backend/cpu/batch.cpp
+  backend/cpu/coded_points.cpp
   backend/cpu/cpu_backend.cpp
-  backend/cpu/farthest_first.cpp
+  backend/cpu/cpu_multiplier.cpp
+  backend/cpu/pick_list.cpp
+  backend/cpu/row_tree.cpp
   backend/cpu/scan.cpp
   backend/cpu/shortlist.cpp
   backend/cpu/simd/kernels.cpp
@@ -19,6 +34,7 @@ add_library(divgroup_objects OBJECT
   corpus/tokens.cpp
 
   distance/distance.cpp
+  distance/space.cpp
 
   diverse/auction.cpp
   diverse/bands.cpp
@@ -63,7 +79,6 @@ add_library(divgroup_objects OBJECT
   sizes/sizes.cpp
 
   support/sort_by_count.cpp
-  support/thread_team.cpp
 
   vectors/vectors.cpp
 
@@ -92,13 +107,14 @@ add_library(divgroup_objects OBJECT
   io/vector_collector.cpp
   io/vectors_file.cpp
   io/whole_number.cpp
+  io/word_list_file.cpp
   io/writers.cpp
 )
 target_include_directories(divgroup_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_include_directories(divgroup_objects SYSTEM PUBLIC ${XXHASH_INCLUDE_DIR} ${UTF8PROC_INCLUDE_DIR})
 target_compile_definitions(divgroup_objects PUBLIC XXH_INLINE_ALL)
 target_link_libraries(divgroup_objects PUBLIC
-  fmt::fmt LibArchive::LibArchive ZLIB::ZLIB ${UTF8PROC_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
+  fmt::fmt LibArchive::LibArchive ZLIB::ZLIB ${UTF8PROC_LIBRARY} divgroup_rounds ${CMAKE_DL_LIBS})
 
 target_link_libraries(divgroup_objects PRIVATE Eigen3::Eigen nlohmann_json::nlohmann_json)
 

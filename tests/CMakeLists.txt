@@ -6,13 +6,16 @@ add_executable(divgroup_tests
   support/files.cpp
   support/generators.cpp
 
+  backend/ball_test.cpp
   backend/choose_backend_test.cpp
   backend/cpu_test.cpp
   backend/farthest_first_test.cpp
+  backend/pruning_test.cpp
+  backend/real_gpu_test.cpp
   backend/scan_test.cpp
   backend/shortlist_test.cpp
-  backend/similarity_bound_test.cpp
   corpus/count_test.cpp
+  distance/coreset_test.cpp
   distance/distance_test.cpp
   diverse/diverse_test.cpp
   encode/encode_test.cpp

@@ -32,7 +32,8 @@ class DIVGROUP_API FileError : public Error {
   std::error_code code_;
 };
 
-/// The GPU is missing, or a call on it failed. The library stays usable, on the GPU too.
+/// The GPU is missing, or a call on it failed. The library stays usable. So does the GPU, unless a
+/// kernel faulted: CUDA then refuses all work in this process, PyTorch's too, as the message says.
 class DIVGROUP_API DeviceError : public Error {
  public:
   using Error::Error;

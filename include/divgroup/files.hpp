@@ -3,7 +3,9 @@
 #include <cstdint>
 #include <filesystem>
 #include <span>
+#include <vector>
 
+#include "divgroup/distance.hpp"
 #include "divgroup/execution.hpp"
 #include "divgroup/export.hpp"
 #include "divgroup/grouping.hpp"
@@ -47,7 +49,8 @@ enum class VectorsFormat {
 };
 
 struct VectorsFileOptions {
-  /// One word a line, naming the rows of a .npy file. The other formats take none.
+  /// One word a line, naming the rows of a .npy file, which are otherwise named 0, 1, 2 and so on.
+  /// The other formats take none.
   std::filesystem::path words = {};
   VectorsFormat format = VectorsFormat::kAuto;
 };
@@ -67,6 +70,12 @@ DIVGROUP_API Grouping read_grouping(const std::filesystem::path& path,
                                     const GroupingFileOptions& options = {},
                                     const Execution& execution = {});
 
+/// Reads one word a line, as write_order() writes them, and returns their indices in `words`. It
+/// is an InputError if the file has no word, or one that `words` lacks.
+DIVGROUP_API std::vector<std::uint32_t> read_order(const std::filesystem::path& path,
+                                                   const WordList& words,
+                                                   const Execution& execution = {});
+
 // The writers leave OutputFile::commit() to the caller. They throw InputError for a word that could
 // not be read back: one that is empty, holds a tab or a line break, or starts or ends with white
 // space. No word of a corpus is like that.
@@ -80,5 +89,11 @@ DIVGROUP_API void write_grouping(const Grouping& grouping, OutputFile& file);
 /// Writes the words at the indices in `order`, one a line.
 DIVGROUP_API void write_order(const WordList& words, std::span<const std::uint32_t> order,
                               OutputFile& file);
+
+/// Writes `word<TAB>distance` for each pick, to nine significant digits.
+DIVGROUP_API void write_distances(const WordList& words, const Coreset& coreset, OutputFile& file);
+
+/// Writes `word<TAB>nearest pick` for each word that has one.
+DIVGROUP_API void write_assignment(const WordList& words, const Coreset& coreset, OutputFile& file);
 
 }  // namespace divgroup

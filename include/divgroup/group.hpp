@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "divgroup/distance.hpp"
 #include "divgroup/diverse.hpp"
 #include "divgroup/execution.hpp"
 #include "divgroup/export.hpp"
@@ -46,6 +47,7 @@ struct GroupOptions {
   std::span<const std::uint32_t> initial = {};  ///< See EntropyOptions.
   unsigned effort = kDefaultEffort;             ///< See DiverseOptions.
   double entropy_slack = 0;                     ///< See DiverseOptions.
+  Metric metric = Metric::kCosine;              ///< Only Method::kDistance takes another.
 };
 
 struct GroupResult {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <new>
 #include <span>
 #include <vector>
 
@@ -23,14 +24,29 @@ struct MatrixView {
   std::ptrdiff_t column_stride = 1;  ///< In elements. It may be negative or zero.
 };
 
+/// A matrix in a GPU's memory. Its elements must be aligned to their size.
+struct DeviceMatrix {
+  MatrixView view;
+
+  /// The cudaStream_t after whose queued work the matrix is ready; null is CUDA's legacy default
+  /// stream. A call has finished reading the matrix when it returns.
+  void* stream = nullptr;
+};
+
 /// Word vectors, held as a length and a direction: the unit vector rounded to 30 fractional bits.
 /// The similarity of two words is the 64-bit dot product of their directions. No order of summation
-/// changes an integer, so every device agrees on it. A zero row counts as a missing vector.
+/// changes an integer, so every device agrees on it. A zero row counts as a missing vector,
+/// except under Metric::kEuclidean.
 class DIVGROUP_API Vectors {
  public:
   static constexpr int kFractionBits = 30;
 
-  Vectors() = default;
+  Vectors();
+  Vectors(const Vectors& other);
+  Vectors(Vectors&& other) noexcept;
+  Vectors& operator=(const Vectors& other);
+  Vectors& operator=(Vectors&& other) noexcept;
+  ~Vectors();
 
   /// No rows yet. Throws InputError unless there are 1 to limits::kDimensions dimensions.
   explicit Vectors(std::size_t dimensions);
@@ -56,6 +72,8 @@ class DIVGROUP_API Vectors {
   [[nodiscard]] bool is_missing(std::size_t row) const { return lengths_[row] == 0; }
   [[nodiscard]] double length(std::size_t row) const { return lengths_[row]; }
 
+  [[nodiscard]] std::span<const double> lengths() const { return lengths_; }
+
   /// Rows lie one after another, padded with zeros to a multiple of four values.
   [[nodiscard]] std::size_t stride() const { return (dimensions_ + 3) / 4 * 4; }
   [[nodiscard]] std::span<const std::int32_t> direction(std::size_t row) const {
@@ -65,8 +83,25 @@ class DIVGROUP_API Vectors {
   bool operator==(const Vectors&) const = default;
 
  private:
+  /// Leaves new values unset, so that the threads which fill them are the first to touch them.
+  template <class T>
+  struct Unset {
+    using value_type = T;
+    T* allocate(std::size_t size) { return Vectors::allocate(size); }
+    void deallocate(T* values, std::size_t size) { Vectors::deallocate(values, size); }
+    bool operator==(const Unset&) const = default;
+
+    template <class U>
+    void construct(U* at) {
+      ::new (static_cast<void*>(at)) U;
+    }
+  };
+
+  static std::int32_t* allocate(std::size_t size);
+  static void deallocate(std::int32_t* values, std::size_t size);
+
   std::size_t dimensions_ = 0;
-  std::vector<std::int32_t> directions_;
+  std::vector<std::int32_t, Unset<std::int32_t>> directions_;
   std::vector<double> lengths_;
 };
 
@@ -76,7 +111,12 @@ struct WordVectors {
   Vectors vectors;
 };
 
+/// Throws InputError if a table's rows were only numbered, and most of `words` are not numbers. A
+/// join would then give the word "7" row 7, and most words nothing.
+DIVGROUP_API void check_join(const WordList& words, const WordList& table_words);
+
 /// Joins by word: row i of the result belongs to `words[i]`, and is missing if the table lacks it.
+/// It calls check_join().
 DIVGROUP_API Vectors vectors_for(const WordList& words, const WordVectors& table);
 
 }  // namespace divgroup

@@ -22,11 +22,17 @@ class DIVGROUP_API WordList {
   /// Adopts words laid end to end: word i stops at `ends[i]`, and the last stops with `bytes`.
   WordList(std::string bytes, std::vector<std::size_t> ends);
 
+  /// The words 0, 1, 2 and so on, which name token ids or rows.
+  static WordList numerals(std::size_t size);
+
   /// Throws InputError past limits::kWordBytes or limits::kWords.
   void push_back(std::string_view word);
 
   [[nodiscard]] std::size_t size() const { return ends_.size(); }
   [[nodiscard]] bool empty() const { return ends_.empty(); }
+
+  /// Whether the list is as numerals() made it.
+  [[nodiscard]] bool is_numerals() const { return numerals_ > 0 && numerals_ == size(); }
 
   /// The view lasts until the list changes.
   [[nodiscard]] std::string_view operator[](std::size_t index) const {
@@ -37,11 +43,14 @@ class DIVGROUP_API WordList {
   /// For each of `words`, the index of its first occurrence in this list, or kNoWord.
   [[nodiscard]] std::vector<std::uint32_t> find_all(const WordList& words) const;
 
-  bool operator==(const WordList&) const = default;
+  bool operator==(const WordList& other) const {
+    return bytes_ == other.bytes_ && ends_ == other.ends_;
+  }
 
  private:
   std::string bytes_;
   std::vector<std::size_t> ends_;
+  std::size_t numerals_ = 0;
 };
 
 }  // namespace divgroup

@@ -16,12 +16,6 @@ WordList words_from(const nb::iterable& words) {
   return list;
 }
 
-WordList numerals(std::size_t size) {
-  WordList list;
-  for (std::size_t id = 0; id < size; ++id) list.push_back(std::to_string(id));
-  return list;
-}
-
 nb::list to_list(const WordList& words) {
   nb::list list;
   for (std::size_t word = 0; word < words.size(); ++word) list.append(to_str(words[word]));
@@ -69,7 +63,7 @@ Vocabulary count_lines(const nb::iterable& lines, const Execution& execution) {
 void bind_words(nb::module_& module) {
   nb::class_<WordList>(module, "Words")
       .def_static("of", &words_from)
-      .def_static("numerals", &numerals, ReleasesGil())
+      .def_static("numerals", &WordList::numerals, ReleasesGil())
       .def_static("unpack", &unpack)
       .def("pack", &pack)
       .def("to_list", &to_list)

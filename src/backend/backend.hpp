@@ -3,11 +3,15 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "backend/entropy_gain.hpp"
+#include "backend/points.hpp"
 #include "backend/shortlist.hpp"
+#include "divgroup/error.hpp"
 
 // The heavy steps of the methods. The back ends in reference/, cpu/ and kernels/ implement them,
 // and give the same bytes.
@@ -28,24 +32,65 @@ struct ScanInput {
   ScanRules rules;
 };
 
-/// Directions as Vectors holds them.
-struct UnitRows {
-  const std::int32_t* data = nullptr;
-  std::size_t stride = 0;  ///< A multiple of 4, at least the dimensions. The padding is zero.
+/// Where a farthest-first order starts and stops.
+struct OrderTask {
+  std::span<const std::uint32_t> start;  ///< Distinct positions that are picked already; not empty.
+  std::size_t limit = 0;                 ///< The most new picks.
+  Gap radius = kNoGap;                   ///< A point with this gap or less is not picked.
+  bool assign = false;                   ///< Whether to find every point's nearest pick.
+};
 
-  /// The rows that take part, rising. Everything else counts positions in this list.
-  std::span<const std::uint32_t> rows;
+/// What an order took. Tests see from it that a short cut was taken.
+struct OrderWork {
+  std::uint64_t copies = 0;      ///< Points that were left out, being equal to an earlier one.
+  std::uint64_t rounds = 0;      ///< Batches of candidates.
+  std::uint64_t trees = 0;       ///< Trees of near rows that were built.
+  std::uint64_t multiplied = 0;  ///< Pairs of a row and a pick whose codes were multiplied.
+  bool fell_back = false;        ///< The fused screen failed its check, so cuBLAS did it all again.
+};
 
-  [[nodiscard]] std::size_t size() const { return rows.size(); }
-  [[nodiscard]] const std::int32_t* operator[](std::size_t position) const {
-    return data + rows[position] * stride;
+struct Order {
+  std::vector<std::uint32_t> picks;  ///< The new ones.
+  std::vector<Gap> gaps;             ///< From each of those to its nearest earlier pick.
+
+  /// If asked for, each point's nearest pick: itself if it is one, and the earliest on a tie.
+  std::vector<std::uint32_t> nearest;
+
+  OrderWork work;  ///< It differs among back ends, and is no part of the result.
+
+  bool operator==(const Order& other) const {
+    return picks == other.picks && gaps == other.gaps && nearest == other.nearest;
   }
 };
+
+/// How a GPU multiplies for farthest-first.
+enum class Screen {
+  kAuto,      ///< kFused, and kCublas if that gets a product wrong.
+  kFused,     ///< The project's own tensor-core kernel.
+  kCublas,    ///< cuBLAS, whose products go through memory.
+  kCompared,  ///< kFused, with every bit held to that of plain loops.
+};
+
+struct Timing {
+  std::size_t calls = 0;
+  double seconds = 0;
+};
+
+/// A GPU's time, by what its kernels do.
+using Timings = std::map<std::string, Timing>;
 
 /// Settings that change speed and never results. Tests vary them; 0 lets the back end choose.
 struct Tuning {
   std::size_t batch = 0;  ///< The most candidates in a round of farthest-first.
   std::size_t tile = 0;   ///< The most rows in a piece of a round's matrix product.
+
+  /// Builds a tree of near rows once there are this many picks, whatever the data looks like.
+  std::size_t tree_after = 0;
+
+  // Only a GPU reads these.
+  Screen screen = Screen::kAuto;
+  unsigned threads = 0;        ///< For the host's share.
+  Timings* timings = nullptr;  ///< Filling it makes the host wait for each kernel.
 };
 
 /// One thread at a time may use a back end.
@@ -59,14 +104,18 @@ class Backend {
   /// Each word's best operation over all groups, by the rule of better().
   virtual std::vector<Nomination> scan(const ScanInput& input, const Tick& tick) = 0;
 
-  /// The first `limit` positions, 1 <= limit <= rows.size(), of the farthest-first order: each next
-  /// pick has the lowest similarity to its most similar earlier pick, then the lowest position.
-  /// Ticks count picks.
-  virtual std::vector<std::uint32_t> farthest_first(const UnitRows& rows, std::uint32_t first,
-                                                    std::size_t limit, const Tick& tick) = 0;
+  /// The length of each row of a matrix on this back end's GPU, or NaN if the row is not finite.
+  virtual std::vector<double> lengths(const DeviceMatrix& /*matrix*/) {
+    throw InputError(
+        "only the GPU can order a DeviceMatrix; for another device, copy it to Vectors");
+  }
 
-  /// kShortlist choices for each row, best first: the columns of the highest filter_score(), with
-  /// an offset for each column. Neither side may be empty.
+  /// Each next pick has the greatest gap to its nearest earlier pick, then the lowest position.
+  /// Ticks count new picks.
+  virtual Order farthest_first(const Points& points, const OrderTask& task, const Tick& tick) = 0;
+
+  /// kShortlist choices for each row, best first: the columns of the highest shortlist_score(),
+  /// with an offset for each column. Neither side may be empty.
   virtual std::vector<Choice> shortlist(const CodedRows& rows, const CodedRows& columns,
                                         std::span<const float> offsets) = 0;
 };

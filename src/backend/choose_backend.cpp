@@ -24,6 +24,17 @@ std::unique_ptr<Backend> cpu_backend(const Execution& execution) {
   return make_cpu_backend(execution.threads, cpu::chosen_kernels());
 }
 
+std::unique_ptr<Backend> gpu_backend(const Execution& execution) {
+  return cuda_plugin().make_backend(execution.gpu, {.threads = execution.threads});
+}
+
+constexpr const char* kDisagreed =
+    "the GPU disagreed with the CPU; please report the output of `divgroup devices --check`";
+
+bool agrees(Backend& gpu, Backend& cpu, const Execution& execution) {
+  return std::ranges::all_of(cross_check(gpu, cpu, kTinyCheck, execution), &CheckResult::same);
+}
+
 /// Runs each step on the GPU until one fails there, for want of memory perhaps, and then on the
 /// CPU.
 class GpuThenCpu final : public Backend {
@@ -34,9 +45,8 @@ class GpuThenCpu final : public Backend {
   std::vector<Nomination> scan(const ScanInput& input, const Tick& tick) override {
     return attempt(&Backend::scan, input, tick);
   }
-  std::vector<std::uint32_t> farthest_first(const UnitRows& rows, std::uint32_t first,
-                                            std::size_t limit, const Tick& tick) override {
-    return attempt(&Backend::farthest_first, rows, first, limit, tick);
+  Order farthest_first(const Points& points, const OrderTask& task, const Tick& tick) override {
+    return attempt(&Backend::farthest_first, points, task, tick);
   }
   std::vector<Choice> shortlist(const CodedRows& rows, const CodedRows& columns,
                                 std::span<const float> offsets) override {
@@ -68,29 +78,41 @@ std::unique_ptr<Backend> trusted_gpu_or_cpu(
   std::unique_ptr<Backend> cpu = cpu_backend(execution);
   try {
     std::unique_ptr<Backend> gpu = make_gpu();
-    const std::vector<CheckResult> checks = cross_check(*gpu, *cpu, kTinyCheck, execution);
-    if (std::ranges::all_of(checks, &CheckResult::same)) {
-      return std::make_unique<GpuThenCpu>(std::move(gpu), std::move(cpu), execution);
-    }
-    warn(execution,
-         "using the CPU: the GPU disagreed with it; please report the output of `divgroup devices "
-         "--check`");
+    if (!agrees(*gpu, *cpu, execution)) throw DeviceError(kDisagreed);
+    return std::make_unique<GpuThenCpu>(std::move(gpu), std::move(cpu), execution);
   } catch (const DeviceError& error) {
     warn(execution, fmt::format("using the CPU: {}", error.what()));
   }
   return cpu;
 }
 
-std::unique_ptr<Backend> choose_backend(const Execution& execution, double multiply_adds) {
-  const auto make_gpu = [&] { return cuda_plugin().make_backend(execution.gpu, {}); };
+bool worth_a_gpu(const JobSize& size, unsigned threads) {
+  return size.products / resolve_threads(threads) >
+         std::max(kMultiplyAddsWorthAGpu, size.serial / 4);
+}
+
+std::unique_ptr<Backend> choose_backend(const Execution& execution, const JobSize& size) {
+  const auto make_gpu = [&] { return gpu_backend(execution); };
   if (execution.device == Device::kReference) return make_reference_backend();
   if (execution.device == Device::kCuda) return make_gpu();
-  if (execution.device == Device::kAuto &&
-      multiply_adds > kMultiplyAddsWorthAGpu * resolve_threads(execution.threads) &&
+  if (execution.device == Device::kAuto && worth_a_gpu(size, execution.threads) &&
       has_nvidia_driver()) {
     return trusted_gpu_or_cpu(execution, make_gpu);
   }
   return cpu_backend(execution);
+}
+
+std::unique_ptr<Backend> backend_holding(const DeviceMatrix& matrix, const Execution& execution) {
+  if (execution.device == Device::kCpu || execution.device == Device::kReference) {
+    return choose_backend(execution);  // which refuses the matrix
+  }
+  Execution there = execution;
+  there.gpu.index = cuda_plugin().gpu_holding(matrix);
+  std::unique_ptr<Backend> gpu = gpu_backend(there);
+  if (execution.device == Device::kAuto && !agrees(*gpu, *cpu_backend(execution), execution)) {
+    throw DeviceError(kDisagreed);
+  }
+  return gpu;
 }
 
 }  // namespace divgroup

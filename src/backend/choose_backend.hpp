@@ -8,10 +8,22 @@
 
 namespace divgroup {
 
-/// The back end that `execution` asks for. `multiply_adds` is the size of the job's matrix
-/// products, by which `auto` judges whether to start a GPU. Entropy scans have none: the CPU's take
+/// The size of a job, in multiply-adds of one CPU core. Entropy scans have none: the CPU's take
 /// O(V).
-std::unique_ptr<Backend> choose_backend(const Execution& execution, double multiply_adds = 0);
+struct JobSize {
+  double products = 0;  ///< Its matrix products, which a GPU would take over.
+  double serial = 0;    ///< What stays on one host thread either way.
+};
+
+/// Whether `auto` should start a GPU: if the CPU would spend a second on the products, and they
+/// would be a fifth of its time.
+bool worth_a_gpu(const JobSize& size, unsigned threads);
+
+/// The back end that `execution` asks for.
+std::unique_ptr<Backend> choose_backend(const Execution& execution, const JobSize& size = {});
+
+/// The same for a matrix on a GPU: that GPU's back end, which `auto` checks first.
+std::unique_ptr<Backend> backend_holding(const DeviceMatrix& matrix, const Execution& execution);
 
 /// What `auto` does with a large job: it uses the back end from `make_gpu` if that starts, agrees
 /// with the CPU on a tiny problem and does not fail later. Otherwise it uses the CPU, with a

@@ -4,10 +4,11 @@
 
 #include <algorithm>
 #include <chrono>
-#include <numeric>
 #include <string>
+#include <tuple>
 #include <utility>
 
+#include "distance/space.hpp"
 #include "divgroup/grouping.hpp"
 #include "divgroup/vectors.hpp"
 #include "entropy/measure.hpp"
@@ -53,16 +54,18 @@ std::vector<CheckResult> cross_check(Backend& tested, Backend& baseline, const C
       compare(fmt::format("scan, {} words x {} groups", size.words, size.groups), tested, baseline,
               [&](Backend& backend) { return backend.scan(table.scan_input(true), tick); }));
 
-  std::vector<std::uint32_t> all_rows(size.rows);
-  std::iota(all_rows.begin(), all_rows.end(), 0);
-  for (const auto& [name, shift] : {std::pair("spread", -0.5), std::pair("crowded", 2.0)}) {
+  const std::uint32_t first = 0;
+  for (const auto& [name, shift, metric] :
+       {std::tuple("spread", -0.5, Metric::kCosine), std::tuple("crowded", 2.0, Metric::kCosine),
+        std::tuple("Euclidean", 2.0, Metric::kEuclidean)}) {
     std::vector<float> values(size.rows * size.dimensions);
     for (float& value : values) value = static_cast<float>(random.uniform() + shift);
     const Vectors vectors(values, size.dimensions, execution);
-    const UnitRows rows{vectors.direction(0).data(), vectors.stride(), all_rows};
+    const Space space(vectors, metric);
+    const OrderTask task = {.start = {&first, 1}, .limit = size.rows - 1};
     results.push_back(compare(
         fmt::format("order, {} x {}, {}", size.rows, size.dimensions, name), tested, baseline,
-        [&](Backend& backend) { return backend.farthest_first(rows, 0, size.rows, tick); }));
+        [&](Backend& backend) { return backend.farthest_first(space.points(), task, tick); }));
   }
 
   const std::size_t side = std::min<std::size_t>(size.rows, 8191);

@@ -16,7 +16,7 @@ inline constexpr std::size_t kShortlist = 6;
 inline constexpr int kShortlistLevels = 90;
 
 /// Rows of codes from -kShortlistLevels to kShortlistLevels, padded with zeros to a multiple of 4.
-/// Every scale is a power of two. So filter_score() rounds only when it converts the product and
+/// Every scale is a power of two. So shortlist_score() rounds only when it converts the product and
 /// when it adds the offset, and gives the same bits with or without a fused multiply-add.
 struct CodedRows {
   std::span<const std::int8_t> codes;
@@ -25,6 +25,17 @@ struct CodedRows {
   [[nodiscard]] std::size_t size() const { return scales.size(); }
   [[nodiscard]] std::size_t stride() const { return codes.size() / scales.size(); }
 };
+
+/// A column's scale, and what is added to its scores.
+struct ColumnTerms {
+  float scale = 0;
+  float offset = 0;
+};
+
+DIVGROUP_HOST_DEVICE inline float shortlist_score(std::int32_t code_product, float row_scale,
+                                                  ColumnTerms column) {
+  return static_cast<float>(code_product) * column.scale * row_scale + column.offset;
+}
 
 /// An entry of a row's shortlist. Unused entries have no column.
 struct Choice {

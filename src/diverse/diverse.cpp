@@ -25,10 +25,14 @@ DiverseResult group_by_diversity(std::span<const std::uint64_t> counts, const Ve
   }
   EntropyResult start =
       group_by_entropy(counts, {options.groups, options.tolerance, options.initial}, execution);
-  const double multiply_adds = 2.0 * options.effort *
-                               static_cast<double>(counts.size() * vectors.dimensions()) *
-                               static_cast<double>(std::min(options.groups, kLargestLayer));
-  const auto for_large = choose_backend(execution, multiply_adds);
+  // In each pass a word meets a layer twice. The assignment, which stays on the host, takes about
+  // as long as meeting 20,000 words more: 70% of the time of a million words on two cores.
+  const double values =
+      1.0 * options.effort * static_cast<double>(counts.size() * vectors.dimensions());
+  const auto for_large = choose_backend(
+      execution,
+      {.products = 2 * values * static_cast<double>(std::min(options.groups, kLargestLayer)),
+       .serial = 20'000 * values});
   const auto cpu = choose_backend({.device = Device::kCpu, .threads = 1});
   DiverseResult result;
   result.group_of = diversify(

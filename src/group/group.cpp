@@ -34,6 +34,9 @@ void check(const GroupInput& input, const GroupOptions& options) {
   if (!diverse && options.method != Method::kEntropy && !options.initial.empty()) {
     throw InputError("this method cannot start from an initial grouping");
   }
+  if (options.method != Method::kDistance && options.metric != Metric::kCosine) {
+    throw InputError("only the distance method takes a metric other than cosine");
+  }
 }
 
 /// The sizes that `random` and `distance` fill, and that the other methods start from.
@@ -74,7 +77,9 @@ GroupResult group_without_pins(const GroupInput& input, const GroupOptions& opti
   }
   std::vector<std::uint32_t> group_of =
       options.method == Method::kDistance
-          ? group_by_distance(*input.vectors, {.sizes = sizes, .seed = options.seed}, execution)
+          ? group_by_distance(*input.vectors,
+                              {.sizes = sizes, .seed = options.seed, .metric = options.metric},
+                              execution)
           : group_at_random(input.counts.size(), std::move(sizes), options);
   const double bits = entropy_bits(input.counts, group_of, groups);
   return {std::move(group_of), groups, bits, entropy_bound_bits(input.counts, groups)};

@@ -33,13 +33,12 @@ WordVectors read_binary_vectors(InputFile& file, const Shape& header, const Exec
   const std::size_t vector_bytes = header.dimensions * sizeof(float);
   VectorCollector collector(file, header, NumberType::kFloat32, execution);
   std::vector<std::string_view> words;
-  std::string values;
   while (collector.rows() < header.rows) {
     report_progress(execution, kReadingVectors, file.stored_bytes_read(), file.stored_bytes());
     const std::string_view block = file.peek(kBinaryBlockBytes);
     std::string_view rest = block;
     words.clear();
-    values.clear();
+    char* values = collector.room(block.size() / vector_bytes);
     for (std::uint64_t row = collector.rows(); row < header.rows; ++row) {
       const std::string_view start = rest.substr(0, rest.find(' '));
       const std::string_view word = trim(start);  // some writers end each vector with a newline
@@ -48,11 +47,11 @@ WordVectors read_binary_vectors(InputFile& file, const Shape& header, const Exec
       if (word.empty() || holds_tab_or_line_break(word))
         fail_in_row(file, row, header, "has no word");
       words.push_back(word);
-      values += rest.substr(start.size() + 1, vector_bytes);
+      values += rest.copy(values, vector_bytes, start.size() + 1);
       rest.remove_prefix(start.size() + 1 + vector_bytes);
     }
     if (words.empty()) fail_in_row(file, collector.rows(), header, "is cut short");
-    collector.add(words, values.data());
+    collector.add(words);
     file.skip(block.size() - rest.size());
   }
   const std::string_view tail = file.peek(kBinaryBlockBytes);

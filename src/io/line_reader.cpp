@@ -1,5 +1,7 @@
 #include "io/line_reader.hpp"
 
+#include <algorithm>
+
 #include "io/messages.hpp"
 #include "io/text.hpp"
 #include "support/progress.hpp"
@@ -28,6 +30,7 @@ std::span<const Line> LineReader::next_block() {
       }
     }
     file_.skip(block.size());
+    if (lines_read_ == 0) lines_.reserve(std::ranges::count(block, line_end_) + 1);
     while (!block.empty()) {
       const std::string_view text = block.substr(0, block.find(line_end_));
       block.remove_prefix(std::min(text.size() + 1, block.size()));

@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "io/line_reader.hpp"
 #include "io/messages.hpp"
 #include "io/signatures.hpp"
 #include "io/text.hpp"
 #include "io/vector_formats.hpp"
+#include "io/word_list_file.hpp"
 #include "support/progress.hpp"
 
 // NumPy's .npy format: a signature, a version, the header's length, the header, which is a Python
@@ -93,22 +93,9 @@ NpyHeader read_header(InputFile& file) {
   return header;
 }
 
-WordList read_words(InputFile& file, const Execution& execution) {
-  begin_text(file);
-  LineReader reader(file, "reading words", execution);
-  WordList words;
-  for (auto lines = reader.next_block(); !lines.empty(); lines = reader.next_block()) {
-    for (const Line& line : lines) {
-      check_word(file, line.number, trim(line.text));
-      words.push_back(trim(line.text));
-    }
-  }
-  return words;
-}
-
 /// Copies rows from `first` on, until `rows` is full, out of a matrix stored column by column.
 void gather_rows(std::string_view columns, const NpyHeader& header, std::size_t first,
-                 std::string& rows) {
+                 std::span<char> rows) {
   const std::size_t width = size_of(header.type);
   const std::size_t row_bytes = header.shape.dimensions * width;
   for (std::size_t column = 0; column < header.shape.dimensions; ++column) {
@@ -121,14 +108,14 @@ void gather_rows(std::string_view columns, const NpyHeader& header, std::size_t 
 
 }  // namespace
 
-WordVectors read_npy_vectors(InputFile& file, InputFile& words, const Execution& execution) {
+WordVectors read_npy_vectors(InputFile& file, InputFile* words, const Execution& execution) {
   const NpyHeader header = read_header(file);
   const Shape& shape = header.shape;
   const std::size_t width = size_of(header.type);
   check_shape(file, shape, width);
-  const WordList names = read_words(words, execution);
-  if (names.size() != shape.rows) {
-    fail_at(file, kWholeFile, "it has {} rows, but {} has {} words; {}", shape.rows, words.name(),
+  const WordList names = words != nullptr ? read_word_list(*words, execution).words : WordList();
+  if (words != nullptr && names.size() != shape.rows) {
+    fail_at(file, kWholeFile, "it has {} rows, but {} has {} words; {}", shape.rows, words->name(),
             names.size(),
             names.size() == shape.dimensions ? "save the matrix transposed"
                                              : "give one word a line for each row");
@@ -144,12 +131,16 @@ WordVectors read_npy_vectors(InputFile& file, InputFile& words, const Execution&
 
   VectorCollector collector(file, shape, header.type, execution);
   std::vector<std::string_view> batch;
-  std::string values;
+  std::vector<std::string> numbers;
   for (std::size_t first = 0; first < shape.rows; first += batch.size()) {
     report_progress(execution, kReadingVectors, first, shape.rows);
     batch.resize(std::min(shape.rows - first, kBatchBytes / row_bytes));
-    for (std::size_t row = 0; row < batch.size(); ++row) batch[row] = names[first + row];
-    values.resize(batch.size() * row_bytes);
+    numbers.resize(words == nullptr ? batch.size() : 0);
+    for (std::size_t row = 0; row < batch.size(); ++row) {
+      batch[row] =
+          words != nullptr ? names[first + row] : numbers[row] = std::to_string(first + row);
+    }
+    const std::span values(collector.room(batch.size()), batch.size() * row_bytes);
     if (header.fortran_order) {
       gather_rows(columns, header, first, values);
     } else if (file.read(values.data(), values.size()) < values.size()) {
@@ -158,10 +149,12 @@ WordVectors read_npy_vectors(InputFile& file, InputFile& words, const Execution&
     for (std::size_t at = 0; header.big_endian && at < values.size(); at += width) {
       std::reverse(values.data() + at, values.data() + at + width);
     }
-    collector.add(batch, values.data());
+    collector.add(batch);
   }
   if (!file.peek(1).empty()) fail_as_damaged(file, "it holds more values than its header says");
-  return collector.finish();
+  WordVectors table = collector.finish();
+  if (words == nullptr) table.words = WordList::numerals(shape.rows);
+  return table;
 }
 
 }  // namespace divgroup

@@ -10,7 +10,7 @@ Vocabulary parse_counts(InputFile& file, TableFormat format, const Execution& ex
 
 Grouping parse_grouping(InputFile& file, TableFormat format, const Execution& execution);
 
-/// `words` names the rows of a .npy file, and is null for the other formats.
+/// `words` names the rows of a .npy file, or is null.
 WordVectors parse_vectors(InputFile& file, InputFile* words, VectorsFormat format,
                           const Execution& execution);
 

@@ -129,7 +129,6 @@ WordVectors read_text_vectors(InputFile& file, const std::optional<Shape>& heade
                             execution);
   ThreadTeam team(execution.threads);
   std::vector<std::string_view> words;
-  std::vector<float> values;
   bool warned = false;
   while (!lines.empty()) {
     const std::size_t rows = std::min(lines.size(), kValuesPerBatch / dimensions);
@@ -138,7 +137,7 @@ WordVectors read_text_vectors(InputFile& file, const std::optional<Shape>& heade
               "the header says {} vectors, but more follow; mend the header", header->rows);
     }
     words.resize(rows);
-    values.resize(rows * dimensions);
+    auto* values = reinterpret_cast<float*>(collector.room(rows));
     team.run_ranges(
         rows, kValuesPerParseTask / dimensions + 1, [&](auto begin, auto end, unsigned) {
           for (std::size_t row = begin; row < end; ++row) {
@@ -153,7 +152,7 @@ WordVectors read_text_vectors(InputFile& file, const std::optional<Shape>& heade
                                  excerpt(*odd), dimensions));
       warned = true;
     }
-    collector.add(words, reinterpret_cast<char*>(values.data()));
+    collector.add(words);
     lines = rows < lines.size() ? lines.subspan(rows) : reader.next_block();
   }
   if (header && collector.rows() < header->rows) {

@@ -1,13 +1,14 @@
 #include "io/vector_collector.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
 #include "divgroup/limits.hpp"
 #include "io/messages.hpp"
 #include "io/text.hpp"
-#include "support/large_vector.hpp"
 #include "support/progress.hpp"
+#include "support/thread_team.hpp"
 
 namespace divgroup {
 namespace {
@@ -51,11 +52,6 @@ void check_shape(const InputFile& file, const Shape& shape, std::size_t value_by
   }
 }
 
-std::size_t size_of(NumberType type) {
-  if (type == NumberType::kFloat64) return 8;
-  return type == NumberType::kFloat32 ? 4 : 2;
-}
-
 VectorCollector::VectorCollector(const InputFile& file, const Shape& shape, NumberType type,
                                  const Execution& execution)
     : file_(file),
@@ -64,10 +60,22 @@ VectorCollector::VectorCollector(const InputFile& file, const Shape& shape, Numb
       execution_(execution),
       result_{{}, Vectors(shape.dimensions)},
       reserved_(shape.rows != 0 && file.size()) {
-  if (reserved_) result_.vectors.reserve(shape.rows);
+  if (!reserved_) return;
+  result_.vectors.reserve(shape.rows);
+  index_.reserve(shape.rows);
 }
 
-void VectorCollector::add(std::span<const std::string_view> words, char* values) {
+char* VectorCollector::room(std::size_t rows) {
+  filling_.resize(std::max(filling_.size(), rows * row_bytes_));
+  return filling_.data();
+}
+
+void VectorCollector::add(std::span<const std::string_view> words) {
+  char* values = filling_.data();
+  const std::vector<HashedWord> hashed(words.begin(), words.end());
+  const std::size_t known = result_.words.size();
+  std::vector<std::uint32_t> indices;
+  index_.find_or_append_all(result_.words, hashed, indices);
   const bool finite = all_finite({values, words.size() * row_bytes_}, type_);
   std::size_t kept = 0;
   for (std::size_t row = 0; row < words.size(); ++row, ++rows_) {
@@ -77,8 +85,7 @@ void VectorCollector::add(std::span<const std::string_view> words, char* values)
               "row {} (counting from 0), the vector of {}, holds NaN or infinity; mend or drop it",
               rows_, excerpt(words[row]));
     }
-    const std::size_t known = result_.words.size();
-    if (index_.find_or_append(result_.words, words[row]) == known) {
+    if (indices[row] == known + kept) {
       if (kept != row) std::memcpy(values + kept * row_bytes_, vector, row_bytes_);
       ++kept;
     } else if (first_repeat_.empty()) {
@@ -87,7 +94,14 @@ void VectorCollector::add(std::span<const std::string_view> words, char* values)
   }
 
   const std::string_view fresh(values, kept * row_bytes_);
-  if (reserved_) return append(fresh);
+  if (reserved_) {
+    wait_for_append();
+    filling_.swap(appending_);
+    const bool alone = resolve_threads(execution_.threads) == 1;
+    append_ = std::async(alone ? std::launch::deferred : std::launch::async,
+                         [this, fresh] { append(fresh); });
+    return;
+  }
   if (slabs_.empty()) {
     slabs_.emplace_back(fresh);  // all that a small file needs
     return;
@@ -109,7 +123,12 @@ void VectorCollector::append(std::string_view values) {
                          {.threads = execution_.threads});
 }
 
+void VectorCollector::wait_for_append() {
+  if (append_.valid()) append_.get();
+}
+
 WordVectors VectorCollector::finish() {
+  wait_for_append();
   result_.vectors.reserve(result_.words.size());
   for (; !slabs_.empty(); slabs_.pop_front()) {
     report_progress(execution_, "normalising", result_.vectors.size(), result_.words.size());

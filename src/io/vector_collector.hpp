@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <future>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,6 +12,8 @@
 #include "divgroup/execution.hpp"
 #include "divgroup/vectors.hpp"
 #include "io/input_file.hpp"
+#include "support/large_vector.hpp"
+#include "vectors/normalise.hpp"
 #include "vocabulary/word_index.hpp"
 
 namespace divgroup {
@@ -27,9 +30,6 @@ struct Shape {
 /// takes at least `value_bytes`.
 void check_shape(const InputFile& file, const Shape& shape, std::size_t value_bytes);
 
-/// The bytes that a value takes.
-std::size_t size_of(NumberType type);
-
 /// Gathers the rows of a vectors file as they are read, in little more memory than the result.
 class VectorCollector {
  public:
@@ -37,8 +37,11 @@ class VectorCollector {
   VectorCollector(const InputFile& file, const Shape& shape, NumberType type,
                   const Execution& execution);
 
-  /// Adds a row for each word from `values`, where they lie end to end. Overwrites `values`.
-  void add(std::span<const std::string_view> words, char* values);
+  /// Room for the values of the next rows, end to end. It is aligned for any number type.
+  char* room(std::size_t rows);
+
+  /// Adds a row for each word from the room(). They are normalised while the caller reads on.
+  void add(std::span<const std::string_view> words);
 
   /// The rows added so far, repeated words included.
   [[nodiscard]] std::uint64_t rows() const { return rows_; }
@@ -47,6 +50,7 @@ class VectorCollector {
 
  private:
   void append(std::string_view values);
+  void wait_for_append();
 
   const InputFile& file_;
   NumberType type_;
@@ -61,6 +65,10 @@ class VectorCollector {
   /// its header, rows wait here until their number is known.
   bool reserved_;
   std::deque<std::string> slabs_;
+
+  LargeVector<char> filling_;
+  LargeVector<char> appending_;
+  std::future<void> append_;  // last, because it must end before the others do
 };
 
 }  // namespace divgroup

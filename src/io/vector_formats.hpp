@@ -19,7 +19,8 @@ WordVectors read_text_vectors(InputFile& file, const std::optional<Shape>& heade
 /// `header` is the first line.
 WordVectors read_binary_vectors(InputFile& file, const Shape& header, const Execution& execution);
 
-WordVectors read_npy_vectors(InputFile& file, InputFile& words, const Execution& execution);
+/// Without `words`, the rows are numbered.
+WordVectors read_npy_vectors(InputFile& file, InputFile* words, const Execution& execution);
 
 /// How many fields at the end of a line are numbers. The first field is a word, whatever it holds.
 std::size_t count_trailing_numbers(std::string_view line);

@@ -59,10 +59,7 @@ WordVectors parse_vectors(InputFile& file, InputFile* words, VectorsFormat forma
                           const Execution& execution) {
   using enum VectorsFormat;
   if (format == kNpy || (format == kAuto && file.peek(kNpySignature.size()) == kNpySignature)) {
-    if (words == nullptr) {
-      fail_at(file, kWholeFile, "a .npy file holds no words; name its rows with --words FILE");
-    }
-    return read_npy_vectors(file, *words, execution);
+    return read_npy_vectors(file, words, execution);
   }
 
   // The zero bytes of binary floats could pass for UTF-16, which a readable header rules out.

@@ -39,6 +39,18 @@ class RowWriter {
     end_line(std::to_chars(end, end + kMostDigits, value).ptr);
   }
 
+  void write(std::string_view word, double value) {
+    char* end = put(word);
+    *end++ = '\t';
+    end_line(std::to_chars(end, end + kMostDigits, value, std::chars_format::general, 9).ptr);
+  }
+
+  void write(std::string_view word, std::string_view other) {
+    char* end = put(word);
+    *end++ = '\t';
+    end_line(put(other, end));
+  }
+
   void flush() {
     const std::string_view piece(buffer_.get(), used_);
     // Readers drop one byte-order mark and take what follows it as text, whatever it looks like.
@@ -49,7 +61,9 @@ class RowWriter {
   }
 
  private:
-  char* put(std::string_view word) {
+  char* put(std::string_view word) { return put(word, buffer_.get() + used_); }
+
+  char* put(std::string_view word, char* at) const {
     if (word.empty() || is_blank(word.front()) || is_blank(word.back()) ||
         (may_hold_breaks_ && holds_tab_or_line_break(word))) {
       throw InputError(fmt::format(
@@ -57,7 +71,7 @@ class RowWriter {
           "break, or start or end with white space; rename it",
           excerpt(word)));
     }
-    return std::ranges::copy(word, buffer_.get() + used_).out;
+    return std::ranges::copy(word, at).out;
   }
 
   void end_line(char* end) {
@@ -68,8 +82,8 @@ class RowWriter {
 
   OutputFile& file_;
   bool may_hold_breaks_;
-  std::unique_ptr<char[]> buffer_ =
-      std::make_unique_for_overwrite<char[]>(kPieceBytes + limits::kWordBytes + kMostDigits + 2);
+  std::unique_ptr<char[]> buffer_ = std::make_unique_for_overwrite<char[]>(
+      kPieceBytes + 2 * limits::kWordBytes + kMostDigits + 2);
   std::size_t used_ = 0;
   bool at_start_ = true;
 };
@@ -78,9 +92,17 @@ template <class Value>
 void write_table(const WordList& words, std::span<const Value> values, OutputFile& file) {
   RowWriter writer(words, file);
   for (std::size_t index = 0; index < words.size(); ++index) {
-    writer.write(words[index], values[index]);
+    writer.write(words[index], std::uint64_t{values[index]});
   }
   writer.flush();
+}
+
+std::string_view word_at(const WordList& words, std::size_t index) {
+  if (index >= words.size()) {
+    throw InputError(
+        fmt::format("cannot write an order: no word {} among {}", index, words.size()));
+  }
+  return words[index];
 }
 
 }  // namespace
@@ -95,11 +117,31 @@ void write_grouping(const Grouping& grouping, OutputFile& file) {
 
 void write_order(const WordList& words, std::span<const std::uint32_t> order, OutputFile& file) {
   RowWriter writer(words, file);
-  for (const std::uint32_t index : order) {
-    if (index >= words.size()) {
-      throw InputError(fmt::format("write_order: no word {} among {}", index, words.size()));
-    }
-    writer.write(words[index]);
+  for (const std::uint32_t index : order) writer.write(word_at(words, index));
+  writer.flush();
+}
+
+void write_distances(const WordList& words, const Coreset& coreset, OutputFile& file) {
+  if (coreset.distances.size() != coreset.picks.size()) {
+    throw InputError(fmt::format("write_distances: {} picks but {} distances", coreset.picks.size(),
+                                 coreset.distances.size()));
+  }
+  RowWriter writer(words, file);
+  for (std::size_t i = 0; i < coreset.picks.size(); ++i) {
+    writer.write(word_at(words, coreset.picks[i]), coreset.distances[i]);
+  }
+  writer.flush();
+}
+
+void write_assignment(const WordList& words, const Coreset& coreset, OutputFile& file) {
+  if (coreset.nearest.size() != words.size()) {
+    throw InputError(fmt::format("write_assignment: {} words but {} nearest picks", words.size(),
+                                 coreset.nearest.size()));
+  }
+  RowWriter writer(words, file);
+  for (std::size_t row = 0; row < words.size(); ++row) {
+    if (coreset.nearest[row] == kNoWord) continue;
+    writer.write(words[row], word_at(words, coreset.nearest[row]));
   }
   writer.flush();
 }

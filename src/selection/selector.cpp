@@ -171,6 +171,9 @@ Selector::Selector() : Selector(WordVectors{}) {}
 Selector::Selector(Vectors vectors) : Selector(WordVectors{{}, std::move(vectors)}) {}
 
 Selector::Selector(WordVectors table) {
+  if (table.words.is_numerals()) {
+    throw InputError("selection finds vectors by word; name the matrix's rows with --words FILE");
+  }
   if (!table.words.empty() && table.words.size() != table.vectors.size()) {
     throw InputError(
         fmt::format("Selector: {} words but {} vectors", table.words.size(), table.vectors.size()));

@@ -7,12 +7,15 @@
 #include <new>
 #include <vector>
 
+#include "support/rounding.hpp"
+
 namespace divgroup {
+
+inline constexpr std::size_t kHugePage = 1 << 21;
 
 /// Asks for huge pages under fresh memory. For tables of many megabytes, that saves most of the
 /// page faults and TLB misses, which otherwise take a third of a run. It is only a hint.
 inline void advise_huge_pages(const void* data, std::size_t bytes) {
-  constexpr std::uintptr_t kHugePage = 1 << 21;
   const std::uintptr_t skipped = -reinterpret_cast<std::uintptr_t>(data) % kHugePage;
   if (bytes < skipped + kHugePage) return;
   madvise(const_cast<char*>(static_cast<const char*>(data)) + skipped,
@@ -29,23 +32,30 @@ Container large_container(std::size_t size) {
   return container;
 }
 
-/// Aligns to cache lines, asks for huge pages, and leaves elements uninitialised unless a value is
-/// given, so that the threads which fill an array are the first to touch it.
+/// Aligns to cache lines, or to the huge pages that it asks for, and leaves elements uninitialised
+/// unless a value is given, so that the threads which fill an array are the first to touch it.
 template <class T>
 struct LargeAllocator {
   using value_type = T;
-  static constexpr std::align_val_t kAlignment{64};
 
   LargeAllocator() = default;
   template <class U>
   explicit LargeAllocator(const LargeAllocator<U>& /*other*/) {}
 
+  static std::align_val_t alignment(std::size_t size) {
+    return std::align_val_t{size * sizeof(T) < kHugePage * 3 / 4 ? 64 : kHugePage};
+  }
+
+  /// Leaves room to round a size up.
+  static constexpr std::size_t max_size() { return (PTRDIFF_MAX - kHugePage) / sizeof(T); }
+
   T* allocate(std::size_t size) {
-    void* data = operator new(size * sizeof(T), kAlignment);
-    advise_huge_pages(data, size * sizeof(T));
+    const std::size_t bytes = round_up(size * sizeof(T), static_cast<std::size_t>(alignment(size)));
+    void* data = operator new(bytes, alignment(size));
+    advise_huge_pages(data, bytes);
     return static_cast<T*>(data);
   }
-  void deallocate(T* data, std::size_t /*size*/) { operator delete(data, kAlignment); }
+  void deallocate(T* data, std::size_t size) { operator delete(data, alignment(size)); }
 
   template <class U>
   void construct(U* at) {

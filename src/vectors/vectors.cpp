@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <cmath>
 #include <cstring>
 
@@ -13,22 +11,12 @@
 #include "support/large_vector.hpp"
 #include "support/progress.hpp"
 #include "support/thread_team.hpp"
+#include "vectors/normalise.hpp"
 
 namespace divgroup {
 namespace {
 
-constexpr std::size_t kLanes = 4;  // Vectors::stride() is a multiple of this
 constexpr std::size_t kValuesPerTask = 1 << 15;
-
-/// A half's bits, shifted into a float, give its value times 2^-112, subnormals included.
-double from_float16(std::uint16_t bits) {
-  const std::uint32_t sign = (bits & 0x8000U) << 16;
-  const std::uint32_t size = (bits & 0x7fffU) << 13;
-  const std::uint32_t not_finite = (bits & 0x7c00U) == 0x7c00U ? 0x7f800000U : 0;
-  return std::bit_cast<float>(sign | size | not_finite) * 0x1p112F;
-}
-
-double from_bfloat16(std::uint16_t bits) { return std::bit_cast<float>(std::uint32_t{bits} << 16); }
 
 template <class Stored, class Convert>
 void load_as(const MatrixView& matrix, std::size_t row, Convert convert, double* values) {
@@ -61,39 +49,16 @@ void load_row(const MatrixView& matrix, std::size_t row, double* values) {
   }
 }
 
-/// The order of this sum is part of the definition of a direction.
-double sum_of_squares(std::span<const double> values) {
-  std::array<double, kLanes> sums = {};
-  for (std::size_t at = 0; at < values.size(); at += kLanes) {
-    for (std::size_t lane = 0; lane < kLanes; ++lane) {
-      sums[lane] += values[at + lane] * values[at + lane];
-    }
-  }
-  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
-}
-
 /// Writes the direction of a padded row and returns its length, or NaN if a value is not finite.
 double normalise(std::span<double> values, std::int32_t* direction) {
-  int exponent = 0;
-  double squares = sum_of_squares(values);
-  if (std::isnan(squares) || squares < 0x1p-600 || squares > 0x1p600) {  // near the ends of double
-    double largest = 0;
-    for (const double value : values) {
-      if (!std::isfinite(value)) return std::nan("");
-      largest = std::max(largest, std::abs(value));
-    }
-    if (largest == 0) return 0;
-    exponent = std::ilogb(largest);
-    for (double& value : values) value = std::ldexp(value, -exponent);
-    squares = sum_of_squares(values);
+  const RowLength length = length_of(values.size(), [&](std::size_t i) { return values[i]; });
+  if (std::isnan(length.scaled)) return length.scaled;
+  if (length.exponent != 0) {
+    for (double& value : values) value = std::ldexp(value, -length.exponent);
   }
-  constexpr double kRoundToEven = 0x1.8p52;
-  const double length = std::sqrt(squares);
-  const double scale = (1 << Vectors::kFractionBits) / length;
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    direction[i] = static_cast<std::int32_t>((values[i] * scale + kRoundToEven) - kRoundToEven);
-  }
-  return exponent == 0 ? length : std::ldexp(length, exponent);
+  const double scale = length.scale();
+  for (std::size_t i = 0; i < values.size(); ++i) direction[i] = direction_of(values[i], scale);
+  return length.length();
 }
 
 void check_rows(std::size_t rows) {
@@ -104,11 +69,31 @@ void check_rows(std::size_t rows) {
 
 }  // namespace
 
-Vectors::Vectors(std::size_t dimensions) : dimensions_(dimensions) {
+void check_matrix_shape(std::size_t rows, std::size_t dimensions) {
   if (dimensions == 0 || dimensions > limits::kDimensions) {
     throw InputError(fmt::format("vectors have {} dimensions; they need 1 to {}", dimensions,
                                  limits::kDimensions));
   }
+  check_rows(rows);
+}
+
+void check_finite_row(std::size_t row, double length) {
+  if (std::isnan(length)) {
+    throw InputError(
+        fmt::format("row {} (counting from 0) holds NaN or infinity; mend or drop it", row));
+  }
+}
+
+// In a caller's unoptimised build, each of these would call the allocator for every value.
+Vectors::Vectors() = default;
+Vectors::Vectors(const Vectors& other) = default;
+Vectors::Vectors(Vectors&& other) noexcept = default;
+Vectors& Vectors::operator=(const Vectors& other) = default;
+Vectors& Vectors::operator=(Vectors&& other) noexcept = default;
+Vectors::~Vectors() = default;
+
+Vectors::Vectors(std::size_t dimensions) : dimensions_(dimensions) {
+  check_matrix_shape(0, dimensions);
 }
 
 Vectors::Vectors(const MatrixView& matrix, const Execution& execution) : Vectors(matrix.columns) {
@@ -129,11 +114,18 @@ Vectors::Vectors(std::span<const float> values, std::size_t dimensions, const Ex
          execution);
 }
 
+std::int32_t* Vectors::allocate(std::size_t size) {
+  return LargeAllocator<std::int32_t>().allocate(size);
+}
+
+void Vectors::deallocate(std::int32_t* values, std::size_t size) {
+  LargeAllocator<std::int32_t>().deallocate(values, size);
+}
+
 void Vectors::reserve(std::size_t rows) {
   check_rows(rows);
   directions_.reserve(rows * stride());
   lengths_.reserve(rows);
-  advise_huge_pages(directions_.data(), directions_.capacity() * sizeof(std::int32_t));
 }
 
 void Vectors::append(const MatrixView& matrix, const Execution& execution) {
@@ -154,10 +146,7 @@ void Vectors::append(const MatrixView& matrix, const Execution& execution) {
     for (std::size_t row = begin; row < end; ++row) {
       load_row(matrix, row, values.data());
       lengths_[old_rows + row] = normalise(values, &directions_[(old_rows + row) * stride()]);
-      if (std::isnan(lengths_[old_rows + row])) {
-        throw InputError(fmt::format(
-            "row {} (counting from 0) holds NaN or infinity; mend or drop it", old_rows + row));
-      }
+      check_finite_row(old_rows + row, lengths_[old_rows + row]);
     }
   };
   try {
@@ -176,17 +165,35 @@ Vectors Vectors::select(std::span<const std::uint32_t> rows) const {
   selected.directions_.resize(rows.size() * stride());
   selected.lengths_.resize(rows.size());
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (rows[i] == kNoWord) continue;
-    if (rows[i] >= size()) {
+    if (rows[i] != kNoWord && rows[i] >= size()) {
       throw InputError(fmt::format("Vectors: no row {} among {}", rows[i], size()));
     }
-    std::ranges::copy(direction(rows[i]), &selected.directions_[i * stride()]);
+    std::int32_t* to = selected.directions_.data() + i * stride();
+    if (rows[i] == kNoWord) {
+      std::fill_n(to, stride(), 0);
+      continue;
+    }
+    std::copy_n(direction(rows[i]).data(), stride(), to);
     selected.lengths_[i] = lengths_[rows[i]];
   }
   return selected;
 }
 
+void check_join(const WordList& words, const WordList& table_words) {
+  if (!table_words.is_numerals()) return;
+  std::size_t numbers = 0;
+  for (std::size_t word = 0; word < words.size(); ++word) {
+    numbers += words[word].find_first_not_of("0123456789") == std::string_view::npos ? 1 : 0;
+  }
+  if (2 * numbers < words.size()) {
+    throw InputError(
+        "the matrix's rows have only their numbers for words, and most of these words are not "
+        "token ids; name its rows with --words FILE");
+  }
+}
+
 Vectors vectors_for(const WordList& words, const WordVectors& table) {
+  check_join(words, table.words);
   return table.vectors.select(table.words.find_all(words));
 }
 

@@ -65,6 +65,8 @@ class WordIndex {
   void find_or_append_all(WordList& words, std::span<const HashedWord> batch,
                           std::vector<std::uint32_t>& indices);
 
+  void reserve(std::size_t words);
+
  private:
   struct Slot {
     std::uint32_t tag = 0;
@@ -87,7 +89,6 @@ class WordIndex {
                            std::vector<std::uint32_t>& indices, const Find& find_one) const;
 
   std::uint32_t append(WordList& words, const HashedWord& word);
-  void reserve(std::size_t words);
 
   LargeVector<Slot> slots_ = LargeVector<Slot>(16);  // a power of two, at most half full
 };

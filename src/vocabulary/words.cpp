@@ -20,6 +20,13 @@ WordList::WordList(std::string bytes, std::vector<std::size_t> ends)
   if (begin != bytes_.size()) throw InputError("WordList: the last word must end with the bytes");
 }
 
+WordList WordList::numerals(std::size_t size) {
+  WordList list;
+  for (std::size_t number = 0; number < size; ++number) list.push_back(std::to_string(number));
+  list.numerals_ = size;
+  return list;
+}
+
 void WordList::push_back(std::string_view word) {
   check_word_count(size() + 1);
   check_word_bytes(word.size());

@@ -6,18 +6,21 @@ set(root ${PROJECT_SOURCE_DIR}/../..)
 set(gtest /usr/src/googletest/googletest)
 include(${root}/cmake/settings.cmake)
 
-file(GLOB cpu_sources ${root}/src/backend/cpu/*.cpp)
+file(GLOB cpu_sources ${root}/src/backend/cpu/*.cpp ${root}/src/backend/order/*.cpp)
 add_executable(arm_tests
   ${cpu_sources}
   ${root}/src/backend/cpu/simd/kernels.cpp
   ${root}/src/backend/reference/reference_backend.cpp
+  ${root}/src/distance/space.cpp
   ${root}/src/entropy/partners.cpp
   ${root}/src/support/sort_by_count.cpp
   ${root}/src/support/thread_team.cpp
   ${root}/src/vectors/vectors.cpp
   ${root}/src/vocabulary/word_index.cpp
   ${root}/src/vocabulary/words.cpp
+  ${root}/tests/backend/ball_test.cpp
   ${root}/tests/backend/cpu_test.cpp
+  ${root}/tests/backend/pruning_test.cpp
   ${root}/tests/support/generators.cpp
   ${gtest}/src/gtest-all.cc
   ${gtest}/src/gtest_main.cc

@@ -26,10 +26,9 @@ class PretendBackend final : public Backend {
   std::vector<Nomination> scan(const ScanInput& input, const Tick& tick) override {
     return make_reference_backend()->scan(input, tick);
   }
-  std::vector<std::uint32_t> farthest_first(const UnitRows& rows, std::uint32_t first,
-                                            std::size_t limit, const Tick& tick) override {
-    auto order = make_reference_backend()->farthest_first(rows, first, limit, tick);
-    meddle_(order);
+  Order farthest_first(const Points& points, const OrderTask& task, const Tick& tick) override {
+    Order order = make_reference_backend()->farthest_first(points, task, tick);
+    meddle_(order.picks);
     return order;
   }
   std::vector<Choice> shortlist(const CodedRows& rows, const CodedRows& columns,
@@ -43,14 +42,16 @@ class PretendBackend final : public Backend {
 
 class AutoDevice : public testing::Test {
  protected:
-  /// Orders nine rows as `auto` would with such a GPU, and expects the right order.
+  /// Makes nine picks as `auto` would with such a GPU, and expects the right order.
   void order_with(const PretendBackend::Meddle& meddle) {
     Random random(1);
-    const RowSet set(random, 9, 3, VectorShape::kSpread);
+    const RowSet set(random, 10, 3, VectorShape::kSpread);
+    const std::uint32_t start[] = {0};
+    const OrderTask task = {.start = start, .limit = 9};
     const auto chosen =
         trusted_gpu_or_cpu(execution, [&] { return std::make_unique<PretendBackend>(meddle); });
-    EXPECT_EQ(chosen->farthest_first(set.unit_rows(), 0, 9, ignore_tick),
-              make_reference_backend()->farthest_first(set.unit_rows(), 0, 9, ignore_tick));
+    EXPECT_EQ(chosen->farthest_first(set.points(), task, ignore_tick),
+              make_reference_backend()->farthest_first(set.points(), task, ignore_tick));
   }
 
   std::vector<std::string> warnings;
@@ -84,7 +85,7 @@ TEST_F(AutoDevice, FallsBackWithAWarningWhenTheGpuDoesNotStart) {
 
 TEST_F(AutoDevice, UsesTheCpuSilentlyWithoutADriverWhichCudaNames) {
   if (has_nvidia_driver()) GTEST_SKIP() << "this machine has a driver";
-  EXPECT_NE(choose_backend(execution, 1e18), nullptr);
+  EXPECT_NE(choose_backend(execution, {.products = 1e18}), nullptr);
   EXPECT_THAT(warnings, ElementsAre());
   EXPECT_THAT([] { choose_backend({.device = Device::kCuda}); },
               ThrowsMessage<DeviceError>(HasSubstr("no NVIDIA driver")));

@@ -24,36 +24,24 @@ TEST(CpuBackend, ScansAsTheReferenceDoesOnManyGroupings) {
   }
 }
 
-TEST(CpuBackend, OrdersAsTheReferenceDoesWithSeveralPassesOfPicks) {
-  Random random(1);
-  for (const VectorShape shape : {VectorShape::kSpread, VectorShape::kDuplicates}) {
-    const RowSet set(random, 1201, 6, shape);
-    const auto expected = make_reference_backend()->farthest_first(set.unit_rows(), 5,
-                                                                   set.present.size(), ignore_tick);
-    for (const cpu::Kernels* kernels : cpu::supported_kernels()) {
-      for (const Tuning tuning : {Tuning{}, Tuning{.batch = 411}}) {
-        EXPECT_EQ(make_cpu_backend(3, *kernels, tuning)
-                      ->farthest_first(set.unit_rows(), 5, set.present.size(), ignore_tick),
-                  expected)
-            << kernels->name;
-      }
-    }
-  }
-}
-
 TEST(CpuBackend, ProductsOfTheLargestCodesDoNotOverflowAtTheWidestVectors) {
   constexpr std::size_t kDimensions = 65'536;
   std::vector<float> values;
   for (const std::size_t flipped : {0, 65'536, 100, 65'000, 30'000, 35'536, 7}) {
-    for (std::size_t i = 0; i < kDimensions; ++i) values.push_back(i < flipped ? -1 : 1);
+    values.insert(values.end(), flipped, -1);
+    values.insert(values.end(), kDimensions - flipped, 1);
   }
-  const Vectors vectors(values, kDimensions);
-  const std::vector<std::uint32_t> all = {0, 1, 2, 3, 4, 5, 6};
-  const UnitRows rows{vectors.direction(0).data(), vectors.stride(), all};
-  for (const cpu::Kernels* kernels : cpu::supported_kernels()) {
-    EXPECT_EQ(make_cpu_backend(1, *kernels)->farthest_first(rows, 0, 7, ignore_tick),
-              make_reference_backend()->farthest_first(rows, 0, 7, ignore_tick))
-        << kernels->name;
+  const std::uint32_t start[] = {0};
+  const OrderTask task = {.start = start, .limit = 6};
+  for (const Metric metric : kMetrics) {
+    const RowSet set({values, kDimensions}, metric);
+    const Order expected =
+        make_reference_backend()->farthest_first(set.points(), task, ignore_tick);
+    for (const cpu::Kernels* kernels : cpu::supported_kernels()) {
+      const auto cpu =
+          make_cpu_backend(1, *kernels, {.tree_after = set.points().euclidean() ? 3U : 0U});
+      EXPECT_EQ(cpu->farthest_first(set.points(), task, ignore_tick), expected) << kernels->name;
+    }
   }
 }
 

@@ -5,21 +5,30 @@
 #include "tests/support/backends.hpp"
 #include "tests/support/generators.hpp"
 
+// Few and small, since they also run on emulated kernels. pruning_test.cpp has the larger ones.
 namespace divgroup::test {
 namespace {
 
-void expect_reference_order(Backend& backend, const UnitRows& rows, std::uint32_t first,
-                            std::size_t limit) {
-  EXPECT_EQ(backend.farthest_first(rows, first, limit, ignore_tick),
-            make_reference_backend()->farthest_first(rows, first, limit, ignore_tick));
+using Positions = std::vector<std::uint32_t>;
+
+OrderWork expect_reference_order(Backend& backend, const RowSet& set, const OrderTask& task) {
+  const Order order = backend.farthest_first(set.points(), task, ignore_tick);
+  const Order expected = make_reference_backend()->farthest_first(set.points(), task, ignore_tick);
+  EXPECT_EQ(order.picks, expected.picks);
+  EXPECT_EQ(order.gaps, expected.gaps);
+  EXPECT_EQ(order.nearest, expected.nearest);
+  return order.work;
 }
 
 TEST_P(EveryBackend, OrderMatchesTheReferenceOnEveryShapeOfVectors) {
   Random random(1);
-  for (const VectorShape shape : kVectorShapes) {
+  for (const VectorShape shape : kOrderShapes) {
     SCOPED_TRACE(static_cast<int>(shape));
-    const RowSet set(random, 203, shape == VectorShape::kLattice ? 5 : 37, shape);
-    expect_reference_order(*backend(), set.unit_rows(), 17, set.present.size());
+    const bool euclidean = shape == VectorShape::kLattice || shape >= VectorShape::kTiny;
+    const RowSet set(random, shape == VectorShape::kSpread ? 203 : 101,
+                     shape == VectorShape::kLattice ? 5 : 37, shape,
+                     euclidean ? Metric::kEuclidean : Metric::kCosine);
+    expect_reference_order(*backend(), set, {.start = Positions{17}, .limit = set.size() - 1});
   }
 }
 
@@ -28,31 +37,70 @@ TEST_P(EveryBackend, OrderDoesNotDependOnBatchOrTile) {
   const RowSet set(random, 131, 9, VectorShape::kCrowded);
   for (const Tuning tuning : {Tuning{1, 0}, Tuning{2, 67}, Tuning{7, 13}, Tuning{1000, 1}}) {
     SCOPED_TRACE(testing::Message() << "batch " << tuning.batch << ", tile " << tuning.tile);
-    expect_reference_order(*backend(tuning), set.unit_rows(), 130, set.present.size());
+    expect_reference_order(*backend(tuning), set, {.start = Positions{130}, .limit = 130});
   }
 }
 
 TEST_P(EveryBackend, OrderMatchesTheReferenceOnSmallSetsAndStopsAtTheLimit) {
   const auto tested = backend();
-  for (std::uint64_t seed = 0; seed < 36; ++seed) {
+  for (std::uint64_t seed = 0; seed < 22; ++seed) {
     SCOPED_TRACE(seed);
     Random random(seed);
     const std::size_t rows = 1 + random.below(seed < 6 ? 3 : 24);
     const std::size_t dimensions = 1 + random.below(seed % 5 == 0 ? 300 : 6);
-    const RowSet set(random, rows, dimensions, kVectorShapes[seed % 6]);
-    const auto first = static_cast<std::uint32_t>(random.below(set.present.size()));
-    expect_reference_order(*tested, set.unit_rows(), first, 1 + random.below(set.present.size()));
+    const RowSet set(random, rows, dimensions, kOrderShapes[seed % 11], kMetrics[seed % 2]);
+    const Positions start = random_start(random, set.size(), 1 + random.below(1 + set.size() / 3));
+    const std::size_t limit = random.below(set.size() - start.size() + 1);
+    expect_reference_order(*tested, set,
+                           {.start = start, .limit = limit, .assign = limit == 0 || seed % 3 == 0});
+  }
+}
+
+TEST_P(EveryBackend, OrderGoesOnFromALongStartAndStopsAtTheRadius) {
+  Random random(3);
+  for (const Metric metric : kMetrics) {
+    const RowSet set(random, 200, 3, VectorShape::kSpread, metric);
+    const Positions start = random_start(random, 200, 70);
+    OrderTask task = {.start = start, .limit = 130, .assign = metric == Metric::kEuclidean};
+    task.radius =
+        make_reference_backend()->farthest_first(set.points(), task, ignore_tick).gaps[40];
+    expect_reference_order(*backend(), set, task);
+  }
+}
+
+TEST_P(EveryBackend, OrderLeavesCopiesOutOfTheRounds) {
+  Random random(4);
+  for (const Metric metric : kMetrics) {
+    const RowSet set(
+        random, 90, 6,
+        metric == Metric::kCosine ? VectorShape::kNearCopies : VectorShape::kDuplicates, metric);
+    const OrderWork work = expect_reference_order(
+        *backend(), set, {.start = Positions{30, 3}, .limit = 50, .assign = true});
+    EXPECT_EQ(work.copies >= 15, GetParam().name != "reference");
+  }
+}
+
+TEST_P(EveryBackend, OrderIsTheSameThroughATree) {
+  Random random(5);
+  for (const Metric metric : kMetrics) {
+    const bool cosine = metric == Metric::kCosine;
+    const RowSet set(random, 200, 3, cosine ? VectorShape::kSpread : VectorShape::kFarOff, metric);
+    const OrderWork work = expect_reference_order(
+        *backend({.tile = 128, .tree_after = 20}), set,
+        {.start = Positions{7}, .limit = cosine ? 199U : 120U, .assign = !cosine});
+    EXPECT_EQ(work.trees > 0, GetParam().name != "reference");
   }
 }
 
 TEST_P(EveryBackend, OrderCanBeCancelledAndRunAgain) {
-  Random random(3);
+  Random random(6);
   const RowSet set(random, 40, 8, VectorShape::kSpread);
+  const Positions start = {0};
+  const OrderTask task = {.start = start, .limit = 39};
   const auto tested = backend();
-  EXPECT_THROW(
-      tested->farthest_first(set.unit_rows(), 0, 40, [](auto, auto) { throw Cancelled(); }),
-      Cancelled);
-  expect_reference_order(*tested, set.unit_rows(), 0, 40);
+  EXPECT_THROW(tested->farthest_first(set.points(), task, [](auto, auto) { throw Cancelled(); }),
+               Cancelled);
+  expect_reference_order(*tested, set, task);
 }
 
 }  // namespace

@@ -24,14 +24,18 @@ list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/kernels/)
 add_library(cuda_on_cpu OBJECT
   ${sources}
   cublas.cpp
+  mma.cpp
   runtime.cpp
   threads.cpp
 
+  ../kernels/device_matrix_test.cpp
   ../kernels/errors_test.cpp
   ../kernels/large_batch_test.cpp
   ../kernels/large_index_test.cpp
   ../kernels/memory_test.cpp
   ../kernels/options_test.cpp
+  ../kernels/screen_test.cpp
+  ../kernels/self_check_test.cpp
 )
 list(FILTER sources INCLUDE REGEX "\\.cu$")
 set_source_files_properties(${sources} PROPERTIES
@@ -44,10 +48,12 @@ set_source_files_properties(threads.cpp PROPERTIES
   COMPILE_OPTIONS -fno-sanitize=thread
   COMPILE_DEFINITIONS CUDA_ON_CPU_TSAN=${tsan})
 
+set_source_files_properties(mma.cpp PROPERTIES COMPILE_OPTIONS "-fno-sanitize=all;-O3")
+
 list(GET CUDAToolkit_INCLUDE_DIRS 0 toolkit)
 target_include_directories(cuda_on_cpu PRIVATE include ${PROJECT_SOURCE_DIR})
 target_include_directories(cuda_on_cpu SYSTEM PRIVATE ${toolkit} ${toolkit}/cccl)
 target_compile_definitions(cuda_on_cpu PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
-target_compile_options(cuda_on_cpu PRIVATE -fno-strict-aliasing)  # kernels load through int4
+target_compile_options(cuda_on_cpu PRIVATE -fno-strict-aliasing -Wno-unknown-pragmas)  # kernels load through int4
 target_link_libraries(cuda_on_cpu PRIVATE divgroup_objects GTest::gmock PUBLIC Boost::context)
 target_link_libraries(divgroup_tests PRIVATE cuda_on_cpu)

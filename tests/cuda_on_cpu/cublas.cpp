@@ -18,7 +18,7 @@ using namespace cuda_on_cpu;
 namespace {
 
 /// cuBLAS carries its own copy of the runtime, so its failures leave no error in ours.
-bool injected_failure() { return usage.calls++ == machine.failing_call; }
+bool injected_failure() { return usage.calls++ == machine.failing_call || machine.context_lost; }
 
 }  // namespace
 
@@ -68,7 +68,7 @@ cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t a_operation
   require_device_memory(a, (m - 1L) * lda + k);
   require_device_memory(b, (n - 1L) * ldb + k);
   require_device_memory(c, ((n - 1L) * ldc + m) * sizeof(std::int32_t));
-  usage.largest_product_picks = std::max<std::size_t>(usage.largest_product_picks, m);
+  ++usage.gemms;
   enqueue(handle->stream, [=] {
     for (std::int64_t j = 0; j < n; ++j) {
       for (std::int64_t i = 0; i < m; ++i) {
@@ -76,6 +76,9 @@ cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t a_operation
         const auto* right = static_cast<const std::int8_t*>(b) + j * ldb;
         static_cast<std::int32_t*>(c)[j * ldc + i] = std::inner_product(left, left + k, right, 0);
       }
+    }
+    if (machine.wrong_gemms) {
+      for (std::int64_t i = 0; i < m; ++i) --static_cast<std::int32_t*>(c)[i];
     }
   });
   return CUBLAS_STATUS_SUCCESS;

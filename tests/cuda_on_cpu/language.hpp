@@ -5,18 +5,21 @@
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): CUDA's names
 
-/// Blocks run one at a time, so one variable serves them all.
+/// Blocks run one at a time, so one variable serves them all. GCC ignores the section in a
+/// template, whose shared memory therefore starts with the last block's values, and not rubbish.
 #define __shared__ static __attribute__((section("cuda_shared")))
 #define __launch_bounds__(...)
 
 #include <cuda_runtime.h>
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
 
 #include "tests/cuda_on_cpu/machine.hpp"
+#include "tests/cuda_on_cpu/mma.hpp"
 #include "tests/cuda_on_cpu/runtime.hpp"
 #include "tests/cuda_on_cpu/threads.hpp"
 
@@ -51,7 +54,9 @@ cudaError_t launch_kernel(const cudaLaunchConfig_t* config, void (*kernel)(Param
     return cudaErrorInvalidConfiguration;
   }
   (check_kernel_argument(arguments), ...);
-  ++usage.launches;
+  if (usage.launches++ == machine.faulting_launch) {
+    enqueue(config->stream, [] { machine.context_lost = true; });
+  }
   enqueue(config->stream, [=] { run_grid(grid, block.x, [&] { kernel(arguments...); }); });
   return cudaSuccess;
 }
@@ -82,6 +87,16 @@ template <class T>
 T __shfl_xor_sync(unsigned mask, T value, unsigned bits) {
   return cuda_on_cpu::shuffle(mask, value, cuda_on_cpu::lane() ^ bits);
 }
+inline unsigned atomicAdd(unsigned* sum, unsigned term) {
+  return __atomic_fetch_add(sum, term, __ATOMIC_RELAXED);
+}
+inline int __dp4a(int a, int b, int sum) {
+  for (int shift = 0; shift < 32; shift += 8) {
+    sum += static_cast<std::int8_t>(a >> shift) * static_cast<std::int8_t>(b >> shift);
+  }
+  return sum;
+}
+inline int __popc(unsigned bits) { return __builtin_popcount(bits); }
 inline int __ffs(int bits) { return __builtin_ffs(bits); }
 
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)

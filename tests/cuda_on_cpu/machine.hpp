@@ -18,23 +18,35 @@ inline constexpr std::size_t kSparseBytes = std::size_t{1} << 30;
 struct Machine {
   int driver_version = CUDART_VERSION;
   int gpus = 2;
+  int major = 9;  ///< Of the compute capability. Below 8 there is only the smaller `mma`.
   bool has_code_for_gpu = true;
   std::size_t memory_bytes = std::size_t{80} << 30;
 
   std::size_t failing_call = kNever;        ///< Counted as in Usage::calls, from 0.
   std::size_t failing_allocation = kNever;  ///< Counted as in Usage::allocations, from 0.
+
+  std::size_t faulting_launch = kNever;  ///< When this kernel runs, the context is lost.
+  bool context_lost = false;             ///< Every call fails from then on, as on a GPU.
+
+  std::size_t wrong_mma = kNever;  ///< Its first product is too low by 1.
+  bool wrong_gemms = false;        ///< So are those of the first row, in every call of cuBLAS.
 };
 
 struct Usage {
-  std::size_t calls = 0;  ///< To the runtime, CUB, Thrust and cuBLAS.
+  std::size_t calls = 0;  ///< To the runtime and cuBLAS.
   std::size_t allocations = 0;
   std::size_t launches = 0;  ///< Of the project's own kernels.
   std::size_t waits = 0;     ///< Synchronisations that found work to wait for.
-  std::size_t largest_product_picks = 0;
+  std::size_t mmas = 0;
+  std::size_t gemms = 0;
+  std::size_t frees = 0;
+  std::size_t uploaded_bytes = 0;
+  std::size_t pinned_bytes = 0;  ///< Those of them that came from pinned memory.
+  std::size_t downloaded_bytes = 0;
 
   std::size_t bytes = 0;  ///< Allocated now.
   std::size_t peak_bytes = 0;
-  std::size_t handles = 0;  ///< Streams and cuBLAS handles that exist now.
+  std::size_t handles = 0;  ///< Streams, events, pinned buffers and cuBLAS handles that exist now.
 
   std::set<int> devices;           ///< Those that were given work.
   std::set<cudaStream_t> streams;  ///< Likewise.

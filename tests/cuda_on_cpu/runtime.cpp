@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
+#include <deque>
 #include <map>
 #include <new>
 #include <utility>
-#include <vector>
 
 #include "tests/cuda_on_cpu/machine.hpp"
 #include "tests/cuda_on_cpu/threads.hpp"
@@ -18,7 +18,14 @@
 
 struct CUstream_st {  // NOLINT(readability-identifier-naming): what a cudaStream_t points to
   int device = 0;
-  std::vector<std::function<void()>> queue;
+  std::deque<std::function<void()>> queue;
+  std::size_t done = 0;
+};
+
+/// It has happened once its stream has done so much.
+struct CUevent_st {  // NOLINT(readability-identifier-naming): what a cudaEvent_t points to
+  cudaStream_t stream = nullptr;
+  std::size_t done = 0;
 };
 
 namespace cuda_on_cpu {
@@ -34,7 +41,30 @@ constexpr int kRubbish = 0x5a;
 cudaError_t last_error = cudaSuccess;
 int current_device = 0;
 int open_accesses = 0;
-std::map<const char*, std::size_t> allocations;
+
+struct Allocation {
+  std::size_t bytes;
+  int device;
+};
+using Allocations = std::map<const char*, Allocation>;
+Allocations allocations;
+Allocations pinned;
+
+const Allocation* holding(const Allocations& among, const void* start, std::size_t bytes) {
+  const auto* first = static_cast<const char*>(start);
+  auto found = among.upper_bound(first);
+  if (found == among.begin()) return nullptr;
+  --found;
+  return first + bytes <= found->first + found->second.bytes ? &found->second : nullptr;
+}
+
+void run_queued_work(cudaStream_t stream, std::size_t until = SIZE_MAX) {
+  const DeviceAccess access;
+  for (; stream->done < until && !stream->queue.empty(); ++stream->done) {
+    if (!machine.context_lost) stream->queue.front()();
+    stream->queue.pop_front();
+  }
+}
 
 cudaError_t fail(cudaError_t error) { return last_error = error; }
 
@@ -47,7 +77,8 @@ cudaError_t call(const Work& work) {
 }
 
 void guard_device_memory(bool forbidden) {
-  for (const auto& [start, bytes] : allocations) {
+  for (const auto& [start, allocation] : allocations) {
+    const std::size_t bytes = allocation.bytes;
     if (bytes >= kSparseBytes) continue;
     ASAN_UNPOISON_MEMORY_REGION(start, bytes);
     if (forbidden) ASAN_POISON_MEMORY_REGION(start, bytes);
@@ -64,12 +95,13 @@ void* allocate(std::size_t bytes) {
 }  // namespace
 
 cudaError_t begin_call() {
+  if (machine.context_lost) return fail(cudaErrorIllegalAddress);
   return usage.calls++ == machine.failing_call ? fail(cudaErrorUnknown) : cudaSuccess;
 }
 
-cudaError_t begin_library_call() {
-  begin_call();
-  return last_error;
+cudaStream_t legacy_stream() {
+  static CUstream_st stream;
+  return &stream;
 }
 
 void enqueue(cudaStream_t stream, std::function<void()> work) {
@@ -80,19 +112,10 @@ void enqueue(cudaStream_t stream, std::function<void()> work) {
   stream->queue.push_back(std::move(work));
 }
 
-void run_queued_work(cudaStream_t stream) {
-  const DeviceAccess access;
-  for (const auto& work : std::exchange(stream->queue, {})) work();
-}
-
 void require_device_memory(const void* start, std::size_t bytes) {
-  const auto* first = static_cast<const char*>(start);
-  auto allocation = allocations.upper_bound(first);
-  if (allocation != allocations.begin()) {
-    --allocation;
-    if (first + bytes <= allocation->first + allocation->second) return;
+  if (holding(allocations, start, bytes) == nullptr) {
+    misuse("the device was given memory that is not within one of its allocations");
   }
-  misuse("the device was given memory that is not within one of its allocations");
 }
 
 DeviceAccess::DeviceAccess() {
@@ -103,19 +126,6 @@ DeviceAccess::~DeviceAccess() {
   if (--open_accesses == 0) guard_device_memory(true);
 }
 
-cudaError_t cub_call(void* scratch, std::size_t& scratch_bytes, std::size_t needed_bytes,
-                     cudaStream_t stream, std::function<void()> work) {
-  if (const cudaError_t status = begin_library_call()) return status;
-  if (scratch == nullptr) {
-    scratch_bytes = needed_bytes;
-    return cudaSuccess;
-  }
-  if (scratch_bytes < needed_bytes) return cudaErrorInvalidValue;
-  require_device_memory(scratch, needed_bytes);
-  enqueue(stream, std::move(work));
-  return cudaSuccess;
-}
-
 }  // namespace cuda_on_cpu
 
 using namespace cuda_on_cpu;
@@ -123,6 +133,7 @@ using namespace cuda_on_cpu;
 cudaError_t cudaGetLastError() { return std::exchange(last_error, cudaSuccess); }
 
 const char* cudaGetErrorString(cudaError_t error) {
+  if (error == cudaErrorIllegalAddress) return "an illegal memory access was encountered";
   return error == cudaErrorUnknown ? "unknown error" : "invalid argument";
 }
 
@@ -150,7 +161,7 @@ cudaError_t cudaSetDevice(int device) {
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   return call([&] {
     std::snprintf(properties->name, sizeof properties->name, "Pretend GPU %d", device);
-    properties->major = 9;
+    properties->major = machine.major;
     properties->minor = 0;
     properties->totalGlobalMem = machine.memory_bytes;
   });
@@ -181,7 +192,7 @@ cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
   const DeviceAccess access;
   *memory = allocate(bytes);
   if (*memory == nullptr) return fail(cudaErrorMemoryAllocation);
-  allocations[static_cast<char*>(*memory)] = bytes;
+  allocations[static_cast<char*>(*memory)] = {bytes, current_device};
   usage.bytes += bytes;
   usage.peak_bytes = std::max(usage.peak_bytes, usage.bytes);
   return cudaSuccess;
@@ -196,6 +207,8 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
                             cudaStream_t stream) {
   if (kind != cudaMemcpyHostToDevice) require_device_memory(from, bytes);
   if (kind != cudaMemcpyDeviceToHost) require_device_memory(to, bytes);
+  (kind == cudaMemcpyHostToDevice ? usage.uploaded_bytes : usage.downloaded_bytes) += bytes;
+  if (holding(pinned, from, bytes) != nullptr) usage.pinned_bytes += bytes;
   return call([&] { enqueue(stream, [=] { std::memcpy(to, from, bytes); }); });
 }
 
@@ -206,7 +219,53 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) 
   });
 }
 
-// The next three do their work even when they fail, as they do when they report an earlier fault.
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
+  return call([&] {
+    const Allocation* allocation = holding(allocations, pointer, 1);
+    attributes->type = allocation != nullptr ? cudaMemoryTypeDevice : cudaMemoryTypeUnregistered;
+    attributes->device = allocation != nullptr ? allocation->device : cudaInvalidDeviceId;
+  });
+}
+
+cudaError_t cudaMallocHost(void** memory, std::size_t bytes) {
+  return call([&] {
+    *memory = allocate(bytes);
+    pinned[static_cast<char*>(*memory)] = {bytes, current_device};
+    ++usage.handles;
+  });
+}
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
+  return call([&] {
+    *event = new CUevent_st;
+    ++usage.handles;
+  });
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  if (stream == nullptr) stream = legacy_stream();
+  return call([&] { *event = {stream, stream->done + stream->queue.size()}; });
+}
+
+cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+  if (event->stream != nullptr) run_queued_work(event->stream, event->done);
+  return begin_call();
+}
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
+  return call([&] {
+    if (event->stream == nullptr || event->stream == stream) return;
+    enqueue(stream, [point = *event] { run_queued_work(point.stream, point.done); });
+  });
+}
+
+/// A millisecond for each piece of work between the two.
+cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
+  if (end->stream->done < end->done) return fail(cudaErrorNotReady);
+  return call([&] { *milliseconds = static_cast<float>(end->done - start->done); });
+}
+
+// The rest do their work even when they fail, as they do when they report an earlier fault.
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   if (!stream->queue.empty()) ++usage.waits;
@@ -221,14 +280,29 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   return begin_call();
 }
 
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+  delete event;
+  --usage.handles;
+  return begin_call();
+}
+
+cudaError_t cudaFreeHost(void* memory) {
+  if (pinned.erase(static_cast<char*>(memory)) == 0)
+    misuse("cudaFreeHost was given unpinned memory");
+  operator delete(memory, kAlignment);
+  --usage.handles;
+  return begin_call();
+}
+
 cudaError_t cudaFree(void* memory) {
+  ++usage.frees;
   const auto allocation = allocations.extract(static_cast<char*>(memory));
   if (!allocation) misuse("cudaFree was given memory that is not an allocation");
-  usage.bytes -= allocation.mapped();
-  if (allocation.mapped() < kSparseBytes) {
+  usage.bytes -= allocation.mapped().bytes;
+  if (allocation.mapped().bytes < kSparseBytes) {
     operator delete(memory, kAlignment);
   } else {
-    munmap(memory, allocation.mapped());
+    munmap(memory, allocation.mapped().bytes);
   }
   return begin_call();
 }

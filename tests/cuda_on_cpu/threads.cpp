@@ -90,6 +90,8 @@ struct Thread {
   unsigned mask = 0;
   unsigned source_lane = 0;
   std::uint64_t value = 0;
+  void* operands = nullptr;
+  void (*instruction)(void* const*) = nullptr;
   Exchange result;
 };
 
@@ -127,6 +129,14 @@ class Scheduler {
     thread.source_lane = source_lane;
     suspend(State::kInWarpExchange);
     return thread.result;
+  }
+
+  void warp_instruction(void* operands, void (*run)(void* const*)) {
+    Thread& thread = threads_[threadIdx.x];
+    thread.operands = operands;
+    thread.instruction = run;
+    warp_exchange(~0U, 0, 0);
+    thread.instruction = nullptr;
   }
 
   void warp_barrier(unsigned mask) {
@@ -174,11 +184,16 @@ class Scheduler {
     if (lanes[lane].state != State::kInWarpExchange) return false;
     const unsigned mask = lanes[lane].mask;
     unsigned non_zero = 0;
+    void* operands[kWarpSize];
     for (unsigned i = 0; i < kWarpSize; ++i) {
       if ((mask >> i & 1) == 0) continue;
       if (lanes[i].state != State::kInWarpExchange || lanes[i].mask != mask) return false;
+      if (lanes[i].instruction != lanes[lane].instruction)
+        misuse("a warp's lanes are in different calls");
       if (lanes[i].value != 0) non_zero |= 1U << i;
+      operands[i] = lanes[i].operands;
     }
+    if (lanes[lane].instruction != nullptr) lanes[lane].instruction(operands);
     for (unsigned i = 0; i < kWarpSize; ++i) {
       if ((mask >> i & 1) == 0) continue;
       lanes[i].result = {lanes[lanes[i].source_lane].value, non_zero};
@@ -266,6 +281,10 @@ bool block_barrier(bool vote, int line) { return scheduler.block_barrier(vote, l
 
 Exchange warp_exchange(unsigned mask, std::uint64_t value, unsigned source_lane) {
   return scheduler.warp_exchange(mask, value, source_lane);
+}
+
+void warp_instruction(void* operands, void (*run)(void* const*)) {
+  scheduler.warp_instruction(operands, run);
 }
 
 void warp_barrier(unsigned mask) { scheduler.warp_barrier(mask); }

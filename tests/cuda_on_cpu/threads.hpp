@@ -32,6 +32,9 @@ struct Exchange {
 /// Waits for the lanes of `mask`. Like a shuffle or a vote on a GPU, it does not order memory.
 Exchange warp_exchange(unsigned mask, std::uint64_t value, unsigned source_lane);
 
+/// Waits for the whole warp, and calls `run` once with each lane's `operands`.
+void warp_instruction(void* operands, void (*run)(void* const* lanes));
+
 /// Waits for the lanes of `mask`, and orders their memory accesses.
 void warp_barrier(unsigned mask);
 

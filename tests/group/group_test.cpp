@@ -93,5 +93,17 @@ TEST_F(Group, RefusesWhatDoesNotFit) {
     EXPECT_REFUSED(run({.method = method, .groups = 13}), "12 words into 13 groups");
 }
 
+TEST_F(Group, OnlyTheDistanceMethodTakesAMetric) {
+  const Ids euclidean =
+      run({.method = Method::kDistance, .groups = 4, .metric = Metric::kEuclidean}).group_of;
+  EXPECT_EQ(euclidean, group_by_distance(vectors, {.groups = 4, .metric = Metric::kEuclidean}));
+  EXPECT_NE(euclidean, run({.method = Method::kDistance, .groups = 4}).group_of);
+  for (const Method method : kMethods) {
+    if (method == Method::kDistance) continue;
+    EXPECT_REFUSED(run({.method = method, .metric = Metric::kEuclidean}),
+                   "only the distance method");
+  }
+}
+
 }  // namespace
 }  // namespace divgroup::test

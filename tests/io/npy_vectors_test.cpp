@@ -87,7 +87,6 @@ TEST_F(NpyFile, TheWordsFileMustNameEveryRow) {
   EXPECT_THAT(refusal(plain, "a\n"), mentions("2 rows", "1 words"));
   EXPECT_THAT(refusal(plain, "a\nb\nc\n"), mentions("2 rows", "3 words", "transposed"));
   EXPECT_THAT(refusal(plain, "a\t5\nb\t3\n"), mentions("words, line 1", "tab"));
-  EXPECT_THAT(error_of([&] { read_vectors(folder.write("matrix", plain)); }), mentions("--words"));
   EXPECT_THAT(refusal("a 1 2\n"), mentions("leave out --words"));
 }
 
@@ -119,6 +118,14 @@ TEST_F(NpyFile, EveryCutAndAnyExcessIsAnError) {
     }
     EXPECT_THAT(refusal(whole + "x"), mentions("more values"));
   }
+}
+
+TEST_F(NpyFile, WithoutWordsTheRowsAreNumbered) {
+  const WordVectors table = read_vectors(folder.write("bare", plain));
+  EXPECT_EQ(table.words, word_list({"0", "1"}));
+  EXPECT_TRUE(table.words.is_numerals());
+  EXPECT_TRUE(table.vectors == read(plain).vectors);
+  EXPECT_FALSE(read(plain, "0\n1\n").words.is_numerals());
 }
 
 }  // namespace

@@ -13,7 +13,6 @@ namespace {
 
 using testing::ElementsAre;
 using testing::IsEmpty;
-using enum VectorsFormat;
 
 /// A row of word2vec binary.
 std::string binary_row(std::string_view word, std::span<const float> values) {
@@ -27,18 +26,18 @@ std::string binary_row(std::string_view word, float x, float y) {
 
 class VectorsFile : public ReadingTest {
  protected:
-  WordVectors read(std::string_view bytes, VectorsFormat format = kAuto) {
+  WordVectors read(std::string_view bytes, VectorsFormat format = VectorsFormat::kAuto) {
     warnings.clear();
     return read_vectors(folder.write("vectors", bytes), {.format = format}, execution);
   }
 
-  std::string refusal(std::string_view bytes, VectorsFormat format = kAuto) {
+  std::string refusal(std::string_view bytes, VectorsFormat format = VectorsFormat::kAuto) {
     return error_of([&] { read(bytes, format); });
   }
 
   /// Reads the bytes, plain and compressed, which take different paths through memory.
   void expect_table(const std::string& bytes, const std::vector<std::string>& words,
-                    const std::vector<float>& values, VectorsFormat format = kAuto) {
+                    const std::vector<float>& values, VectorsFormat format = VectorsFormat::kAuto) {
     SCOPED_TRACE(bytes.substr(0, 80));
     for (const std::string& stored : {bytes, compress(bytes, Compression::kZstd)}) {
       const WordVectors table = read(stored, format);
@@ -147,9 +146,9 @@ TEST_F(VectorsFile, RefusesAnImpossibleHeaderBeforeAllocating) {
 TEST_F(VectorsFile, TheFormatOptionSettlesTheHeader) {
   EXPECT_THAT(refusal("7 2\nlonger-word-than-the-header-needs 3\n"),
               mentions("--vectors-format glove"));
-  expect_table("7 2\na 3\n", {"7", "a"}, {2, 3}, kGlove);
-  expect_table("1 1\na 1234", {"a"}, {0x1.666462p-23F}, kBinary);
-  EXPECT_THAT(refusal("a 1 2\n", kWord2vec), mentions("line 1", "header"));
+  expect_table("7 2\na 3\n", {"7", "a"}, {2, 3}, VectorsFormat::kGlove);
+  expect_table("1 1\na 1234", {"a"}, {0x1.666462p-23F}, VectorsFormat::kBinary);
+  EXPECT_THAT(refusal("a 1 2\n", VectorsFormat::kWord2vec), mentions("line 1", "header"));
 }
 
 TEST_F(VectorsFile, RefusesWhatHoldsNoVectors) {

@@ -1,3 +1,4 @@
+#include <cmath>
 #include <numeric>
 #include <set>
 
@@ -110,6 +111,44 @@ TEST_F(Writers, RefuseAnIndexPastTheWords) {
   OutputFile file(folder / "out");
   const std::vector<std::uint32_t> order = {1};
   EXPECT_THROW(write_order(word_list({"a"}), order, file), InputError);
+}
+
+TEST_F(Writers, DistancesHaveNineSignificantDigits) {
+  const WordList words = word_list({"a", "b c", "d", "e", "f"});
+  const auto text = [&](const Coreset& picks) {
+    return read_file(written([&](OutputFile& file) { write_distances(words, picks, file); }));
+  };
+  EXPECT_EQ(text({{1, 0, 4, 2, 3}, {INFINITY, 2.0 / 3, 1.2345678949e-300, 0, NAN}, {}}),
+            "b c\tinf\na\t0.666666667\nf\t1.23456789e-300\nd\t0\ne\tnan\n");
+  EXPECT_THAT(error_of([&] { text({{0, 1}, {1}, {}}); }), mentions("2 picks but 1 distances"));
+  EXPECT_THAT(error_of([&] { text({{5}, {1}, {}}); }), mentions("no word 5 among 5"));
+}
+
+TEST_F(Writers, AnAssignmentLeavesOutWordsWithoutANearestPick) {
+  const std::string longest(limits::kWordBytes, 'x');
+  const WordList words = word_list({"a", "b", longest});
+  const auto text = [&](const std::vector<std::uint32_t>& nearest) {
+    return read_file(
+        written([&](OutputFile& file) { write_assignment(words, {{}, {}, nearest}, file); }));
+  };
+  EXPECT_EQ(text({2, kNoWord, 2}), "a\t" + longest + "\n" + longest + "\t" + longest + "\n");
+  EXPECT_THAT(error_of([&] { text({}); }), mentions("3 words but 0 nearest"));
+  EXPECT_THAT(error_of([&] { text({0, 0, 3}); }), mentions("no word 3 among 3"));
+}
+
+TEST_F(Writers, AnOrderReadsBackAndABadLineIsNamed) {
+  const WordList words = word_list({"a", "b c", "7"});
+  const std::vector<std::uint32_t> order = {2, 0, 1};
+  EXPECT_EQ(read_order(written([&](OutputFile& file) { write_order(words, order, file); }), words),
+            order);
+  const auto read = [&](std::string_view text) {
+    return read_order(folder.write("start", text), words);
+  };
+  EXPECT_EQ(read("7\r\n\r\n a \r\nb c"), order);
+  EXPECT_THAT(error_of([&] { read("a\n\nzebra\n"); }),
+              mentions("start, line 3", "zebra", "not among the 3 words"));
+  EXPECT_THAT(error_of([&] { read("\n"); }), mentions("holds no words"));
+  EXPECT_THAT(error_of([&] { read("a\tinf\n"); }), mentions("holds a tab", "cut -f1"));
 }
 
 }  // namespace

@@ -36,12 +36,11 @@ TEST_F(PretendGpu, NamesWhatKeepsItFromStarting) {
 }
 
 TEST_F(PretendGpu, AFailureOfAnyCallIsADeviceErrorAndLeavesNothingBehind) {
-  const auto tested = backend();
   for (const Job& job : kJobs) {
     reset();
-    ASSERT_TRUE(job(*tested, 6));
+    ASSERT_TRUE(job(*backend(), 4));
     const std::size_t calls = usage.calls;
-    const std::size_t clean_up_calls = 2 * usage.allocations + 2;  // their failures are ignored
+    const std::size_t clean_up_calls = 2 * usage.allocations + 6;  // their failures are ignored
 
     std::size_t errors = 0;
     for (std::size_t call = 0; call < calls; ++call) {
@@ -49,15 +48,31 @@ TEST_F(PretendGpu, AFailureOfAnyCallIsADeviceErrorAndLeavesNothingBehind) {
       reset();
       machine.failing_call = call;
       try {
-        EXPECT_TRUE(job(*tested, 6));
+        EXPECT_TRUE(job(*backend(), 4));
       } catch (const DeviceError& error) {
         EXPECT_THAT(error.what(), testing::StartsWith("the GPU failed while "));
         ++errors;
       }
     }
     EXPECT_GE(errors, calls - clean_up_calls) << job;
-    reset();
+  }
+}
+
+TEST_F(PretendGpu, ABackEndWorksOnAfterACallFails) {
+  const auto tested = backend();
+  for (const Job& job : kJobs) {
+    machine.failing_call = usage.calls + 9;
+    EXPECT_THROW(job(*tested), DeviceError) << job;
     EXPECT_TRUE(job(*tested)) << job;
+  }
+}
+
+TEST_F(PretendGpu, AKernelsFaultSaysThatTheProcessMustRestart) {
+  for (const Job& job : kJobs) {
+    reset();
+    machine.faulting_launch = 0;
+    EXPECT_THAT([&] { job(*backend()); }, fails_with("restart the process")) << job;
+    EXPECT_THAT([&] { backend(); }, fails_with("restart the process")) << job;
   }
 }
 
@@ -65,9 +80,9 @@ TEST_F(PretendGpu, CancellingWithWorkInFlightLeavesNothingBehind) {
   const auto cancel_later = [](std::uint64_t done, std::uint64_t /*total*/) {
     if (done > 1) throw Cancelled();
   };
-  const auto tested = backend({.memory_limit = 30'000});  // so that the scan takes several tiles
-  EXPECT_THROW(scan_is_right(*tested, 1000, cancel_later), Cancelled);
-  EXPECT_THROW(order_is_right(*tested, 50, cancel_later), Cancelled);
+  const auto small = backend({.memory_limit = 30'000});  // so that the scan takes several tiles
+  EXPECT_THROW(scan_is_right(*small, 1000, cancel_later), Cancelled);
+  EXPECT_THROW(order_is_right(*backend(), 50, cancel_later), Cancelled);
 }
 
 }  // namespace

@@ -1,29 +1,48 @@
-#include "kernels/round.hpp"
+#include <numeric>
+
 #include "tests/kernels/pretend_gpu.hpp"
 
 namespace divgroup::test {
 namespace {
 
-/// Copies of a few rows never conflict once those rows are picked, so the batch doubles each round.
-TEST_F(PretendGpu, FullBatchesTakeOneWaitAndAFewLaunchesARound) {
-  Random random(1);
-  const RowSet set(random, 2500, 3, VectorShape::kDuplicates);
-  const std::size_t size = set.present.size();
-  std::size_t rounds = 0;
-  EXPECT_EQ(backend()->farthest_first(set.unit_rows(), 0, size, [&](auto, auto) { ++rounds; }),
-            make_reference_backend()->farthest_first(set.unit_rows(), 0, size, ignore_tick));
-  EXPECT_EQ(usage.largest_product_picks, gpu::kMaxBatch);
-  EXPECT_LT(rounds, 25U);
-  EXPECT_LE(usage.waits, rounds + 4);
-  EXPECT_LE(usage.launches, 5 * rounds + 2);
+/// Several blocks and pieces of rows, passes over the list, and more conflicts than there is room
+/// for.
+TEST_F(PretendGpu, OrdersOfSeveralTilesMatchTheReferenceWithFewLaunchesARound) {
+  Random random(2);
+  const RowSet set(random, 701, 35, VectorShape::kSpread);
+  const OrderTask task = full_order_of(set.points());
+  const Order order = backend({}, {.tile = 333, .screen = Screen::kFused})
+                          ->farthest_first(set.points(), task, ignore_tick);
+  EXPECT_EQ(order, reference_order(set.points(), task));
+  EXPECT_LT(order.work.rounds, 40U);
+  EXPECT_LE(usage.launches, 50 * order.work.rounds);
+  EXPECT_EQ(usage.gemms, 0U);
 }
 
-TEST_F(PretendGpu, BatchesOfSeveralTilesWithConflictsMatchTheReference) {
-  Random random(2);
-  const RowSet set(random, 900, 35, VectorShape::kSpread);
-  EXPECT_EQ(backend({}, {.tile = 333})->farthest_first(set.unit_rows(), 5, 900, ignore_tick),
-            make_reference_backend()->farthest_first(set.unit_rows(), 5, 900, ignore_tick));
-  EXPECT_GT(usage.largest_product_picks, 128U);  // more than one load for each lane of the filter
+TEST_F(PretendGpu, RowsWaitInALimitedOrder) {
+  Random random(3);
+  const RowSet set(random, 1000, 20, VectorShape::kSpread);
+  const OrderTask task = {.start = kFirstPick, .limit = 30};
+  const Order order = backend({}, {.batch = 8, .screen = Screen::kFused})
+                          ->farthest_first(set.points(), task, ignore_tick);
+  EXPECT_EQ(order, reference_order(set.points(), task));
+  EXPECT_LT(order.work.multiplied,
+            1000 * 30 * order.work.rounds / 6);  // a third of meeting the list in every round
+}
+
+TEST_F(PretendGpu, TheTreeSkipsMostPairsWithEveryScreen) {
+  Random random(4);
+  const RowSet set(random, 1100, 2, VectorShape::kSpread, Metric::kEuclidean);
+  std::vector<std::uint32_t> start(150);
+  std::iota(start.begin(), start.end(), 0);
+  for (const Screen screen : {Screen::kCompared, Screen::kCublas}) {
+    const OrderTask task = {.start = start, .limit = 90, .assign = true};
+    const Order order = backend({}, {.tile = 600, .tree_after = 1, .screen = screen})
+                            ->farthest_first(set.points(), task, ignore_tick);
+    EXPECT_EQ(order, reference_order(set.points(), task));
+    EXPECT_EQ(order.work.trees, 1U);
+    EXPECT_LT(order.work.multiplied, 950 * (64 + 176 * 2 / 3));  // the first 64 picks meet all rows
+  }
 }
 
 TEST_F(PretendGpu, ScansOfSeveralTilesOfPartnersMatchTheReference) {

@@ -23,6 +23,28 @@ TEST_F(PretendGpu, WorksOnTheChosenDeviceAndRestoresTheCurrentOne) {
   EXPECT_THAT(usage.devices, ElementsAre(1));
 }
 
+TEST_F(PretendGpu, AProgressCallbackMayChooseAnotherDevice) {
+  for (const Job& job : kJobs) {
+    EXPECT_TRUE(job(*backend({.index = 1}), 21, [](auto, auto) { cudaSetDevice(0); })) << job;
+  }
+  EXPECT_THAT(usage.devices, ElementsAre(1));
+}
+
+TEST_F(PretendGpu, ShortlistsLeaveTheCallersDeviceCurrentBetweenCalls) {
+  const auto tested = backend({.index = 1});
+  EXPECT_TRUE(shortlist_is_right(*tested, 9, ignore_tick));
+  EXPECT_EQ(current_device(), 0);
+}
+
+TEST_F(PretendGpu, TimesEachKernelWhenAsked) {
+  Timings timings;
+  EXPECT_TRUE(order_is_right(*backend({}, {.timings = &timings}), 9, ignore_tick));
+  std::size_t calls = 0;
+  for (const auto& [action, timing] : timings) calls += timing.calls;
+  EXPECT_EQ(calls, usage.launches);
+  EXPECT_GT(timings["screening"].seconds, 0);
+}
+
 TEST_F(PretendGpu, WorksOnTheCallersStreamAndLeavesItAlive) {
   cudaStream_t stream = nullptr;
   ASSERT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamDefault), cudaSuccess);

@@ -34,7 +34,7 @@ class PretendGpu : public testing::Test {
   }
 
   static std::unique_ptr<Backend> backend(const GpuOptions& options = {},
-                                          const Tuning& tuning = {}) {
+                                          const Tuning& tuning = {.screen = Screen::kFused}) {
     return divgroup_cuda_plugin()->make_backend(options, tuning);
   }
 };
@@ -59,11 +59,33 @@ inline bool scan_is_right(Backend& backend, std::size_t words, const Tick& tick)
   return backend.scan(input, tick) == make_reference_backend()->scan(input, ignore_tick);
 }
 
+inline constexpr std::uint32_t kFirstPick[] = {3};
+
+/// All the other points, from the fourth.
+inline OrderTask full_order_of(const Points& points) {
+  return {.start = kFirstPick, .limit = points.size() - 1};
+}
+
+inline Order reference_order(const Points& points, const OrderTask& task) {
+  return make_reference_backend()->farthest_first(points, task, ignore_tick);
+}
+
 inline bool order_is_right(Backend& backend, std::size_t size, const Tick& tick) {
   Random random(1);
   const RowSet set(random, size, 10, VectorShape::kSpread);
-  return backend.farthest_first(set.unit_rows(), 3, size, tick) ==
-         make_reference_backend()->farthest_first(set.unit_rows(), 3, size, ignore_tick);
+  OrderTask task = full_order_of(set.points());
+  task.limit = std::min<std::size_t>(task.limit, 1 + size / 4);
+  return backend.farthest_first(set.points(), task, tick) == reference_order(set.points(), task);
+}
+
+inline bool shortlist_is_right(Backend& backend, std::size_t size, const Tick& /*tick*/) {
+  Random random(1);
+  std::vector<std::int8_t> codes(size * 8);
+  for (std::int8_t& code : codes) code = static_cast<std::int8_t>(random.below(90));
+  const std::vector<float> scales(size, 1);
+  const CodedRows rows{codes, scales};
+  return backend.shortlist(rows, rows, scales) ==
+         make_reference_backend()->shortlist(rows, rows, scales);
 }
 
 inline const Job kJobs[] = {{"scan", scan_is_right}, {"order", order_is_right}};

@@ -23,12 +23,18 @@ std::vector<BackendCase> all_backends() {
                           }});
     }
   }
-  // The plug-in's source, compiled for the CPU and linked into this program.
-  backends.push_back({"cuda_on_cpu", [](const Tuning& tuning) {
-                        return divgroup_cuda_plugin()->make_backend({}, tuning);
-                      }});
-  backends.push_back(
-      {"gpu", [](const Tuning& tuning) { return cuda_plugin().make_backend({}, tuning); }});
+  // Each way to multiply is named, so that falling back cannot hide a fault. `cuda_on_cpu` is the
+  // plug-in's source, compiled for the CPU and linked into this program.
+  const auto add_gpu = [&](const char* name, const CudaPlugin& (*plugin)(), Screen screen) {
+    backends.push_back({name, [=](Tuning tuning) {
+                          tuning.screen = screen;
+                          return plugin().make_backend({}, tuning);
+                        }});
+  };
+  add_gpu(
+      "cuda_on_cpu", []() -> const CudaPlugin& { return *divgroup_cuda_plugin(); }, Screen::kFused);
+  add_gpu("gpu", cuda_plugin, Screen::kCompared);
+  add_gpu("gpu_cublas", cuda_plugin, Screen::kCublas);
   return backends;
 }
 
@@ -38,6 +44,9 @@ void EveryBackend::SetUp() {
   try {
     backend();
   } catch (const DeviceError& error) {
+    if (GetParam().name.starts_with("gpu") && has_nvidia_driver()) {
+      FAIL() << "there is a driver, but: " << error.what();
+    }
     GTEST_SKIP() << error.what();
   }
 }

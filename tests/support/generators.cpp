@@ -1,5 +1,9 @@
 #include "tests/support/generators.hpp"
 
+#include <cmath>
+#include <numeric>
+#include <utility>
+
 #include "divgroup/grouping.hpp"
 #include "divgroup/limits.hpp"
 #include "support/sort_by_count.hpp"
@@ -85,6 +89,17 @@ std::vector<float> random_matrix(Random& random, std::size_t rows, std::size_t d
           return row == 0 ? 1 : static_cast<double>(random.below(3)) - 1;
         case VectorShape::kOutliers:
           return noise(random) * (i == outlier ? 100 : 1);
+        case VectorShape::kNearCopies:
+          return anchors[i] +
+                 2e-5 * (row % 3 == 0 ? anchors[anchor * dimensions + i] : noise(random));
+        case VectorShape::kNearlyTied:
+          return static_cast<double>(random.below(4)) - 1.5 + 1e-7 * noise(random);
+        case VectorShape::kTiny:
+          return 1e-41 * noise(random);
+        case VectorShape::kFarOff:
+          return 100 + anchors[anchor * dimensions + i] + 0.1 * noise(random);
+        case VectorShape::kUneven:
+          return std::ldexp(noise(random), 4 * static_cast<int>(anchor) - 20);
       }
       return 0;
     };
@@ -95,11 +110,18 @@ std::vector<float> random_matrix(Random& random, std::size_t rows, std::size_t d
   return matrix;
 }
 
-RowSet::RowSet(Random& random, std::size_t rows, std::size_t dimensions, VectorShape shape)
-    : vectors(random_matrix(random, rows, dimensions, shape), dimensions) {
-  for (std::uint32_t row = 0; row < rows; ++row) {
-    if (!vectors.is_missing(row)) present.push_back(row);
-  }
+RowSet::RowSet(Random& random, std::size_t rows, std::size_t dimensions, VectorShape shape,
+               Metric metric)
+    : RowSet({random_matrix(random, rows, dimensions, shape), dimensions}, metric) {}
+
+RowSet::RowSet(Vectors rows, Metric metric) : vectors(std::move(rows)), space(vectors, metric) {}
+
+std::vector<std::uint32_t> random_start(Random& random, std::size_t points, std::size_t size) {
+  std::vector<std::uint32_t> positions(points);
+  std::iota(positions.begin(), positions.end(), 0);
+  random.shuffle(positions);
+  positions.resize(size);
+  return positions;
 }
 
 }  // namespace divgroup::test

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "backend/backend.hpp"
+#include "distance/space.hpp"
 #include "divgroup/vectors.hpp"
 #include "entropy/partners.hpp"
 #include "support/random.hpp"
@@ -40,24 +41,43 @@ enum class VectorShape {
   kDuplicates,  ///< Few distinct rows, some of them zero.
   kLattice,     ///< Values of -1, 0 and 1, so that similarities tie.
   kOutliers,    ///< One value in each row dwarfs the others.
+  kNearCopies,  ///< So near one another that cosine's rounding orders them. Some are equal.
+  kNearlyTied,  ///< A lattice, shaken in the last bits.
+  kTiny,        ///< Subnormal floats.
+  kFarOff,      ///< Clusters, far from the origin.
+  kUneven,      ///< Lengths over twelve powers of ten.
 };
 inline constexpr VectorShape kVectorShapes[] = {VectorShape::kSpread,    VectorShape::kCrowded,
                                                 VectorShape::kClustered, VectorShape::kDuplicates,
                                                 VectorShape::kLattice,   VectorShape::kOutliers};
 
+/// Those, and the shapes that strain farthest-first's bounds.
+inline constexpr VectorShape kOrderShapes[] = {
+    VectorShape::kSpread,     VectorShape::kCrowded,    VectorShape::kClustered,
+    VectorShape::kDuplicates, VectorShape::kLattice,    VectorShape::kOutliers,
+    VectorShape::kNearCopies, VectorShape::kNearlyTied, VectorShape::kTiny,
+    VectorShape::kFarOff,     VectorShape::kUneven};
+inline constexpr Metric kMetrics[] = {Metric::kCosine, Metric::kEuclidean};
+
 std::vector<float> random_matrix(Random& random, std::size_t rows, std::size_t dimensions,
                                  VectorShape shape);
 
-/// Vectors, with the rows that are not zero as a back end takes them.
+/// Vectors, and the points that a back end takes. Under cosine, zero rows are not among those.
 struct RowSet {
-  RowSet(Random& random, std::size_t rows, std::size_t dimensions, VectorShape shape);
+  RowSet(Random& random, std::size_t rows, std::size_t dimensions, VectorShape shape,
+         Metric metric = Metric::kCosine);
+  RowSet(Vectors rows, Metric metric);
+  RowSet(const RowSet&) = delete;
+  RowSet& operator=(const RowSet&) = delete;
 
-  [[nodiscard]] UnitRows unit_rows() const {
-    return {vectors.direction(0).data(), vectors.stride(), present};
-  }
+  [[nodiscard]] Points points() const { return space.points(); }
+  [[nodiscard]] std::size_t size() const { return points().size(); }
 
   Vectors vectors;
-  std::vector<std::uint32_t> present;
+  Space space;
 };
+
+/// Distinct positions below `points`, in no order.
+std::vector<std::uint32_t> random_start(Random& random, std::size_t points, std::size_t size);
 
 }  // namespace divgroup::test

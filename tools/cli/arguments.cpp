@@ -72,7 +72,7 @@ class Command {
     CLI::Option* vectors =
         add_file(app, "--vectors", args.vectors, "word2vec, GloVe, fastText .vec or .npy vectors");
     add_file(app, "--words", args.vectors_options.words,
-             "The words of a .npy file's rows, one a line")
+             "The words of a .npy file's rows, one a line (default: 0, 1, ...)")
         ->needs(vectors);
     add_choice<VectorsFormat>(app, "--vectors-format", args.vectors_options.format,
                               {{"auto", VectorsFormat::kAuto},
@@ -89,6 +89,11 @@ class Command {
     add_choice(app, "--grouping-format", args.grouping_options.format, kTableFormats,
                "The form of the grouping");
     return grouping;
+  }
+
+  void takes_metric(Metric& metric, const std::string& help) {
+    add_choice<Metric>(app, "--metric", metric,
+                       {{"cosine", Metric::kCosine}, {"euclidean", Metric::kEuclidean}}, help);
   }
 
   void takes_output() {
@@ -118,6 +123,7 @@ void declare_group(CLI::App& program, Arguments& args) {
   group.takes_output();
   group.takes_counts();
   group.takes_vectors();
+  group.takes_metric(args.group.metric, "How --method distance measures");
   group.takes_pruning();
   add_number<std::uint64_t>(app, "--seed", args.group.seed,
                             "For the methods that draw at random (default: 0)");
@@ -137,15 +143,26 @@ void declare_group(CLI::App& program, Arguments& args) {
 }
 
 void declare_order(CLI::App& program, Arguments& args) {
-  Command order(program, args, run_order, "order", "List words farthest first, by cosine distance",
+  Command order(program, args, run_order, "order", "List words farthest first, or pick a coreset",
                 "divgroup order --vectors glove.txt --first the --limit 20");
   order.takes_vectors()->required();
-  order.app
-      .add_option_function<std::string>(
-          "--first", [&args](const std::string& word) { args.first_word = word; },
-          "The first word (default: the seed chooses)")
-      ->type_name("WORD");
-  add_number<std::size_t>(order.app, "--limit", args.order.limit, "Stop after N words");
+  order.takes_metric(args.order.metric, "How to measure distance");
+  CLI::Option* first =
+      order.app
+          .add_option_function<std::string>(
+              "--first", [&args](const std::string& word) { args.first_word = word; },
+              "The first word (default: the seed chooses)")
+          ->type_name("WORD");
+  add_file(order.app, "--start", args.start,
+           "Words already chosen, one a line; write only new ones")
+      ->excludes(first);
+  add_number<std::size_t>(order.app, "--limit", args.order.limit, "Stop after N new words");
+  add_number<double>(order.app, "--radius", args.order.radius,
+                     "Stop once every word is within R of a pick")
+      ->type_name("R");
+  order.app.add_flag("--distances", args.distances,
+                     "Write each word's distance to its nearest earlier pick");
+  add_file(order.app, "--assign", args.report, "Also write every word and its nearest pick");
   add_number<std::uint64_t>(order.app, "--seed", args.order.seed,
                             "Chooses the first word (default: 0)");
   order.takes_output();
@@ -234,7 +251,7 @@ void declare_devices(CLI::App& program, Arguments& args) {
 
 /// Standard input can be read once, and two outputs must not overwrite each other.
 void check_files(const Arguments& args) {
-  std::vector inputs = {args.vectors, args.vectors_options.words, args.grouping};
+  std::vector inputs = {args.vectors, args.vectors_options.words, args.grouping, args.start};
   inputs.insert(inputs.end(), args.corpora.begin(), args.corpora.end());
   inputs.insert(inputs.end(), args.counts.begin(), args.counts.end());
   if (args.command == run_encode && args.corpora.empty()) inputs.emplace_back("-");

@@ -34,12 +34,14 @@ struct Arguments {
   PruneOptions prune;
 
   std::filesystem::path output = "-";
-  std::filesystem::path report;  ///< --report, --html or --marian-vocab.
+  std::filesystem::path report;  ///< --report, --html, --assign or --marian-vocab.
 
   GroupOptions group;
   std::vector<std::string> pinned;
   OrderOptions order;
   std::optional<std::string> first_word;
+  std::filesystem::path start;
+  bool distances = false;
   EncodeOptions encode;
   SelectOptions select;
   std::filesystem::path candidates = "-";

@@ -27,6 +27,9 @@ void check_usage(const Arguments& args) {
   if (!diverse && (args.group.effort != kDefaultEffort || args.group.entropy_slack != 0)) {
     throw UsageError("--effort and --entropy-slack go with --method diverse");
   }
+  if (method != Method::kDistance && args.group.metric != Metric::kCosine) {
+    throw UsageError("--metric goes with --method distance");
+  }
   if (!diverse && method != Method::kEntropy && !args.grouping.empty()) {
     throw UsageError(fmt::format("--init does not work with --method {}", name_of(method)));
   }

@@ -1,8 +1,9 @@
 #include "backend/cpu/cpu_backend.hpp"
 
-#include "backend/cpu/farthest_first.hpp"
+#include "backend/cpu/cpu_multiplier.hpp"
 #include "backend/cpu/scan.hpp"
 #include "backend/cpu/shortlist.hpp"
+#include "backend/order/rounds.hpp"
 #include "support/thread_team.hpp"
 
 namespace divgroup {
@@ -17,9 +18,10 @@ class CpuBackend final : public Backend {
     return cpu::scan(input, team_, tick);
   }
 
-  std::vector<std::uint32_t> farthest_first(const UnitRows& rows, std::uint32_t first,
-                                            std::size_t limit, const Tick& tick) override {
-    return cpu::farthest_first(rows, first, limit, kernels_, tuning_, team_, tick);
+  Order farthest_first(const Points& points, const OrderTask& task, const Tick& tick) override {
+    Pulse pulse(tick, task.limit);
+    const auto multiplier = cpu::make_multiplier(points, kernels_, tuning_, team_, pulse);
+    return order_in_rounds(*multiplier, points.size(), task, tuning_, team_, pulse);
   }
 
   std::vector<Choice> shortlist(const CodedRows& rows, const CodedRows& columns,

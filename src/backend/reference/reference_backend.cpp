@@ -1,9 +1,7 @@
 #include "backend/reference/reference_backend.hpp"
 
 #include <algorithm>
-#include <limits>
-
-#include "backend/similarity_bound.hpp"
+#include <utility>
 
 namespace divgroup {
 namespace {
@@ -29,9 +27,19 @@ Nomination best_operation(const ScanInput& input, std::size_t word) {
   return best;
 }
 
-std::int64_t similarity(const UnitRows& rows, std::size_t a, std::size_t b) {
+Gap gap_between(const Points& points, std::size_t a, std::size_t b) {
+  const std::int32_t* x = points[a];
+  const std::int32_t* y = points[b];
   std::int64_t sum = 0;
-  for (std::size_t i = 0; i < rows.stride; ++i) sum += std::int64_t{rows[a][i]} * rows[b][i];
+  if (!points.euclidean()) {
+    for (std::size_t i = 0; i < points.stride; ++i) sum += std::int64_t{x[i]} * y[i];
+    return cosine_gap(sum);
+  }
+  for (std::size_t i = 0; i < points.stride; ++i) {
+    const std::int64_t step =
+        std::int64_t{coordinate(x[i], points.factors[a])} - coordinate(y[i], points.factors[b]);
+    sum += step * step;
+  }
   return sum;
 }
 
@@ -46,23 +54,31 @@ class ReferenceBackend final : public Backend {
     return nominations;
   }
 
-  /// Lines 3 to 13 of Algorithm 3. The least distance to the picks is the greatest similarity.
-  std::vector<std::uint32_t> farthest_first(const UnitRows& rows, std::uint32_t first,
-                                            std::size_t limit, const Tick& tick) override {
-    std::vector<std::uint32_t> order = {first};
-    std::vector<bool> picked(rows.size());
-    std::vector<std::int64_t> nearest(rows.size(), std::numeric_limits<std::int64_t>::min());
-    while (order.size() < limit) {
-      tick(order.size(), limit);
-      picked[order.back()] = true;
-      std::uint32_t farthest = kNone;
-      for (std::uint32_t row = 0; row < rows.size(); ++row) {
-        if (picked[row]) continue;
-        nearest[row] = std::max(nearest[row], similarity(rows, row, order.back()));
-        if (farthest == kNone || nearest[row] < nearest[farthest]) farthest = row;
+  /// Lines 3 to 13 of Algorithm 3.
+  Order farthest_first(const Points& points, const OrderTask& task, const Tick& tick) override {
+    Order order;
+    std::vector<Gap> gaps(points.size(), kFarthest);  // kNoGap once picked
+    std::vector<std::uint32_t> nearest(points.size());
+    const auto pick = [&](std::uint32_t picked) {
+      tick(order.picks.size(), task.limit);
+      gaps[picked] = kNoGap;
+      nearest[picked] = picked;
+      for (std::uint32_t point = 0; point < points.size(); ++point) {
+        if (gaps[point] == kNoGap) continue;
+        if (const Gap gap = gap_between(points, point, picked); gap < gaps[point]) {
+          gaps[point] = gap;
+          nearest[point] = picked;
+        }
       }
-      order.push_back(farthest);
+    };
+    std::ranges::for_each(task.start, pick);
+    while (order.picks.size() < task.limit) {
+      const auto farthest = std::ranges::max_element(gaps);
+      if (*farthest <= task.radius) break;
+      order.gaps.push_back(*farthest);
+      pick(order.picks.emplace_back(farthest - gaps.begin()));
     }
+    if (task.assign) order.nearest = std::move(nearest);
     return order;
   }
 
@@ -78,7 +94,7 @@ class ReferenceBackend final : public Backend {
           product += rows.codes[row * stride + i] * columns.codes[column * stride + i];
         }
         all.push_back(
-            {filter_score(product, rows.scales[row], {columns.scales[column], offsets[column]}),
+            {shortlist_score(product, rows.scales[row], {columns.scales[column], offsets[column]}),
              column});
       }
       const auto last = all.begin() + kShortlist;

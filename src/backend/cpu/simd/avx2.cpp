@@ -5,18 +5,21 @@ namespace {
 
 /// vpmaddubsw saturates the sum of two products at 2^15. With 90 levels it is at most 2 * 180 * 90.
 struct Avx2 : Vectors256<Avx2> {
+  using Shorts = std::uint16_t __attribute__((vector_size(32)));
   static constexpr int kLevels = 90;
-  static constexpr std::size_t kPicks = 4;
+  static constexpr int kCodeOffset = kLevels;
 
-  static Ints dot(Ints sums, Ints rows, Ints pick) {
-    const __m256i pairs = _mm256_maddubs_epi16(__m256i(rows), __m256i(pick));
-    return sums + Ints(_mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
+  static Shorts short_dot(Shorts sums, Ints a, Ints b) {
+    return sums + Shorts(_mm256_maddubs_epi16(__m256i(a), __m256i(b)));
   }
+  static Ints widen(Shorts sums) {
+    return Ints(_mm256_madd_epi16(__m256i(sums), _mm256_set1_epi16(1)));
+  }
+  static Ints dot(Ints sums, Ints a, Ints b) { return sums + widen(short_dot(Shorts{}, a, b)); }
 };
 
 }  // namespace
 
-const Kernels kAvx2Kernels = {"avx2", Avx2::kLevels, Avx2::kLevels, Loops<Avx2>::filter,
-                              Loops<Avx2>::similarity};
+constinit const Kernels kAvx2Kernels = kernels_for<Avx2>("avx2");
 
 }  // namespace divgroup::cpu

@@ -4,16 +4,16 @@ namespace divgroup::cpu {
 namespace {
 
 struct AvxVnni : Vectors256<AvxVnni> {
-  static constexpr std::size_t kPicks = 6;
+  static constexpr int kLevels = 127;
+  static constexpr int kCodeOffset = 128;
 
-  static Ints dot(Ints sums, Ints rows, Ints pick) {
-    return Ints(_mm256_dpbusd_avx_epi32(__m256i(sums), __m256i(rows), __m256i(pick)));
+  static Ints dot(Ints sums, Ints a, Ints b) {
+    return Ints(_mm256_dpbusd_avx_epi32(__m256i(sums), __m256i(a), __m256i(b)));
   }
 };
 
 }  // namespace
 
-const Kernels kAvxVnniKernels = {"avx-vnni", 127, 128, Loops<AvxVnni>::filter,
-                                 Loops<AvxVnni>::similarity};
+constinit const Kernels kAvxVnniKernels = kernels_for<AvxVnni>("avx-vnni");
 
 }  // namespace divgroup::cpu

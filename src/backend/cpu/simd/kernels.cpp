@@ -21,9 +21,9 @@ namespace {
 std::vector<const Kernels*> detect_kernels() {
   std::vector<const Kernels*> found;
 #if defined(__x86_64__)
-  if (__builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bw") &&
-      __builtin_cpu_supports("avx512vl")) {
-    found.push_back(&kAvx512VnniKernels);
+  if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl")) {
+    if (__builtin_cpu_supports("avx512vnni")) found.push_back(&kAvx512VnniKernels);
+    found.push_back(&kAvx512BwKernels);
   }
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
     unsigned eax = 0;  // older compilers' __builtin_cpu_supports does not know AVX-VNNI

@@ -4,46 +4,145 @@
 #include <cstdint>
 #include <span>
 
-// The inner loops of farthest-first, one set for each instruction set.
+#include "backend/order/ball.hpp"
+
+// The inner loops of farthest-first and of the shortlist, one set for each instruction set.
+//
+// Codes are stored in *quads* of four dimensions, which is what a dot-product instruction takes. A
+// *panel* holds one row in each SIMD lane, and is multiplied by other rows one at a time. x86
+// multiplies unsigned bytes by signed ones, so one side is shifted up by Kernels::code_offset.
 namespace divgroup::cpu {
 
-/// Codes are stored in quads of four dimensions, which is what a dot-product instruction takes.
-inline constexpr std::size_t kPanelRows = 64;
-inline constexpr std::size_t kBlockPicks = 12;
+inline constexpr std::size_t kLanesInPanel = 64;
 
-/// kPanelRows rows, one in each SIMD lane.
-struct PanelView {
-  const std::uint32_t* quads;  ///< [quad][row], each code plus Kernels::code_offset.
+/// Lanes that are this far apart form a *set*.
+inline constexpr std::size_t kSetsInPanel = 16;
+
+/// Float arrays are padded with zeros to a multiple of this, and so many codes may be read past the
+/// end of a row.
+inline constexpr std::size_t kFloatStep = 16;
+
+struct alignas(64) LaneBalls {
+  float scales[kLanesInPanel];
+  float radii[kLanesInPanel];
+  float offsets[kLanesInPanel];
+};
+
+/// What Kernels::pack() wrote, and the lanes' balls.
+struct BallPanel {
+  const std::uint32_t* words;
+  const LaneBalls* balls;
+  std::size_t quads;
+  const std::uint32_t*
+      next_words;  ///< Those of the next panel, to be fetched meanwhile, or the same.
+};
+
+/// A ball that panels are multiplied by.
+struct Item {
+  const std::uint8_t* codes;  ///< Shifted.
+  Ball ball;
+  std::uint32_t id;
+};
+
+/// The items at these indices.
+struct ItemList {
+  const Item* items;
+  const std::uint32_t* indices;
+  std::size_t size;
+};
+
+/// An item that may touch some of a panel's balls.
+struct alignas(64) Touch {
+  std::int32_t products[kLanesInPanel];
+  std::uint32_t index;  ///< Of the item.
+  std::uint32_t nearest_lane;
+};
+
+/// The arguments of coded_from() that an encoder finds.
+struct Rounded {
+  float scale;
+  std::int32_t codes_squared;
+  float error_squared;
+};
+
+/// Some rows of a table of shifted codes.
+struct CodeRows {
+  const std::uint8_t* table;
+  std::size_t stride;
+  const std::uint32_t* rows;
+  std::size_t size;
+};
+
+struct OrderLoops {
+  /// A panel has one more word in each lane for every run of this many quads.
+  std::size_t run_quads;
+
+  /// values[i] = float(direction[i]) * factor - centre[i]
+  void (*shift)(const std::int32_t* direction, float factor, const float* centre,
+                std::size_t stride, float* values);
+
+  /// Writes shifted codes, at the least scale that suits the loops and is no less than the one
+  /// given. It overwrites `values`.
+  Rounded (*encode)(float* values, std::size_t stride, float least_scale, std::uint8_t* codes);
+
+  /// Lays out at most kLanesInPanel rows as a panel.
+  void (*pack)(const CodeRows& rows, std::uint32_t* words);
+
+  /// Writes, for each item of the list, the lanes for which may_touch() holds.
+  void (*touch_each)(const BallPanel& panel, const ItemList& list, std::uint64_t* lanes);
+
+  /// For a panel in which each set has one scale: tests a set at a time. Writes the items that may
+  /// touch a set, and returns the end of them.
+  Touch* (*touch_sets)(const BallPanel& panel, const ItemList& list, Touch* touches);
+
+  /// The lanes that an item touches, given its products.
+  std::uint64_t (*touch_again)(const LaneBalls& balls, const Ball& item,
+                               const std::int32_t* products);
+
+  /// Writes each row's dot product with `axis`.
+  void (*project)(const CodeRows& rows, const float* axis, float* products);
+
+  /// Writes the sum of the rows, each times its weight.
+  void (*blend)(const CodeRows& rows, const float* weights, float* sum);
+
+  Gap (*cosine_gap)(const std::int32_t* a, const std::int32_t* b, std::size_t stride);
+  Gap (*euclidean_gap)(const std::int32_t* a, double a_factor, const std::int32_t* b,
+                       double b_factor, std::size_t stride);
+};
+
+inline constexpr std::size_t kBlockColumns = 12;
+
+/// A panel of the shortlist's rows.
+struct RowsView {
+  const std::uint32_t* quads;  ///< [quad][row], shifted.
   const float* scales;
   const float* thresholds;
 };
 
-/// Picks in blocks of kBlockPicks; the last block is padded with picks that never pass.
-struct PicksView {
-  const std::uint32_t* quads;       ///< [block][quad][pick]
-  const std::int32_t* corrections;  ///< What the rows' code_offset adds to a product, negated.
+/// Columns in blocks of kBlockColumns; the last block is padded with columns that never pass.
+struct ColumnsView {
+  const std::uint32_t* quads;       ///< [block][quad][column]
+  const std::int32_t* corrections;  ///< What the rows' shift adds to a product, negated.
   const float* scales;
   const float* offsets;
 };
 
-/// A pair that the filter could not rule out.
+/// A shortlist_score() above its row's threshold.
 struct Hit {
   float score;
   std::uint32_t row;
-  std::uint32_t pick;
+  std::uint32_t column;
 };
 
 struct Kernels {
   const char* name;
-  int levels;       ///< Codes run from -levels to levels.
-  int code_offset;  ///< x86 multiplies unsigned bytes by signed ones, so rows are shifted up.
+  int code_offset;
+  OrderLoops order;
 
-  /// Multiplies a panel by the picks from `begin`, the start of a block, to `end`, and writes the
-  /// pairs for which may_pass() holds. Returns the end of the hits.
-  Hit* (*filter)(const PanelView& panel, const PicksView& picks, std::size_t quads,
+  /// Multiplies a panel by the columns from `begin`, the start of a block, to `end`. Returns the
+  /// end of the hits.
+  Hit* (*filter)(const RowsView& panel, const ColumnsView& columns, std::size_t quads,
                  std::size_t begin, std::size_t end, Hit* hits);
-
-  std::int64_t (*similarity)(const std::int32_t* a, const std::int32_t* b, std::size_t stride);
 };
 
 /// Those that this processor runs, fastest first.
@@ -55,6 +154,7 @@ const Kernels& chosen_kernels();
 extern const Kernels kPortableKernels;
 extern const Kernels kAvx2Kernels;
 extern const Kernels kAvxVnniKernels;
+extern const Kernels kAvx512BwKernels;
 extern const Kernels kAvx512VnniKernels;
 extern const Kernels kNeonDotKernels;
 

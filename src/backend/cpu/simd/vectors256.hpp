@@ -12,9 +12,14 @@ struct Vectors256 {
   using Ints = std::int32_t __attribute__((vector_size(32)));
   using Floats = float __attribute__((vector_size(32)));
   static constexpr std::size_t kVectors = 2;
+  static constexpr std::size_t kItems = 6;
 
-  static unsigned above(Floats a, Floats b) {
-    return _mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_GT_OQ));
+  static Ints bytes(const std::uint8_t* from) {
+    return Ints(_mm256_cvtepu8_epi32(_mm_loadu_si64(from)));
+  }
+  static Floats multiply_add(Floats a, Floats b, Floats c) { return _mm256_fmadd_ps(a, b, c); }
+  static unsigned at_least(Floats a, Floats b) {
+    return _mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_GE_OQ));
   }
 };
 

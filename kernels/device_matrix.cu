@@ -1,0 +1,86 @@
+#include "kernels/device_matrix.hpp"
+
+#include <algorithm>
+
+#include "kernels/warp.cuh"
+#include "vectors/normalise.hpp"
+
+namespace divgroup::gpu {
+namespace {
+
+/// Zero past the last column.
+__device__ double element(const MatrixView& matrix, std::size_t row, std::size_t column) {
+  if (column >= matrix.columns) return 0;
+  const std::ptrdiff_t at = static_cast<std::ptrdiff_t>(row) * matrix.row_stride +
+                            static_cast<std::ptrdiff_t>(column) * matrix.column_stride;
+  if (matrix.type == NumberType::kFloat64) return static_cast<const double*>(matrix.data)[at];
+  if (matrix.type == NumberType::kFloat32) return static_cast<const float*>(matrix.data)[at];
+  const std::uint16_t bits = static_cast<const std::uint16_t*>(matrix.data)[at];
+  return matrix.type == NumberType::kFloat16 ? from_float16(bits) : from_bfloat16(bits);
+}
+
+/// A thread owns a row, because the order of the sum is fixed.
+__global__ void __launch_bounds__(kThreads)
+    lengths_kernel(MatrixView matrix, std::size_t stride, RowLength* lengths) {
+  const std::size_t row = thread_index();
+  if (row >= matrix.rows) return;
+  lengths[row] = length_of(stride, [&](std::size_t i) { return element(matrix, row, i); });
+}
+
+/// A warp owns a row.
+__global__ void __launch_bounds__(kThreads)
+    directions_kernel(MatrixView matrix, std::size_t stride, const RowLength* lengths,
+                      std::int32_t* directions) {
+  const std::size_t row = warp_index();
+  if (row >= matrix.rows) return;
+  const RowLength length = lengths[row];
+  const double scale = length.scale();
+  for (std::size_t i = lane_index(); i < stride; i += kWarpSize) {
+    const double value = element(matrix, row, i);
+    directions[row * stride + i] =
+        direction_of(length.exponent == 0 ? value : ldexp(value, -length.exponent), scale);
+  }
+}
+
+DeviceArray<RowLength> measure_rows(Gpu& gpu, const MatrixView& matrix, void* stream) {
+  const Event written;
+  written.record(static_cast<cudaStream_t>(stream));
+  written.hold_up(gpu.stream());
+  DeviceArray<RowLength> lengths(gpu, matrix.rows);
+  launch(gpu, "measuring the rows", lengths_kernel, blocks_for(matrix.rows, kThreads), matrix,
+         round_up(matrix.columns, 4), lengths.data());
+  return lengths;
+}
+
+}  // namespace
+
+int gpu_holding(const DeviceMatrix& matrix) {
+  count_gpus();
+  cudaPointerAttributes attributes{};
+  check(cudaPointerGetAttributes(&attributes, matrix.view.data), "locating the matrix");
+  if (attributes.type != cudaMemoryTypeDevice && attributes.type != cudaMemoryTypeManaged) {
+    throw InputError("the DeviceMatrix is not in a GPU's memory; make Vectors of a host matrix");
+  }
+  return attributes.device;
+}
+
+std::vector<double> row_lengths(Gpu& gpu, const DeviceMatrix& matrix) {
+  const DeviceArray<RowLength> measured = measure_rows(gpu, matrix.view, matrix.stream);
+  std::vector<double> lengths;
+  lengths.reserve(measured.size());
+  for (const RowLength& row : gpu.fetch(measured.data(), measured.size())) {
+    lengths.push_back(row.length());
+  }
+  return lengths;
+}
+
+void write_directions(Gpu& gpu, const DeviceMatrix& matrix, std::size_t rows,
+                      std::int32_t* directions) {
+  MatrixView view = matrix.view;
+  view.rows = rows;
+  const DeviceArray<RowLength> lengths = measure_rows(gpu, view, matrix.stream);
+  launch(gpu, "normalising the rows", directions_kernel, blocks_for(rows, kWarps), view,
+         round_up(view.columns, 4), lengths.data(), directions);
+}
+
+}  // namespace divgroup::gpu

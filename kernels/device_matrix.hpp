@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "divgroup/vectors.hpp"
+#include "kernels/gpu.hpp"
+
+// A caller's matrix in device memory, read as Vectors reads one on the host.
+namespace divgroup::gpu {
+
+/// The GPU that holds the matrix. Throws InputError if none does.
+int gpu_holding(const DeviceMatrix& matrix);
+
+/// Backend::lengths. Like the next, it works after all that is queued on the matrix's stream.
+std::vector<double> row_lengths(Gpu& gpu, const DeviceMatrix& matrix);
+
+/// Writes the directions of the first rows, which must be finite, as Vectors lays them out.
+void write_directions(Gpu& gpu, const DeviceMatrix& matrix, std::size_t rows,
+                      std::int32_t* directions);
+
+}  // namespace divgroup::gpu

@@ -1,0 +1,133 @@
+#include "backend/cpu/cpu_multiplier.hpp"
+
+#include <xxhash.h>
+
+#include <algorithm>
+#include <bit>
+#include <optional>
+
+#include "backend/cpu/pick_list.hpp"
+#include "backend/cpu/row_tree.hpp"
+
+namespace divgroup::cpu {
+namespace {
+
+/// A round's picks are read once for each leaf, so they should stay in the second-level cache.
+constexpr std::size_t kBatchBytes = 400'000;
+
+class CpuMultiplier final : public Multiplier {
+ public:
+  CpuMultiplier(const Points& points, const Kernels& kernels, const Tuning& tuning,
+                ThreadTeam& team, const Pulse& pulse)
+      : team_(team),
+        pulse_(pulse),
+        points_(points, kernels, team, pulse),
+        list_(points_, tuning, team, pulse),
+        candidates_(points_) {}
+
+  [[nodiscard]] Appetite appetite() const override {
+    return {.batch = std::clamp<std::size_t>(kBatchBytes / points_.stride(), 2048, 16384),
+            .list = 4096,
+            .tree_picks = 2048};
+  }
+
+  /// Near points may have the same codes, but hardly the same error as well.
+  std::vector<std::uint64_t> fingerprints() override {
+    const CodeTable& table = points_.table();
+    std::vector<std::uint64_t> hashes(table.coded.size());
+    team_.run_ranges(hashes.size(), 1 << 12, [&](std::size_t begin, std::size_t end, unsigned) {
+      for (std::size_t row = begin; row < end; ++row) {
+        const float terms[2] = {table.coded[row].scale, table.coded[row].error};
+        hashes[row] =
+            XXH3_64bits_withSeed(table.codes(row), std::min<std::size_t>(points_.stride(), 128),
+                                 std::bit_cast<std::uint64_t>(terms));
+      }
+    });
+    return hashes;
+  }
+
+  std::vector<Gap> measure(std::span<const Pair> pairs) override {
+    std::vector<Gap> gaps(pairs.size());
+    team_.run_ranges(pairs.size(), 1 << 10, [&](std::size_t begin, std::size_t end, unsigned) {
+      points_.measure(pairs.subspan(begin, end - begin), &gaps[begin]);
+    });
+    return gaps;
+  }
+
+  /// A panel of candidates meets the balls of those that are ahead of it, and its own.
+  std::vector<Conflict> conflicts(std::span<const Standing> candidates) override {
+    const CodeTable& table = points_.table();
+    const std::vector<std::uint32_t> all = first_indices(candidates.size());
+    std::vector<std::uint32_t> positions;
+    std::vector<Item> items;
+    for (const auto& [gap, position] : candidates) {
+      positions.push_back(position);
+      items.push_back({table.codes(position), points_.ball(position, gap), position});
+    }
+    candidates_.resize(divide_up(candidates.size(), kPanel));
+    std::vector<std::vector<Conflict>> found(candidates_.size());
+    team_.run(found.size(), [&](std::size_t task, unsigned thread) {
+      if (thread == 0) pulse_();
+      const std::size_t panel = found.size() - 1 - task;  // the longest first
+      const std::size_t first = panel * kPanel;
+      const std::size_t end = std::min(candidates.size(), first + kPanel);
+      candidates_.pack(panel, table.rows(std::span(positions).subspan(first, end - first)));
+      for (std::size_t i = first; i < end; ++i) {
+        candidates_.set_ball(i, ball_of(table.coded[positions[i]], 0));
+      }
+      LargeVector<std::uint64_t> lanes(end);
+      points_.loops().touch_each(candidates_[panel], {items.data(), all.data(), end}, lanes.data());
+      for (std::uint32_t i = 0; i < end; ++i) {
+        for_each_lane(lanes[i], [&](std::uint32_t lane) {
+          const auto other = static_cast<std::uint32_t>(first + lane);
+          if (other <= i) return;
+          const Gap gap = points_.gap(positions[i], positions[other]);
+          if (gap < candidates[i].gap) found[task].push_back({i, other, gap});
+        });
+      }
+    });
+    std::vector<Conflict> conflicts;
+    for (const auto& part : found) conflicts.insert(conflicts.end(), part.begin(), part.end());
+    return conflicts;
+  }
+
+  void list_picks(std::span<const Pick> picks) override { list_.add(picks); }
+
+  void forget_picks() override { list_.clear(); }
+
+  std::uint64_t catch_up(std::span<const std::uint32_t> rows, const Horizon& horizon,
+                         Standings& standings) override {
+    return list_.catch_up(rows, horizon, standings);
+  }
+
+  void project(std::span<const std::uint32_t> rows, std::span<const Part> parts,
+               std::span<float> along) override {
+    project_parts(points_, rows, parts, along, team_, pulse_);
+  }
+
+  void plant(const TreeShape& shape, const Standings& standings) override {
+    tree_.emplace(points_, shape, standings, team_, pulse_);
+  }
+
+  TreeWork meet_in_tree(std::span<const Pick> picks, Standings& standings) override {
+    return tree_->meet(picks, standings);
+  }
+
+ private:
+  ThreadTeam& team_;
+  const Pulse& pulse_;
+  CodedPoints points_;
+  PickList list_;
+  BallPanels candidates_;
+  std::optional<RowTree> tree_;
+};
+
+}  // namespace
+
+std::unique_ptr<Multiplier> make_multiplier(const Points& points, const Kernels& kernels,
+                                            const Tuning& tuning, ThreadTeam& team,
+                                            const Pulse& pulse) {
+  return std::make_unique<CpuMultiplier>(points, kernels, tuning, team, pulse);
+}
+
+}  // namespace divgroup::cpu

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "backend/cpu/coded_points.hpp"
+#include "backend/order/list_layout.hpp"
+
+namespace divgroup::cpu {
+
+/// The picks in panels, for waiting rows to catch up with. The rows are multiplied where they lie,
+/// so one that stops or starts costs no copying.
+class PickList {
+ public:
+  PickList(const CodedPoints& points, const Tuning& tuning, ThreadTeam& team, const Pulse& pulse);
+  ~PickList();
+
+  /// Multiplier::list_picks.
+  void add(std::span<const Pick> picks);
+
+  void clear() { layout_ = {}; }
+
+  /// Multiplier::catch_up.
+  std::uint64_t catch_up(std::span<const std::uint32_t> rows, const Horizon& horizon,
+                         Standings& standings);
+
+ private:
+  class Block;
+  struct Slot {
+    Pick pick;
+    Coded coded;
+  };
+
+  void pack(std::size_t panel, std::span<const Pick> picks);
+
+  const CodedPoints& points_;
+  Tuning tuning_;
+  ThreadTeam& team_;
+  const Pulse& pulse_;
+  BallPanels panels_;
+  std::vector<Slot> slots_;
+  ListLayout layout_;
+  std::vector<std::unique_ptr<Block>> blocks_;  // for each thread
+};
+
+}  // namespace divgroup::cpu

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <immintrin.h>
+
+#include "backend/cpu/simd/loops.hpp"
+
+namespace divgroup::cpu {
+
+/// What AVX-512 BW and VNNI share. It is a template so that each has its own copy of the code.
+/// The intrinsics have masks because GCC 12 takes the plain ones' results for uninitialised.
+template <class Isa>
+struct Vectors512 {
+  using Ints = std::int32_t __attribute__((vector_size(64)));
+  using Floats = float __attribute__((vector_size(64)));
+  static constexpr std::size_t kVectors = 4;
+  static constexpr std::size_t kItems = 6;
+
+  static Ints bytes(const std::uint8_t* from) {
+    return Ints(_mm512_maskz_cvtepu8_epi32(0xffff, _mm_loadu_epi8(from)));
+  }
+  static Floats multiply_add(Floats a, Floats b, Floats c) { return _mm512_fmadd_ps(a, b, c); }
+  static unsigned at_least(Floats a, Floats b) { return _mm512_cmp_ps_mask(a, b, _CMP_GE_OQ); }
+
+  /// Multiplies the even lanes.
+  static __m512i multiply(__m512i a, __m512i b) { return _mm512_maskz_mul_epi32(0xff, a, b); }
+
+  static std::int64_t total(__m512i sums) {
+    std::int64_t sum = 0;
+    for (int lane = 0; lane < 8; ++lane) sum += sums[lane];
+    return sum;
+  }
+
+  static std::int64_t exact_dot(const std::int32_t* a, const std::int32_t* b, std::size_t stride) {
+    __m512i sums = {};
+    for (std::size_t i = 0; i < stride; i += 16) {
+      const __mmask16 lanes = stride - i < 16 ? (1U << (stride - i)) - 1 : 0xffff;
+      const __m512i x = _mm512_maskz_loadu_epi32(lanes, a + i);
+      const __m512i y = _mm512_maskz_loadu_epi32(lanes, b + i);
+      sums += multiply(x, y) + multiply(x >> 32, y >> 32);
+    }
+    return total(sums);
+  }
+
+  static Gap euclidean_gap(const std::int32_t* a, double a_factor, const std::int32_t* b,
+                           double b_factor, std::size_t stride) {
+    __m512i sums = {};
+    const auto add = [&](std::size_t i, __mmask8 lanes) {
+      const auto rounded = [&](const std::int32_t* row, double factor) {
+        const __m512d values =
+            _mm512_maskz_cvtepi32_pd(0xff, _mm256_maskz_loadu_epi32(lanes, row + i));
+        return __m512i(values * factor + kRoundToEven);
+      };
+      const __m512i steps = rounded(a, a_factor) - rounded(b, b_factor);
+      sums += multiply(steps, steps);
+    };
+    for (std::size_t i = 0; i + 8 <= stride; i += 8) add(i, 0xff);
+    if (stride % 8 != 0) add(stride - 4, 0xf);
+    return total(sums);
+  }
+};
+
+}  // namespace divgroup::cpu

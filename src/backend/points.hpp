@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <span>
+
+#include "divgroup/vectors.hpp"
+#include "support/host_device.hpp"
+
+// What farthest-first orders, and how far apart two of them are. It is the same on every device.
+namespace divgroup {
+
+/// How far apart two points are, exactly, in units in which a direction is 2^30 long. Under the
+/// Euclidean metric it is the squared distance. Under cosine it is 2^61 less twice the dot product,
+/// which is the same but for the rounding of the directions: see cosine_noise().
+using Gap = std::int64_t;
+
+/// The gap to the nearest pick before there is any. Real ones stay below 1.001 * 2^62.
+inline constexpr Gap kFarthest = std::numeric_limits<Gap>::max();
+
+/// Less than any gap.
+inline constexpr Gap kNoGap = std::numeric_limits<Gap>::min();
+
+/// Directions as Vectors holds them.
+struct Points {
+  const std::int32_t* data = nullptr;
+  std::size_t stride = 0;  ///< A multiple of 4, at least the dimensions. The padding is zero.
+
+  /// The rows that take part, rising. Everything else counts positions in this list.
+  std::span<const std::uint32_t> rows;
+
+  /// Empty under cosine. Under the Euclidean metric, what each position's direction is multiplied
+  /// by: its length over a power of two that all share, which is at least 0 and less than 1.
+  std::span<const double> factors = {};
+
+  /// In place of `data`, for the back end that gave its lengths: a matrix with those directions.
+  const DeviceMatrix* on_device = nullptr;
+
+  [[nodiscard]] std::size_t size() const { return rows.size(); }
+  [[nodiscard]] bool euclidean() const { return !factors.empty(); }
+  [[nodiscard]] double factor(std::size_t position) const {
+    return euclidean() ? factors[position] : 1;
+  }
+  [[nodiscard]] const std::int32_t* operator[](std::size_t position) const {
+    // A look-up at random misses the cache, and is needless if no row is left out.
+    return data + (rows.back() + 1 == rows.size() ? position : rows[position]) * stride;
+  }
+};
+
+/// A sum with this is rounded to a whole number, ties to even, which its lowest bits then hold.
+inline constexpr double kRoundToEven = 0x1.8p52;
+
+/// A coordinate of a point. The direction was off by at most half a unit, and the factor shrinks
+/// that, so a value that is a whole number of units comes back exactly: ties on a grid stay ties.
+DIVGROUP_HOST_DEVICE inline std::int32_t coordinate(std::int32_t direction, double factor) {
+  return static_cast<std::int32_t>((direction * factor + kRoundToEven) - kRoundToEven);
+}
+
+DIVGROUP_HOST_DEVICE inline Gap cosine_gap(std::int64_t dot_product) {
+  return (Gap{1} << 61) - 2 * dot_product;
+}
+
+/// The most that a gap under cosine differs from the squared distance of the two directions. That
+/// difference is the sum of |x|^2 - 2^60 over both, and |x| is within sqrt(d) / 2 + 0.01 of 2^30.
+inline Gap cosine_noise(std::size_t stride) {
+  return static_cast<Gap>(0x1p31 * (std::sqrt(static_cast<double>(stride)) + 1));
+}
+
+}  // namespace divgroup

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "backend/backend.hpp"
+#include "divgroup/distance.hpp"
+
+namespace divgroup {
+
+/// coreset_on_gpu() of a matrix that has rows, with a back end on the GPU that holds it.
+Coreset order_device_matrix(std::unique_ptr<Backend> backend, const DeviceMatrix& matrix,
+                            const OrderOptions& options, const Execution& execution);
+
+}  // namespace divgroup

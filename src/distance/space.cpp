@@ -1,0 +1,66 @@
+#include "distance/space.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "divgroup/error.hpp"
+#include "support/rounding.hpp"
+
+namespace divgroup {
+
+Space::Space(const Vectors& vectors, Metric metric)
+    : Space(vectors.lengths(), vectors.dimensions(), metric) {
+  if (vectors.size() > 0) directions_ = vectors.direction(0).data();
+}
+
+Space::Space(const DeviceMatrix& matrix, std::span<const double> lengths, Metric metric)
+    : Space(lengths, matrix.view.columns, metric) {
+  on_device_ = &matrix;
+}
+
+Space::Space(std::span<const double> lengths, std::size_t dimensions, Metric metric)
+    : all_rows_(lengths.size()), stride_(round_up(dimensions, 4)), metric_(metric) {
+  rows_.reserve(lengths.size());
+  for (std::uint32_t row = 0; row < lengths.size(); ++row) {
+    if (metric == Metric::kEuclidean || lengths[row] != 0) rows_.push_back(row);
+  }
+  if (metric != Metric::kEuclidean) return;
+  double longest = 0;
+  for (const std::uint32_t row : rows_) {
+    longest = std::max(longest, factors_.emplace_back(lengths[row]));
+    if (std::isinf(longest)) {
+      throw InputError(fmt::format(
+          "row {} (counting from 0) is too long for a float64 to hold; scale the matrix down",
+          row));
+    }
+  }
+  std::frexp(longest, &exponent_);
+  for (double& factor : factors_) factor = std::ldexp(factor, -exponent_);
+}
+
+std::uint32_t Space::position_of(std::size_t row) const {
+  const auto found = std::ranges::lower_bound(rows_, row);
+  return found != rows_.end() && *found == row ? static_cast<std::uint32_t>(found - rows_.begin())
+                                               : kNoWord;
+}
+
+double Space::distance(Gap gap) const {
+  if (metric_ == Metric::kEuclidean) {
+    return std::ldexp(std::sqrt(static_cast<double>(gap)), exponent_ - Vectors::kFractionBits);
+  }
+  const Gap noise = cosine_noise(stride_);
+  if (gap <= noise) return 0;
+  return gap >= (Gap{1} << 62) - noise ? 2 : static_cast<double>(gap) * 0x1p-61;
+}
+
+Gap Space::gap_within(double radius) const {
+  Gap gap = 0;
+  for (Gap bit = Gap{1} << 62; bit != 0; bit /= 2) {
+    if (distance(gap | bit) <= radius) gap |= bit;
+  }
+  return gap;
+}
+
+}  // namespace divgroup

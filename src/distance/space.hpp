@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "backend/points.hpp"
+#include "divgroup/distance.hpp"
+
+namespace divgroup {
+
+/// Vectors under a metric: the points that a back end orders, and the distances of their gaps.
+class Space {
+ public:
+  /// The vectors must outlive this.
+  Space(const Vectors& vectors, Metric metric);
+
+  /// So must the matrix, whose rows have these lengths.
+  Space(const DeviceMatrix& matrix, std::span<const double> lengths, Metric metric);
+
+  /// The rows, with a vector or without.
+  [[nodiscard]] std::size_t rows() const { return all_rows_; }
+
+  [[nodiscard]] Points points() const {
+    return {directions_, stride_, rows_, factors_, on_device_};
+  }
+
+  /// The position of a row among the points, or kNoWord if it has no vector.
+  [[nodiscard]] std::uint32_t position_of(std::size_t row) const;
+
+  /// It never falls as the gap rises. Under cosine, what is only rounding counts as 0.
+  [[nodiscard]] double distance(Gap gap) const;
+
+  /// The greatest gap whose distance is at most `radius`, which is 0 or more.
+  [[nodiscard]] Gap gap_within(double radius) const;
+
+ private:
+  Space(std::span<const double> lengths, std::size_t dimensions, Metric metric);
+
+  const std::int32_t* directions_ = nullptr;
+  const DeviceMatrix* on_device_ = nullptr;
+  std::size_t all_rows_;
+  std::size_t stride_;
+  Metric metric_;
+  std::vector<std::uint32_t> rows_;
+  std::vector<double> factors_;
+  int exponent_ = 0;  // every row is shorter than 2 to this power
+};
+
+}  // namespace divgroup

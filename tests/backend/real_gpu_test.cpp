@@ -1,0 +1,58 @@
+#include <gtest/gtest.h>
+
+#include "backend/cpu/cpu_backend.hpp"
+#include "backend/cuda_loader.hpp"
+#include "tests/support/backends.hpp"
+#include "tests/support/generators.hpp"
+
+// Sizes that only a real GPU has time for, against the CPU. With Screen::kCompared, every bit of
+// every screen is held to a plain kernel's too.
+namespace divgroup::test {
+namespace {
+
+class RealGpu : public testing::TestWithParam<Screen> {
+ protected:
+  void SetUp() override {
+    if (!has_nvidia_driver()) GTEST_SKIP() << "no NVIDIA driver is installed";
+  }
+
+  static OrderWork expect_order_of_the_cpu(const RowSet& set, std::size_t limit,
+                                           Tuning tuning = {}) {
+    const std::uint32_t first = 0;
+    const OrderTask task = {
+        .start = {&first, 1}, .limit = std::min(limit, set.size() - 1), .assign = limit < 1000};
+    tuning.screen = GetParam();
+    const Order order =
+        cuda_plugin().make_backend({}, tuning)->farthest_first(set.points(), task, ignore_tick);
+    EXPECT_TRUE(order == make_cpu_backend(0, cpu::chosen_kernels())
+                             ->farthest_first(set.points(), task, ignore_tick));
+    return order.work;
+  }
+
+  Random random{1};
+};
+
+TEST_P(RealGpu, OrdersInFullBatches) {
+  const RowSet set(random, 60'001, 100, VectorShape::kSpread);
+  EXPECT_LT(expect_order_of_the_cpu(set, SIZE_MAX).rounds, 100U);
+}
+
+TEST_P(RealGpu, OrdersRowsOfEveryWidth) {
+  for (const std::size_t dimensions : {7, 65, 190, 256, 300, 321, 1536}) {
+    SCOPED_TRACE(dimensions);
+    expect_order_of_the_cpu(
+        RowSet(random, 9'001, dimensions, VectorShape::kCrowded, Metric::kEuclidean), 900);
+  }
+}
+
+TEST_P(RealGpu, OrdersThroughATreeOfSeveralPieces) {
+  const RowSet set(random, 300'007, 4, VectorShape::kSpread, Metric::kEuclidean);
+  const OrderWork work = expect_order_of_the_cpu(set, 30'000, {.tree_after = 500});
+  EXPECT_LT(work.multiplied, set.size() * 30'000 / 4);
+}
+
+INSTANTIATE_TEST_SUITE_P(, RealGpu, testing::Values(Screen::kCompared, Screen::kCublas),
+                         [](const auto& screen) { return screen.index == 0 ? "fused" : "cublas"; });
+
+}  // namespace
+}  // namespace divgroup::test

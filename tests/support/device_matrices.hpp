@@ -1,0 +1,73 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <vector>
+
+#include "distance/device_order.hpp"
+#include "support/random.hpp"
+#include "vectors/normalise.hpp"
+
+// Matrices of every type and layout, to be ordered on an emulated GPU or a real one.
+namespace divgroup::test {
+
+/// A matrix that lies somewhere within its bytes.
+struct StoredMatrix {
+  std::vector<std::byte> bytes;
+  MatrixView shape;  ///< Without its data.
+  std::size_t origin;
+
+  [[nodiscard]] MatrixView at(const void* copy) const {
+    MatrixView view = shape;
+    view.data = static_cast<const std::byte*>(copy) + origin;
+    return view;
+  }
+};
+
+/// Its rows and columns run backwards if their strides are negative. One row is zero.
+inline StoredMatrix stored_matrix(NumberType type, std::ptrdiff_t rows, std::ptrdiff_t columns,
+                                  std::ptrdiff_t row_stride, std::ptrdiff_t column_stride) {
+  const auto width = static_cast<std::ptrdiff_t>(size_of(type));
+  const std::ptrdiff_t down = (rows - 1) * row_stride;
+  const std::ptrdiff_t across = (columns - 1) * column_stride;
+  const std::ptrdiff_t origin =
+      1 + std::max<std::ptrdiff_t>(0, -down) + std::max<std::ptrdiff_t>(0, -across);
+  StoredMatrix matrix = {
+      std::vector((std::abs(down) + std::abs(across) + 2) * width, std::byte{0xff}),
+      {nullptr, type, static_cast<std::size_t>(rows), static_cast<std::size_t>(columns), row_stride,
+       column_stride},
+      static_cast<std::size_t>(origin * width)};
+  Random random(1);
+  for (std::ptrdiff_t i = 0; i < rows * columns; ++i) {
+    const std::ptrdiff_t row = i / columns;
+    const double value = row == 2 ? 0 : random.uniform() - 0.3;
+    const double wide = std::ldexp(value, row == 4 ? -1000 : 0);
+    const auto single = static_cast<float>(value);
+    const auto half = static_cast<std::uint16_t>(row == 2 ? 0 : random.below(0x10000) & 0xbfff);
+    const void* bits = width == 8   ? static_cast<const void*>(&wide)
+                       : width == 4 ? static_cast<const void*>(&single)
+                                    : &half;
+    std::memcpy(&matrix.bytes[(origin + row * row_stride + i % columns * column_stride) * width],
+                bits, width);
+  }
+  return matrix;
+}
+
+/// Each type in one layout: by rows, by columns, backwards with gaps, and with repeated columns.
+inline std::vector<StoredMatrix> awkward_matrices(std::ptrdiff_t rows, std::ptrdiff_t columns) {
+  return {stored_matrix(NumberType::kFloat32, rows, columns, columns, 1),
+          stored_matrix(NumberType::kFloat64, rows, columns, 1, rows),
+          stored_matrix(NumberType::kFloat16, rows, columns, -2 * columns - 1, -2),
+          stored_matrix(NumberType::kBfloat16, rows, columns, columns + 3, 1),
+          stored_matrix(NumberType::kFloat32, rows, columns, 1, 0)};
+}
+
+/// NaN is among the distances, so `==` would not do.
+inline bool same_bytes(const Coreset& a, const Coreset& b) {
+  return a.picks == b.picks && a.nearest == b.nearest &&
+         std::ranges::equal(std::as_bytes(std::span(a.distances)),
+                            std::as_bytes(std::span(b.distances)));
+}
+
+}  // namespace divgroup::test
