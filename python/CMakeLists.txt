@@ -11,6 +11,7 @@ nanobind_add_module(divgroup_python STABLE_ABI NB_DOMAIN divgroup NB_SUPPRESS_WA
   bindings/execution.cpp
   bindings/grouping.cpp
   bindings/module.cpp
+  bindings/order.cpp
   bindings/select.cpp
   bindings/vectors.cpp
   bindings/vocabulary.cpp

@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "divgroup/output_file.hpp"
+#include "divgroup/vectors.hpp"
 
 namespace divgroup::python {
 
@@ -60,6 +61,13 @@ OutArray<Number> to_array(std::vector<Number> values) {
 template <class Number>
 OutArray<Number> view_of(std::span<const Number> values) {
   return {values.data(), {values.size()}};
+}
+
+/// NumPy has no bfloat16, so `type` says what the matrix's elements are.
+template <class Matrix>
+MatrixView matrix_view(const Matrix& matrix, NumberType type) {
+  return {matrix.data(),   type, matrix.shape(0), matrix.shape(1), matrix.stride(0),
+          matrix.stride(1)};
 }
 
 /// The bytes of a `bytes`, or of a `str` in UTF-8 with surrogateescape. The view lasts as long as

@@ -37,6 +37,7 @@ void bind_methods(nb::module_& module) {
       .def_rw("method", &GroupOptions::method)
       .def_rw("groups", &GroupOptions::groups)
       .def_rw("seed", &GroupOptions::seed)
+      .def_rw("metric", &GroupOptions::metric)
       .def_rw("tolerance", &GroupOptions::tolerance)
       .def_rw("effort", &GroupOptions::effort)
       .def_rw("entropy_slack", &GroupOptions::entropy_slack);

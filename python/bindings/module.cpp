@@ -31,6 +31,8 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   using namespace divgroup::python;
   nb::set_leak_warnings(false);  // objects that outlive the interpreter are no fault of users
   nb::register_exception_translator(translate);
+  const nb::exception<divgroup::DeviceError> device_error(module, "DeviceError",
+                                                          PyExc_RuntimeError);
   module.attr("VERSION") = divgroup::version();
   module.attr("MOST_WORDS") = divgroup::limits::kWords;
   module.attr("NONE") = divgroup::kNoWord;
@@ -38,6 +40,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_execution(module);
   bind_vocabulary(module);
   bind_vectors(module);
+  bind_order(module);
   bind_grouping(module);
   bind_evaluate(module);
   bind_select(module);

@@ -2,7 +2,6 @@
 
 #include "bindings.hpp"
 #include "conversions.hpp"
-#include "divgroup/distance.hpp"
 #include "divgroup/evaluate.hpp"
 #include "divgroup/files.hpp"
 
@@ -11,11 +10,8 @@ namespace {
 
 using Matrix = nb::ndarray<nb::ro, nb::ndim<2>, nb::device::cpu>;
 
-/// NumPy has no bfloat16, so `type` says what the matrix's elements are.
 Vectors vectors_from(const Matrix& matrix, NumberType type, const Execution& execution) {
-  return Vectors(
-      {matrix.data(), type, matrix.shape(0), matrix.shape(1), matrix.stride(0), matrix.stride(1)},
-      execution);
+  return Vectors(matrix_view(matrix, type), execution);
 }
 
 std::size_t count_missing(const Vectors& vectors) {
@@ -57,14 +53,7 @@ void bind_vectors(nb::module_& module) {
     WordVectors table = without_gil([&] { return read_vectors(path, {words, format}, execution); });
     return nb::make_tuple(std::move(table.words), std::move(table.vectors));
   });
-  module.def(
-      "farthest_first",
-      [](const Vectors& vectors, std::optional<std::size_t> first, std::size_t limit,
-         std::uint64_t seed, const Execution& execution) {
-        return to_array(
-            without_gil([&] { return farthest_first(vectors, {first, limit, seed}, execution); }));
-      },
-      nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg());
+  module.def("check_join", &check_join, ReleasesGil());
   module.def(
       "mean_intra_distance",
       [](const Vectors& vectors, const Grouping& grouping) {

@@ -16,16 +16,19 @@ from ._count import count
 from ._evaluate import evaluate
 from ._group import group
 from ._grouping import Grouping
+from ._order import Coreset, coreset, farthest_first
 from ._select import Selection, Selector, greedy_map, select
-from ._vectors import Vectors, farthest_first
+from ._vectors import Vectors
 from ._vocabulary import Vocabulary
 
 __all__ = [
+    "Coreset",
     "Grouping",
     "Selection",
     "Selector",
     "Vectors",
     "Vocabulary",
+    "coreset",
     "count",
     "evaluate",
     "farthest_first",

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
+from ._gpu_arrays import gpu_of
 
 
 def is_tensor(value: object) -> bool:
@@ -22,6 +23,8 @@ def to_numpy(values: Any) -> NDArray[Any]:
         if values.is_floating_point() and values.dtype not in (torch.half, torch.double):
             values = values.float()
         values = values.numpy()
+    elif gpu_of(values) is not None and hasattr(values, "get"):  # CuPy copies only when told to
+        values = values.get()
     array = np.asarray(values)
     return array.astype(np.float32) if array.dtype.name == "bfloat16" else array
 

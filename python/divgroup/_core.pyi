@@ -18,9 +18,11 @@ MOST_TOKENS: int
 NONE: int  # kNoWord and kNoGroup
 
 # Python names the members of these only by string.
+class DeviceError(RuntimeError): ...
 class Device(enum.Enum): ...  # type: ignore[misc]
 class EncodeFormat(enum.Enum): ...  # type: ignore[misc]
 class Method(enum.Enum): ...  # type: ignore[misc]
+class Metric(enum.Enum): ...  # type: ignore[misc]
 class NumberType(enum.Enum): ...  # type: ignore[misc]
 class OperationKind(enum.Enum): ...  # type: ignore[misc]
 class SelectMethod(enum.Enum): ...  # type: ignore[misc]
@@ -82,10 +84,25 @@ class Vectors:
 def read_vectors(
     path: _Path, words: _Path, format: VectorsFormat, execution: Execution, /
 ) -> tuple[Words, Vectors]: ...
-def farthest_first(
-    vectors: Vectors, first: int | None, limit: int, seed: int, execution: Execution, /
-) -> _Indices: ...
+def check_join(words: Words, table_words: Words, /) -> None: ...
 def mean_intra_distance(vectors: Vectors, grouping: Grouping, /) -> float | None: ...
+
+class OrderOptions:
+    first: int | None
+    limit: int
+    seed: int
+    metric: Metric
+    radius: float | None
+    assign: bool
+    def set_start(self, rows: _Indices, /) -> None: ...
+
+def coreset(
+    vectors: Vectors, options: OrderOptions, execution: Execution, /
+) -> tuple[_Indices, NDArray[np.float64], _Indices]: ...
+def coreset_on_gpu(
+    capsule: object, type: NumberType, options: OrderOptions, execution: Execution, /
+) -> tuple[_Indices, NDArray[np.float64], _Indices]: ...
+def read_order(path: _Path, words: Words, execution: Execution, /) -> _Indices: ...
 
 class Grouping:
     def __init__(self, words: Words, group_of: _Indices, /) -> None: ...
@@ -104,6 +121,7 @@ class GroupOptions:
     method: Method
     groups: int | None
     seed: int
+    metric: Metric
     tolerance: float
     effort: int
     entropy_slack: float

@@ -18,6 +18,7 @@ def group(
     *,
     vectors: VectorsLike | None = None,
     method: str = "entropy",
+    metric: str = "cosine",
     groups: int | None = None,
     seed: int = 0,
     pin: Iterable[Word | int] | Word | int = (),
@@ -40,6 +41,7 @@ def group(
         vectors: A matrix with a row for each entry of the array or `Vocabulary`. Or, joined by
             word: a path, a mapping from word to vector, or `Vectors` with words.
         method: "entropy", "diverse", "distance", "random", "poisson" or "gaussian".
+        metric: How "distance" measures: "cosine" or "euclidean".
         groups: How many, those of pinned tokens included. The default is that of `init`, or else
             one for each Metaphone code of the words.
         seed: For the methods that draw at random.
@@ -61,6 +63,7 @@ def group(
     how = execution(device, threads, gpu_memory, progress)
     options = _core.GroupOptions()
     options.method = choice("method", method, _core.Method)
+    options.metric = choice("metric", metric, _core.Metric)
     options.seed = whole("seed", seed)
     options.tolerance = tolerance
     if effort is not None:

@@ -1,4 +1,4 @@
-"""Word vectors, and their farthest-first order."""
+"""Word vectors."""
 
 from __future__ import annotations
 
@@ -8,20 +8,20 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from . import _core
 from ._arrays import to_matrix, to_numpy
-from ._options import FilePath, Progress, choice, execution, whole
+from ._options import FilePath, Progress, choice, execution
 from ._vocabulary import is_mapping
-from ._words import Word, distinct_words, index_of
+from ._words import Word, distinct_words
 
 
 class Vectors:
     """A normalised copy of a matrix with a row for each word, to use in several calls.
 
     With `words` naming the rows, it is joined to counts and groupings by word. A zero row counts
-    as a missing vector; NaN or infinity is a ValueError.
+    as a missing vector, except under the Euclidean metric; NaN or infinity is a ValueError.
     """
 
     __module__ = "divgroup"
@@ -48,6 +48,7 @@ class Vectors:
     ) -> Vectors:
         """Read word2vec, GloVe or fastText vectors, or a .npy file with a file of its `words`.
 
+        Without `words`, a .npy file's words are its row numbers, "0", "1" and so on.
         `format` is as for `--vectors-format`.
         """
         form = choice("format", format, _core.VectorsFormat)
@@ -78,6 +79,7 @@ class Vectors:
                 raise ValueError(f"{size} tokens but {len(self)} vectors; give a row for each")
             return self._native
         wanted = _core.Words.numerals(size) if words is None else words
+        _core.check_join(wanted, self._words)
         same = wanted == self._words
         joined = self._native if same else self._native.select(self._words.find_all(wanted))
         if size and joined.missing == size:
@@ -108,33 +110,3 @@ def resolve_vectors(vectors: Any, how: _core.Execution) -> Vectors:
         words = vectors.keys()
         vectors = np.stack([to_numpy(row) for row in vectors.values()])
     return resolved._set(_core.Vectors.of(*to_matrix(vectors), how), _named(words))
-
-
-def farthest_first(
-    vectors: VectorsLike,
-    *,
-    first: int | Word | None = None,
-    limit: int | None = None,
-    seed: int = 0,
-    device: object = "auto",
-    threads: int | None = None,
-    gpu_memory: int | None = None,
-    progress: Progress | None = None,
-) -> NDArray[np.int64]:
-    """Return row indices, each the row farthest by cosine from its nearest earlier pick.
-
-    The lowest index wins a tie, and zero rows come last.
-
-    Args:
-        vectors: A matrix, `Vectors`, a path, or a mapping from word to vector.
-        first: The row, or the word, to start from. Without it the seed chooses.
-        limit: Stop after this many picks.
-        seed: Chooses the first row.
-        device, threads, gpu_memory, progress: As for `group`.
-    """
-    how = execution(device, threads, gpu_memory, progress)
-    table = resolve_vectors(vectors, how)
-    row = None if first is None else index_of("first", first, table._words)
-    picks = len(table) if limit is None else whole("limit", limit)
-    order = _core.farthest_first(table._native, row, picks, whole("seed", seed), how)
-    return order.astype(np.int64)

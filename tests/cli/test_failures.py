@@ -32,7 +32,9 @@ import pytest
         ("group - --counts -", "only one input"),
         ("encode --grouping -", "only one input"),
         ("encode --grouping groups.tsv --marian-vocab v.fsv", "--format marian"),
+        ("group corpus.txt --metric euclidean", "goes with --method distance"),
         ("order", "--vectors"),
+        ("order --vectors vectors.txt --assign ./old", "two outputs"),
     ],
 )
 def test_bad_usage_exits_with_2(run, line, cause):

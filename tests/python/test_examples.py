@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -40,3 +41,20 @@ def test_dask_gives_the_result_of_one_process(
     assert (tmp_path / "groups.tsv").read_bytes() == cli("group", corpus, "--groups", 20)
     encoded = b"".join((tmp_path / f"{number}.txt").read_bytes() for number in range(3))
     assert encoded == cli("encode", "--grouping", tmp_path / "groups.tsv", corpus)
+
+
+def test_a_coreset_covers_every_cluster_and_goes_on(tmp_path: Path) -> None:
+    random = np.random.default_rng(0)
+    cluster = random.integers(20, size=2000)
+    matrix = 30 * random.normal(size=(20, 16))[cluster] + random.normal(size=(2000, 16))
+    core, more = runpy.run_path(str(EXAMPLES / "coreset.py"))["pick_twice"](matrix)
+    assert sorted(cluster[core.picks]) == list(range(20))
+    assert (cluster[core.nearest] == cluster).all()
+    assert len({*core.picks, *more.picks}) == 40
+    radius = np.linalg.norm(matrix - matrix[core.nearest], axis=1).max()
+    assert more.distances[0] == pytest.approx(radius)
+    assert np.linalg.norm(matrix - matrix[more.nearest], axis=1).max() <= more.distances[-1]
+
+    np.save(tmp_path / "rows.npy", matrix)
+    command = [sys.executable, str(EXAMPLES / "coreset.py"), str(tmp_path / "rows.npy")]
+    assert f"within {radius:.4g} " in subprocess.check_output(command, text=True)

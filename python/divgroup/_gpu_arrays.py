@@ -1,0 +1,32 @@
+"""Arrays that lie on a GPU, which PyTorch, CuPy and JAX hand over through DLPack."""
+
+from typing import Any
+
+from . import _core
+
+_CUDA_MEMORY = (2, 13)  # DLPack's kDLCUDA and kDLCUDAManaged
+
+# The consumer names a stream, and the producer makes that one wait for its own work. This is the
+# protocol's number for CUDA's legacy default stream, after which the library then reads.
+_LEGACY_DEFAULT_STREAM = 1
+
+
+def gpu_of(array: Any) -> int | None:
+    """Return the number of the GPU that holds an array, if one does."""
+    try:
+        kind, number = array.__dlpack_device__()
+    except (AttributeError, TypeError, ValueError):  # no array, or on a device that DLPack lacks
+        return None
+    return int(number) if kind in _CUDA_MEMORY else None
+
+
+def export_matrix(array: Any, device: object) -> tuple[object, _core.NumberType] | None:
+    """Return a capsule and its type, if this is a matrix of floats that `device` may read in place."""
+    gpu = gpu_of(array)
+    if gpu is None or str(device) not in ("auto", "cuda", f"cuda:{gpu}") or len(array.shape) != 2:
+        return None
+    number_type = _core.NumberType.__members__.get(str(array.dtype).removeprefix("torch."))
+    if number_type is None:
+        return None
+    plain = array.detach() if getattr(array, "requires_grad", False) else array
+    return plain.__dlpack__(stream=_LEGACY_DEFAULT_STREAM), number_type

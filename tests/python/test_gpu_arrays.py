@@ -1,0 +1,70 @@
+"""Arrays on a GPU. Without one, a stand-in speaks the producer's side of DLPack."""
+
+import ctypes.util
+
+import numpy as np
+import pytest
+
+import divgroup
+
+MATRIX = np.random.default_rng(0).normal(size=(300, 10)).astype(np.float32)
+without_driver = pytest.mark.skipif(
+    ctypes.util.find_library("cuda") is not None, reason="a driver would see that it is a stand-in"
+)
+
+
+class PretendCupyArray:
+    def __init__(self, host):
+        self.host, self.shape, self.dtype = host, host.shape, host.dtype
+        self.streams = []
+
+    def __dlpack_device__(self):
+        return 2, 0
+
+    def __dlpack__(self, *, stream=None):
+        self.streams.append(stream)
+        return self.host.__dlpack__()
+
+    def __array__(self, *_):
+        raise TypeError("use .get()")
+
+    def get(self):
+        return self.host
+
+
+@without_driver
+def test_an_array_is_exported_for_the_legacy_default_stream():
+    array = PretendCupyArray(MATRIX)
+    with pytest.raises(RuntimeError, match="no NVIDIA driver"):
+        divgroup.coreset(array, device="cuda")
+    assert array.streams == [1]
+
+
+@without_driver
+def test_auto_copies_an_array_to_the_host_if_its_gpu_cannot_be_used():
+    with pytest.warns(UserWarning, match="copying the matrix to the host: no NVIDIA driver"):
+        picks = divgroup.farthest_first(PretendCupyArray(MATRIX[::2, ::3]), start=[4, 5])
+    assert picks.tolist() == divgroup.farthest_first(MATRIX[::2, ::3], start=[4, 5]).tolist()
+
+
+@pytest.mark.parametrize(
+    ("host", "device"), [(MATRIX, "cpu"), (MATRIX, "reference"), ((9 * MATRIX).astype(int), "auto")]
+)
+def test_other_devices_and_types_take_a_host_copy(host, device):
+    array = PretendCupyArray(host)
+    picks = divgroup.farthest_first(array, device=device)
+    assert picks.tolist() == divgroup.farthest_first(host).tolist()
+    assert array.streams == []
+
+
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16", "float32", "float64"])
+def test_a_cuda_tensor_gives_the_picks_of_its_host_copy(dtype):
+    torch = pytest.importorskip("torch")
+    if not torch.cuda.is_available():
+        pytest.skip("PyTorch has no GPU here")
+    with torch.cuda.stream(torch.cuda.Stream()):
+        tensor = torch.randn(90, 20_000, device="cuda").to(getattr(torch, dtype)).T[::2, 1::3]
+        ours = divgroup.coreset(tensor.requires_grad_(), metric="euclidean", device="cuda")
+        expected = divgroup.coreset(tensor.cpu(), metric="euclidean", device="cpu")
+    for actual, wanted in zip(ours, expected, strict=True):
+        assert actual.tolist() == wanted.tolist()
