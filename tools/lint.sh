@@ -43,8 +43,10 @@ tidy_jobs() {
     echo "There is no CUDA toolkit, so kernels/ is not linted" >&2
     return
   fi
+  echo "tests/cuda_on_cpu/layout_check.cpp -- $flags -isystem $toolkit/include" \
+    "-isystem $toolkit/include/cccl -isystem build/cutlass/cutlass_library/source/include"
   touch $lint/texture_fetch_functions.h # Clang 19 includes it, and CUDA 13 has dropped it
-  echo "$(together kernels.cu 'kernels/*.cu') -- $flags -x cuda --cuda-host-only --cuda-gpu-arch=sm_80" \
+  echo "$(together kernels.cu 'kernels/*.cu' 'bench/*.cu') -- $flags -x cuda --cuda-host-only --cuda-gpu-arch=sm_80" \
     "--cuda-path=$toolkit -nocudalib -Wno-unknown-cuda-version -isystem $lint -isystem $toolkit/include/cccl"
 }
 tidy_jobs | xargs -L 1 -P "$(nproc)" clang-tidy-19 --quiet 2>&1 | { grep -v 'warnings\? generated' || true; }

@@ -25,6 +25,10 @@ if ! cmp -s $requirements build/venv/requirements.txt; then
   cp $requirements build/venv/requirements.txt
 fi
 
+# Only its headers are wanted: CuTe states the tensor cores' layouts, which the emulation is held to.
+[[ -d build/cutlass ]] ||
+  "$python" -m pip install --quiet --no-compile --no-deps --target build/cutlass nvidia-cutlass==4.2.0.0
+
 configure build -DDIVGROUP_PYTHON=ON -DPython_EXECUTABLE="$python"
 compile build
 site=$("$python" -c 'import sysconfig; print(sysconfig.get_path("platlib"))')

@@ -13,7 +13,7 @@ compile build
 bundle=build/divgroup-gpu-bundle
 rm -rf $bundle
 mkdir -p $bundle/{bin,lib,glibc}
-cp -P build/{divgroup,divgroup_tests,divgroup_bench,libdivgroup*.so*} $bundle/bin
+cp -P build/{divgroup,divgroup_tests,divgroup_bench,divgroup_gpu_bench,libdivgroup*.so*} $bundle/bin
 find $bundle/bin -type f -exec strip --strip-unneeded {} +
 cp tools/gpu_bundle/run.sh $bundle
 git describe --always --dirty >$bundle/commit 2>/dev/null || echo unknown >$bundle/commit

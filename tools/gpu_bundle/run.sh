@@ -8,7 +8,7 @@
 set -uo pipefail
 bundle=$(cd "$(dirname "$0")" && pwd)
 out=${1:-results}
-mkdir -p "$out" && rm -f "$out"/{tests,benchmarks}.json || exit 1
+mkdir -p "$out" && rm -f "$out"/{tests,benchmarks}.json "$out/orders.log" || exit 1
 
 toolkit=${CUDA_HOME:-/usr/local/cuda}
 PATH=$PATH:$toolkit/bin
@@ -36,23 +36,28 @@ step() {
   esac
 }
 
-step devices 35 "${launch[@]}" "$bundle/bin/divgroup" devices --check
+# The steps' limits add up to 465 seconds.
+step devices 20 "${launch[@]}" "$bundle/bin/divgroup" devices --check
 no_gpu=$(sed -n 's/^cuda  *not available: //p' "$out/devices.log")
-gpu_tests=("${launch[@]}" "$bundle/bin/divgroup_tests" --gtest_filter='*/gpu')
-if [[ -n $no_gpu ]]; then
-  for name in tests memcheck racecheck; do record $name "did not run: there is no GPU to use"; done
+tests=("${launch[@]}" "$bundle/bin/divgroup_tests")
+gpu_bench=("${launch[@]}" "$bundle/bin/divgroup_gpu_bench")
+if [[ $no_gpu == "no NVIDIA driver is installed"* ]]; then
+  for name in tests matrices memcheck racecheck orders; do record $name "did not run: there is no driver"; done
 else
-  step tests 30 "${gpu_tests[@]}" --gtest_output="json:$out/tests.json"
+  step tests 45 "${tests[@]}" --gtest_filter='*/gpu:*/gpu_cublas:RealGpu.*' --gtest_output="json:$out/tests.json"
   grep -q '^\[  SKIPPED \]' "$out/tests.log" && record skipped_tests "did not run: see tests.log"
-  for tool in memcheck racecheck; do
-    if command -v compute-sanitizer >/dev/null; then
-      step $tool 100 compute-sanitizer --tool $tool --target-processes all --error-exitcode 1 "${gpu_tests[@]}"
-    else
-      record $tool "did not run: compute-sanitizer is not installed"
-    fi
-  done
+  step matrices 15 "${gpu_bench[@]}" --check
+  if command -v compute-sanitizer >/dev/null; then
+    sanitizer=(compute-sanitizer --target-processes all --error-exitcode 1)
+    step memcheck 65 "${sanitizer[@]}" --tool memcheck "${tests[@]}" --gtest_filter='*/gpu:RealGpu.*Width/fused'
+    # Racecheck has flagged NVIDIA's own kernels before, so it watches only ours.
+    step racecheck 65 "${sanitizer[@]}" --tool racecheck --kernel-name kns=divgroup "${tests[@]}" --gtest_filter='*/gpu'
+  else
+    for name in memcheck racecheck; do record $name "did not run: compute-sanitizer is not installed"; done
+  fi
+  step orders 180 "${gpu_bench[@]}"
 fi
-step benchmarks 200 "${launch[@]}" "$bundle/bin/divgroup_bench" --benchmark_format=csv \
+step benchmarks 75 "${launch[@]}" "$bundle/bin/divgroup_bench" --benchmark_format=csv \
   --benchmark_out="$out/benchmarks.json" --benchmark_out_format=json
 
 {
@@ -61,6 +66,7 @@ step benchmarks 200 "${launch[@]}" "$bundle/bin/divgroup_bench" --benchmark_form
   cat "$out/devices.log"
   printf '\n| step | result |\n|---|---|\n'
   printf '| %s | %s |\n' "${steps[@]}"
+  [[ -s $out/orders.log ]] && echo && cat "$out/orders.log"
   printf '\n| job | device | ms | times the CPU time |\n|---|---|---|---|\n'
   awk -F, '/^"/ {
     gsub(/"|\/(manual|real)_time/, "", $1); device = $1; sub(/.*\//, "", device); sub(/\/[^\/]*$/, "", $1)

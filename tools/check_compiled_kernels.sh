@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Reads the machine code in the CUDA plug-in, and prints the fused screen's registers and
+# tensor-core instructions. It fails if a variant of the screen has none, or if any kernel spills.
+#
+#   tools/check_compiled_kernels.sh [PLUG_IN [ARCHITECTURE...]]
+set -euo pipefail
+plugin=${1:-$(dirname "$0")/../build/libdivgroup_cuda.so}
+PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
+architectures=("${@:2}")
+((${#architectures[@]})) || architectures=(sm_75 sm_80 sm_90 sm_120)
+
+status=0
+echo "| architecture | chunks | registers | shared bytes | IMMA | LDGSTS |"
+echo "|---|---|---|---|---|---|"
+for architecture in "${architectures[@]}"; do
+  cuobjdump -arch "$architecture" -res-usage -sass "$plugin" | awk -v architecture="$architecture" '
+    $1 == "Function" { name = $2 == ":" ? $3 : $2; sub(/:$/, "", name) }
+    $1 ~ /^REG:/ { registers[name] = substr($1, 5); shared[name] = substr($3, 8) }
+    / IMMA\./ { tensor[name]++ }
+    / LDGSTS/ { copies[name]++ }
+    / (LDL|STL)[ .]/ { spills[name]++ }
+    function fail(why) { print architecture ": " why >"/dev/stderr"; failed = 1 }
+    END {
+      for (name in spills) fail(name " uses local memory")
+      for (chunks = 1; chunks <= 5; chunks++) {
+        found = ""
+        for (name in registers) if (index(name, "fused_screen_kernelILj" chunks "E")) found = name
+        if (!tensor[found]) fail("the screen of " chunks " chunks has no tensor-core instruction")
+        if (architecture != "sm_75" && !copies[found]) fail("the screen of " chunks " chunks has no asynchronous copy")
+        printf "| %s | %d | %d | %d | %d | %d |\n", architecture, chunks, registers[found], shared[found], tensor[found], copies[found]
+      }
+      exit failed
+    }' || status=1
+done
+exit $status
