@@ -64,14 +64,17 @@ def sgemm_rate() -> float:
     return side**3 / best
 
 
-def floor_seconds(rows: int, dimensions: int, rate: float) -> float:
-    return rows**2 * dimensions / 2 / rate
+def floor_seconds(rows: int, dimensions: int, rate: float, picks: int | None = None) -> float:
+    """The multiply-adds of each pick with the rows left, at that rate."""
+    picks = rows if picks is None else min(picks, rows)
+    return picks * (rows - picks / 2) * dimensions / rate
 
 
 def vectors_flags(path: Path) -> list[str | Path]:
-    """The rows of NAME.npy are named in NAME.words."""
-    words: list[str | Path] = ["--words", path.with_suffix(".words")]
-    return ["--vectors", path, *(words if path.suffix == ".npy" else [])]
+    """The rows of NAME.npy are named in NAME.words, if there is one."""
+    words = path.with_suffix(".words")
+    named: list[str | Path] = ["--words", words] if path.suffix == ".npy" and words.exists() else []
+    return ["--vectors", path, *named]
 
 
 def shape_of(path: Path) -> tuple[int, int]:

@@ -1,6 +1,6 @@
 """Runs other packages on the same data as build/divgroup, checks their output, and prints tables.
 
-    pip install fpsample torch-quickfps skmatter prtpy
+    pip install fpsample torch-quickfps skmatter prtpy anomalib torchvision
 
 A peer that is not installed is reported as such. divgroup's times are of the whole process, and the
 peers' only of the call, on data that is already in memory.
@@ -114,6 +114,86 @@ def compare_ordering(path: Path, folder: Path, patience: float) -> None:
         )
 
 
+def numpy_coreset(matrix: Matrix, picks: int) -> Any:
+    squares = np.einsum("ij,ij->i", matrix, matrix)
+    order = [0]
+    nearest = np.full(len(matrix), np.inf, dtype=matrix.dtype)
+    while len(order) < picks:
+        last = order[-1]
+        np.minimum(nearest, squares + squares[last] - 2 * (matrix @ matrix[last]), out=nearest)
+        nearest[last] = -np.inf
+        order.append(int(nearest.argmax()))
+    return order
+
+
+def anomalib_coreset(matrix: Matrix, picks: int) -> Any:
+    """It draws its own first row, and measures in a sparse random projection of 24.7 ln(rows)
+    dimensions, so its picks are not the farthest rows."""
+    greedy = importlib.import_module("anomalib.models.components.sampling").KCenterGreedy
+    torch = importlib.import_module("torch")
+    torch.manual_seed(0)
+    np.random.seed(0)
+    return greedy(torch.from_numpy(matrix), (picks + 0.5) / len(matrix)).select_coreset_idxs()
+
+
+CORESET_PEERS = {
+    "numpy": ("a matrix-vector product a pick", numpy_coreset),
+    "anomalib": ("KCenterGreedy, on a random projection", anomalib_coreset),
+}
+
+
+def euclidean_shortfall(matrix: Matrix, order: Any) -> str:
+    """How much nearer than the farthest row the first picks are, in float64: worst and mean."""
+    picks = np.asarray(order[:CHECKED_PICKS])
+    mean = matrix.mean(axis=0, dtype=np.float64)
+    centres = matrix[picks[:-1]] - mean
+
+    def to_earlier_picks(rows: Matrix) -> Any:
+        moved = rows - mean
+        squares = (centres**2).sum(axis=1)[:, None] + (moved**2).sum(axis=1) - 2 * centres @ moved.T
+        return np.sqrt(np.minimum.accumulate(squares).clip(0))
+
+    blocks = np.array_split(matrix, len(matrix) // 10_000 + 1)
+    farthest = np.max([to_earlier_picks(block).max(axis=1) for block in blocks], axis=0)
+    short = (farthest - to_earlier_picks(matrix[picks[1:]]).diagonal()).clip(0)
+    shares = np.divide(short, farthest, out=np.zeros_like(short), where=farthest > 0)
+    return f"{shares.max():.1e} ({shares.mean():.1e})"
+
+
+def compare_coreset(path: Path, folder: Path, patience: float) -> None:
+    matrix = np.ascontiguousarray(np.load(path), dtype=np.float32)
+    wanted = max(2, len(matrix) // 100)
+    flags: Command = ["--metric", "euclidean", "--first", "0", "--limit", str(wanted)]
+    command: Command = [PROGRAM, "order", "-q", "--vectors", path, *flags, "-o", folder / "order"]
+    ours = side_by_side([command], 3)[0].seconds
+    error = euclidean_shortfall(matrix, np.loadtxt(folder / "order", dtype=int))
+
+    checked = min(wanted, CHECKED_PICKS)
+    print_header(
+        f"Euclidean coreset, {wanted:,} of {len(matrix):,} rows",
+        "time (s)",
+        "times divgroup's",
+        f"share by which the first {checked} picks miss the farthest distance: worst (mean)",
+    )
+    print_row("divgroup", f"{ours:.2f}", "1", error)
+    for package, (what, peer) in CORESET_PEERS.items():
+        try:
+            peer(matrix[:100], 2)  # imports are not timed
+        except ImportError as missing:
+            print_row(package, f"not installed: {missing}", "", "")
+            continue
+        set_up = timed(peer, matrix, 1)[1]  # paid once, so it is not extrapolated
+        order, seconds = timed(peer, matrix, checked)
+        picks = int(min(wanted, max(checked, checked * patience / seconds)))
+        if picks > checked:
+            seconds = timed(peer, matrix, picks)[1]
+        seconds += max(0, seconds - set_up) * (wanted - picks) / (picks - 1)
+        note = f" (extrapolated from {picks:,} picks)" if picks < wanted else ""
+        name = f"{versioned(package)}, {what}"
+        error = euclidean_shortfall(matrix, order)
+        print_row(name, f"{seconds:.2f}{note}", f"{seconds / ours:.1f}", error)
+
+
 def entropy_bits(loads: Any) -> float:
     shares = np.asarray(loads, dtype=np.float64) / np.sum(loads)
     return float(-(shares * np.log2(shares, where=shares > 0, out=np.zeros_like(shares))).sum())
@@ -147,17 +227,21 @@ def compare_partitioning(path: Path, groups: int, folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--vectors", type=Path, help="a .npy matrix without zero rows")
+    parser.add_argument("--coreset", type=Path, help="a .npy matrix, to pick 1%% of its rows")
     parser.add_argument("--counts", type=Path, help="word<TAB>count, each word once")
     parser.add_argument("--groups", type=int, default=2500)
     parser.add_argument(
         "--patience", type=float, default=30, help="seconds, past which a peer is extrapolated"
     )
     args = parser.parse_args()
-    if not (args.vectors or args.counts):
-        parser.error("give --vectors or --counts")
+    if not (args.vectors or args.coreset or args.counts):
+        parser.error("give --vectors, --coreset or --counts")
     with tempfile.TemporaryDirectory() as folder:
         if args.vectors:
             compare_ordering(args.vectors, Path(folder), args.patience)
+            print()
+        if args.coreset:
+            compare_coreset(args.coreset, Path(folder), args.patience)
             print()
         if args.counts:
             compare_partitioning(args.counts, args.groups, Path(folder))

@@ -83,18 +83,6 @@ def time_loading(vectors: Path, runs: int) -> None:
     compare(f"load {vectors.name}", load, "gensim", python(GENSIM, vectors), runs)
 
 
-def time_ordering(files: list[Path], folder: Path, runs: int) -> None:
-    print_header("vectors", "size", "time (s)", "floor (s)", "ratio", "memory / float32 size")
-    for path in files:
-        rows, dimensions = shape_of(path)
-        floor = floor_seconds(rows, dimensions, sgemm_rate())
-        order: Command = [PROGRAM, "order", "-q", *vectors_flags(path), "-o", folder / "order"]
-        cost = run_once(order) if floor > 60 else side_by_side([order], runs)[0]
-        times = f"{cost.seconds:.3f}", f"{floor:.3f}", f"{cost.seconds / floor:.2f}"
-        memory = cost.megabytes * 1e6 / (4 * rows * dimensions)
-        print_row(path.stem, f"{rows:,} x {dimensions}", *times, f"{memory:.2f}")
-
-
 def time_diverse(vectors: Path, counts: str, groups: str, runs: int) -> None:
     floor = floor_seconds(*shape_of(vectors), sgemm_rate())
     flags = ["--groups", groups, *(["--counts", counts] * (counts != "equal")), "-o", "/dev/null"]
@@ -117,9 +105,6 @@ def main() -> None:
     parser.add_argument("--corpus", type=Path, help="plain text with over 63,992 different words")
     parser.add_argument("--load", type=Path, help="text vectors under a header")
     parser.add_argument(
-        "--order", type=Path, nargs="+", help="the same, or NAME.npy beside NAME.words"
-    )
-    parser.add_argument(
         "--diverse",
         nargs=3,
         action="append",
@@ -128,7 +113,7 @@ def main() -> None:
     )
     parser.add_argument("--runs", type=int, default=5, help="of which the median counts")
     args = parser.parse_args()
-    if not (args.corpus or args.load or args.order or args.diverse):
+    if not (args.corpus or args.load or args.diverse):
         parser.error("name something to time")
     with tempfile.TemporaryDirectory() as folder:
         if args.corpus:
@@ -136,9 +121,6 @@ def main() -> None:
             print()
         if args.load:
             time_loading(args.load, args.runs)
-            print()
-        if args.order:
-            time_ordering(args.order, Path(folder), args.runs)
             print()
     if args.diverse:
         print_header("vectors", "counts", "C", "time (s)", "floor (s)", "ratio", "memory (MB)")
