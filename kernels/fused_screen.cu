@@ -126,7 +126,7 @@ template <unsigned kChunks>
 __global__ void __launch_bounds__(kThreads, 1) fused_screen_kernel(ScreenJob job, unsigned slabs) {
   __shared__ Stage<kChunks> stages[2];
   BlockPicks picks(job, blockIdx.x);
-  picks.keep(job, blockIdx.y * kPartPanels, kPartPanels);
+  picks.keep(job, blockIdx.y * job.part_panels(), job.part_panels());
   if (picks.begin >= picks.end) return;  // the whole block
   stages[0].fetch(job, picks, picks.begin, 0);
 
@@ -179,6 +179,12 @@ __global__ void __launch_bounds__(kThreads, 1) fused_screen_kernel(ScreenJob job
 }
 
 }  // namespace
+
+bool has_fused_screen() {
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, fused_screen_kernel<1>), "loading the kernels");
+  return attributes.ptxVersion >= 75;
+}
 
 void fused_screen(const Gpu& gpu, const ScreenJob& job) {
   void (*const kernels[kMostChunks])(ScreenJob, unsigned) = {

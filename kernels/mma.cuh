@@ -8,9 +8,13 @@ namespace divgroup::gpu {
 #ifdef __CUDACC__
 
 __device__ __forceinline__ void mma_m8n8k16(int& d0, int& d1, int a, int b) {
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 750
   asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%0,%1},{%2},{%3},{%0,%1};"
                : "+r"(d0), "+r"(d1)
                : "r"(a), "r"(b));
+#else
+  __trap();  // has_fused_screen() keeps the host from launching this
+#endif
 }
 
 #if __CUDA_ARCH__ >= 800

@@ -1,46 +1,50 @@
+#include <algorithm>
+
 #include "kernels/screen.cuh"
 
 // The screen without tensor cores, and the checks that hold the fused one to it.
 namespace divgroup::gpu {
 namespace {
 
-/// A thread owns one word of one row. It writes the word, or only compares it.
-__global__ void __launch_bounds__(kThreads)
-    plain_screen_kernel(ScreenJob job, ProductTile tile, bool compare) {
-  const std::size_t index = thread_index();
-  const auto set = static_cast<unsigned>(index % kSets);
-  const auto word = static_cast<unsigned>(index / kSets % tile.words) + tile.first_word;
-  const std::size_t tile_row = index / kSets / tile.words;
-  if (tile_row >= tile.rows) return;
-  const auto row = static_cast<unsigned>(tile.first_row + tile_row);
-  BlockPicks picks(job, row / job.block_rows);
-  picks.keep(job, word * job.panels_per_word(), job.panels_per_word());
-  if (picks.begin >= picks.end) return;
-
-  const std::size_t first_slot = (job.begin + tile.first_word * job.panels_per_word()) * kPanel;
+/// Screens one set for one row, and returns its products' share of the checksum.
+__device__ std::uint32_t screen_set(const ScreenJob& job, const ProductTile& tile,
+                                    unsigned tile_row, unsigned tile_panel, unsigned set,
+                                    bool compare) {
+  const unsigned row = tile.first_row + tile_row;
+  const unsigned panel = job.begin + tile.first_word * job.panels_per_word() + tile_panel;
+  const BlockPicks picks(job, row / job.block_rows);
+  if (panel < picks.begin || panel >= picks.end) return 0;
   const Ball ball = job.row_balls[row];
-  std::uint32_t bits = 0;
   std::uint32_t total = 0;
-  for (unsigned panel = picks.begin; panel < picks.end; ++panel) {
-    unsigned touched = 0;
-    for (unsigned member = 0; member < kSetSize; ++member) {
-      const std::uint32_t slot = picks.slot(panel, set * kSetSize + member);
-      if (slot == kNone) continue;
-      const std::int32_t product =
-          tile.products != nullptr
-              ? tile.products[tile_row * tile.slots + slot - first_slot]
-              : code_product(row_codes(job, row), slot_codes(job, slot), job.code_stride);
-      total += product;
-      touched |= (may_touch(product, job.picks.balls[slot], ball) ? 1U : 0U) << member;
-    }
-    bits |= field_of(job, panel, touched);
+  unsigned touched = 0;
+  for (unsigned member = 0; member < kSetSize; ++member) {
+    const unsigned place = set * kSetSize + member;
+    const std::uint32_t slot = picks.slot(panel, place);
+    if (slot == kNone) continue;
+    const std::int32_t product =
+        tile.products != nullptr
+            ? tile.products[std::size_t{tile_row} * tile.slots + tile_panel * kPanel + place]
+            : code_product(row_codes(job, row), slot_codes(job, slot), job.code_stride);
+    total += product;
+    touched |= (may_touch(product, job.picks.balls[slot], ball) ? 1U : 0U) << member;
   }
-  if (compare) {
-    if (bits != word_of(job, row, word, set)) atomicAdd(&job.status->unlike_bits, 1U);
-    return;
-  }
-  word_of(job, row, word, set) = bits;
-  atomicAdd(&job.status->checksum, total * row_weight(row) * set_weight(set));
+  std::uint32_t& word = word_of(job, row, (panel - job.begin) / job.panels_per_word(), set);
+  const std::uint32_t field = field_of(job, panel, touched);
+  if (!compare && field != 0) atomicOr(&word, field);
+  if (compare && field != (word & field_of(job, panel, 0xffff)))
+    atomicAdd(&job.status->unlike_bits, 1U);
+  return total * row_weight(row) * set_weight(set);
+}
+
+/// A thread owns one set for one row. It writes their bits, or only compares them.
+__global__ void __launch_bounds__(kThreads)
+    plain_screen_kernel(ScreenJob job, ProductTile tile, unsigned panels, bool compare) {
+  const std::size_t index = thread_index();
+  const auto row = static_cast<unsigned>(index / kSets / panels);
+  const std::uint32_t checksum = warp_sum(
+      row < tile.rows ? screen_set(job, tile, row, index / kSets % panels, index % kSets, compare)
+                      : 0);
+  if (!compare && lane_index() == 0) atomicAdd(&job.status->checksum, checksum);
 }
 
 /// A warp owns a row.
@@ -55,38 +59,37 @@ __global__ void __launch_bounds__(kThreads)
   }
 }
 
-/// A block owns what a block of the fused screen does, and a thread some of the dimensions.
+/// A block owns one chunk of what a block of the fused screen does, and a thread one dimension.
 __global__ void __launch_bounds__(kChunk) check_products_kernel(ScreenJob job) {
   BlockPicks picks(job, blockIdx.x);
-  picks.keep(job, blockIdx.y * kPartPanels, kPartPanels);
+  picks.keep(job, blockIdx.y * job.part_panels(), job.part_panels());
   if (picks.begin >= picks.end) return;  // the whole block
   const unsigned first = blockIdx.x * job.block_rows;
   const unsigned end =
       job.row_count - first < job.block_rows ? job.row_count : first + job.block_rows;
-  std::uint32_t expected = 0;
-  for (unsigned i = threadIdx.x; i < job.code_stride; i += kChunk) {
-    std::uint32_t of_rows = 0;
-    for (unsigned row = first; row < end; ++row)
-      of_rows += row_weight(row) * row_codes(job, row)[i];
-    std::uint32_t of_picks = 0;
-    if (picks.list == nullptr) {
-      for (std::size_t panel = picks.begin; panel < picks.end; ++panel) {
-        of_picks += job.picks.sums[panel * job.code_stride + i];
-      }
+  const unsigned i = blockIdx.z * kChunk + threadIdx.x;
+  std::uint32_t of_rows = 0;
+#pragma unroll 8
+  for (unsigned row = first; row < end; ++row) of_rows += row_weight(row) * row_codes(job, row)[i];
+  std::uint32_t of_picks = 0;
+  if (picks.list == nullptr) {
+    for (std::size_t panel = picks.begin; panel < picks.end; ++panel) {
+      of_picks += job.picks.sums[panel * job.code_stride + i];
     }
-    for (unsigned index = 0; index < picks.list_size; ++index) {
-      of_picks += set_weight(index / kSetSize % kSets) * slot_codes(job, picks.list[index])[i];
-    }
-    expected += of_rows * of_picks;
   }
-  expected = warp_sum(expected);
+  for (unsigned index = 0; index < picks.list_size; ++index) {
+    of_picks += set_weight(index / kSetSize % kSets) * slot_codes(job, picks.list[index])[i];
+  }
+  const std::uint32_t expected = warp_sum(of_rows * of_picks);
   if (lane_index() == 0) atomicAdd(&job.status->checksum, 0 - expected);
 }
 
 void run_plain(const Gpu& gpu, std::string_view action, const ScreenJob& job,
                const ProductTile& tile, bool compare) {
+  const unsigned panels = std::min(tile.words * job.panels_per_word(),
+                                   job.end - job.begin - tile.first_word * job.panels_per_word());
   launch(gpu, action, plain_screen_kernel,
-         blocks_for(std::size_t{tile.rows} * tile.words * kSets, kThreads), job, tile, compare);
+         blocks_for(std::size_t{tile.rows} * panels * kSets, kThreads), job, tile, panels, compare);
 }
 
 }  // namespace
@@ -105,7 +108,9 @@ void gather_rows(const Gpu& gpu, const ScreenJob& job, const ProductTile& tile,
 }
 
 void check_products(const Gpu& gpu, const ScreenJob& job) {
-  launch(gpu, "checking the products", check_products_kernel, {grid_of(job), kChunk}, job);
+  dim3 blocks = grid_of(job);
+  blocks.z = job.code_stride / kChunk;
+  launch(gpu, "checking the products", check_products_kernel, {blocks, kChunk}, job);
 }
 
 }  // namespace divgroup::gpu

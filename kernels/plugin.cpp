@@ -20,6 +20,7 @@ class CudaBackend final : public Backend {
       : index_(options.index), tuning_(tuning) {
     const CurrentDevice current(index_);
     check_kernels_load();
+    if (!has_fused_screen()) tuning_.screen = Screen::kCublas;
     held_.emplace(options, tuning.timings);
   }
 

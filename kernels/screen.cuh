@@ -85,7 +85,8 @@ __device__ void for_each_flagged_set(const ScreenJob& job, unsigned row, const U
 
 /// A block for each block of rows and each part of the panels.
 inline dim3 grid_of(const ScreenJob& job) {
-  return {blocks_for(job.row_count, job.block_rows), blocks_for(job.end - job.begin, kPartPanels)};
+  return {blocks_for(job.row_count, job.block_rows),
+          blocks_for(job.end - job.begin, job.part_panels())};
 }
 
 }  // namespace divgroup::gpu

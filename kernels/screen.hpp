@@ -20,11 +20,8 @@ struct Status {
   std::uint32_t listed = 0;       ///< Picks in the leaves' lists.
 };
 
-/// A block of a screen meets at most this many panels.
-inline constexpr unsigned kPartPanels = 64;
-
 /// The most picks in a leaf's list, and so the most candidates in a round.
-inline constexpr unsigned kMaxBatch = kPartPanels * kPanel;
+inline constexpr unsigned kMaxBatch = 64 * kPanel;
 
 /// A list of tiles: each *block* of rows, and the panels of picks that it meets.
 struct ScreenJob {
@@ -56,10 +53,20 @@ struct ScreenJob {
   Status* status = nullptr;
 
   [[nodiscard]] DIVGROUP_HOST_DEVICE unsigned panels_per_word() const { return 32 / bits_per_set; }
+
+  /// The most panels for one block of a screen. Jobs with a bit for each pick are small, and need
+  /// short parts to fill the GPU. A list is never cut.
+  [[nodiscard]] DIVGROUP_HOST_DEVICE unsigned part_panels() const {
+    return bits_per_set == 1 || lists != nullptr ? kMaxBatch / kPanel : 8;
+  }
+
   [[nodiscard]] DIVGROUP_HOST_DEVICE unsigned words() const {
     return (end - begin + panels_per_word() - 1) / panels_per_word();
   }
 };
+
+/// Whether the code for the current GPU has 8-bit tensor-core instructions.
+bool has_fused_screen();
 
 /// On the tensor cores. The products never leave the registers.
 void fused_screen(const Gpu& gpu, const ScreenJob& job);
@@ -74,7 +81,7 @@ struct ProductTile {
   unsigned slots = 0;  ///< In a row of `products`.
 };
 
-/// The same bits by plain loops, for one tile.
+/// The same bits by plain loops, for one tile. They must start at 0.
 void plain_screen(const Gpu& gpu, const ScreenJob& job, const ProductTile& tile);
 
 /// Copies the codes of the tile's rows side by side, and pads them with zeros to `padded_rows`.
@@ -84,7 +91,7 @@ void gather_rows(const Gpu& gpu, const ScreenJob& job, const ProductTile& tile,
 /// Takes what the job's products should add up to off Status::checksum.
 void check_products(const Gpu& gpu, const ScreenJob& job);
 
-/// Counts the words of a screened job that plain loops would write otherwise.
+/// Counts the sets of a screened job whose bits plain loops would write otherwise.
 void compare_bits(const Gpu& gpu, const ScreenJob& job);
 
 }  // namespace divgroup::gpu

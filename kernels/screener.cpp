@@ -32,6 +32,8 @@ Screener::Screener(Gpu& gpu, Screen screen, unsigned code_stride, std::size_t mo
 ScreenJob Screener::run(ScreenJob job) {
   job.bits = bits_.data();
   job.status = status_.data();
+  if (screen_ == Screen::kCublas)
+    gpu_.clear(job.bits, std::size_t{job.row_count} * job.words() * kSets);
   if (screen_ != Screen::kCublas) {
     fused_screen(gpu_, job);
   } else if (job.lists != nullptr) {  // a call of cuBLAS for each leaf would take longer

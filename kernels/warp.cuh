@@ -36,7 +36,7 @@ __device__ Value warp_max(Value value) {
   return warp_fold(value, [](Value a, Value b) { return a > b ? a : b; });
 }
 
-__device__ inline unsigned lowest_bit(unsigned bits) { return __ffs(static_cast<int>(bits)) - 1; }
+__device__ inline int lowest_bit(unsigned bits) { return __ffs(static_cast<int>(bits)) - 1; }
 
 /// The product of two rows of codes, over every `step`-th piece of 16 from piece `first`. One
 /// thread does it, without the tensor cores.

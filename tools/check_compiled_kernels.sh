@@ -4,8 +4,10 @@
 #
 #   tools/check_compiled_kernels.sh [PLUG_IN [ARCHITECTURE...]]
 set -euo pipefail
-plugin=${1:-$(dirname "$0")/../build/libdivgroup_cuda.so}
-PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
+build=$(dirname "$0")/../build
+plugin=${1:-$build/libdivgroup_cuda.so}
+PATH=$build/nvidia/nvidia/cu13/bin:$PATH
+command -v cuobjdump >/dev/null || { echo "cuobjdump is missing; tools/test_python.sh fetches it" >&2; exit 2; }
 architectures=("${@:2}")
 ((${#architectures[@]})) || architectures=(sm_75 sm_80 sm_90 sm_120)
 

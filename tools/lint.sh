@@ -8,7 +8,7 @@ source tools/packages.sh
 
 install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" clang-format-19 clang-tidy-19 git \
   g++-aarch64-linux-gnu libclang-rt-19-dev shellcheck
-[[ -x build/venv/bin/ruff ]] || tools/test_python.sh --set-up
+[[ -x build/venv/bin/ruff && -d build/nvidia ]] || tools/test_python.sh --set-up
 files() { git ls-files --cached --others --exclude-standard "$@"; }
 
 if [[ ${1-} == --fix ]]; then
@@ -44,7 +44,7 @@ tidy_jobs() {
     return
   fi
   echo "tests/cuda_on_cpu/layout_check.cpp -- $flags -isystem $toolkit/include" \
-    "-isystem $toolkit/include/cccl -isystem build/cutlass/cutlass_library/source/include"
+    "-isystem $toolkit/include/cccl -isystem build/nvidia/cutlass_library/source/include"
   touch $lint/texture_fetch_functions.h # Clang 19 includes it, and CUDA 13 has dropped it
   echo "$(together kernels.cu 'kernels/*.cu' 'bench/*.cu') -- $flags -x cuda --cuda-host-only --cuda-gpu-arch=sm_80" \
     "--cuda-path=$toolkit -nocudalib -Wno-unknown-cuda-version -isystem $lint -isystem $toolkit/include/cccl"

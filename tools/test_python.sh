@@ -25,14 +25,16 @@ if ! cmp -s $requirements build/venv/requirements.txt; then
   cp $requirements build/venv/requirements.txt
 fi
 
-# Only its headers are wanted: CuTe states the tensor cores' layouts, which the emulation is held to.
-[[ -d build/cutlass ]] ||
-  "$python" -m pip install --quiet --no-compile --no-deps --target build/cutlass nvidia-cutlass==4.2.0.0
-
 configure build -DDIVGROUP_PYTHON=ON -DPython_EXECUTABLE="$python"
 compile build
 site=$("$python" -c 'import sysconfig; print(sysconfig.get_path("platlib"))')
 rm -rf "${site:?}/divgroup"
 cmake --install build --component python --prefix "$site" >/dev/null
+
+# The tests of the kernels use NVIDIA's disassembler, and CuTe's statement of the tensor cores'
+# layouts. They need none of what these packages depend on.
+[[ -d build/nvidia || ! -e build/libdivgroup_cuda.so ]] ||
+  "$python" -m pip install --quiet --no-compile --no-deps --target build/nvidia \
+    nvidia-cuda-cuobjdump~=13.0 nvidia-cuda-nvdisasm~=13.0 nvidia-cutlass==4.2.0.0
 
 [[ ${1-} == --set-up ]] || "$python" -m pytest "$@"

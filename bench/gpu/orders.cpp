@@ -98,8 +98,8 @@ class Trial {
   gpu::DeviceArray<float> matrix_;
 };
 
-/// Prints a row of the table, and returns the job's table of kernels.
-std::string time_job(const Job& job, gpu::Gpu& device, double rate) {
+/// Prints a row of the table. The kernels' table goes to standard error, to keep the two apart.
+void time_job(const Job& job, gpu::Gpu& device, double rate) {
   const Trial trial(job, device);
   Timings timings;  // this run also warms the GPU up
   const std::vector<std::uint32_t> picks =
@@ -139,7 +139,7 @@ std::string time_job(const Job& job, gpu::Gpu& device, double rate) {
   for (const auto& [action, timing] : timings) {
     table += fmt::format("| {} | {} | {:.1f} |\n", action, timing.calls, 1e3 * timing.seconds);
   }
-  return table;
+  fmt::print(stderr, "{}", table);
 }
 
 void time_jobs(gpu::Gpu& device) {
@@ -151,9 +151,7 @@ void time_jobs(gpu::Gpu& device) {
       "fused | fused / floor |\n"
       "|---|---|---|---|---|---|---|---|\n",
       rate);
-  std::string kernels;
-  for (const Job& job : kJobs) kernels += time_job(job, device, rate);
-  fmt::print("{}", kernels);
+  for (const Job& job : kJobs) time_job(job, device, rate);
 }
 
 /// Each matrix arrives behind much other work on its stream, so reading it too soon finds zeros.

@@ -1,5 +1,7 @@
 """Arrays that lie on a GPU, which PyTorch, CuPy and JAX hand over through DLPack."""
 
+import contextlib
+import sys
 from typing import Any
 
 from . import _core
@@ -15,13 +17,13 @@ def gpu_of(array: Any) -> int | None:
     """Return the number of the GPU that holds an array, if one does."""
     try:
         kind, number = array.__dlpack_device__()
-    except (AttributeError, TypeError, ValueError):  # no array, or on a device that DLPack lacks
-        return None
+    except (AttributeError, BufferError, TypeError, ValueError):
+        return None  # it is no array, is sharded, or lies on a device that DLPack lacks
     return int(number) if kind in _CUDA_MEMORY else None
 
 
 def export_matrix(array: Any, device: object) -> tuple[object, _core.NumberType] | None:
-    """Return a capsule and its type, if this is a matrix of floats that `device` may read in place."""
+    """Return a capsule and its type, for a matrix of floats that `device` may read in place."""
     gpu = gpu_of(array)
     if gpu is None or str(device) not in ("auto", "cuda", f"cuda:{gpu}") or len(array.shape) != 2:
         return None
@@ -29,4 +31,13 @@ def export_matrix(array: Any, device: object) -> tuple[object, _core.NumberType]
     if number_type is None:
         return None
     plain = array.detach() if getattr(array, "requires_grad", False) else array
-    return plain.__dlpack__(stream=_LEGACY_DEFAULT_STREAM), number_type
+    with _on_its_gpu(array):
+        return plain.__dlpack__(stream=_LEGACY_DEFAULT_STREAM), number_type
+
+
+def _on_its_gpu(array: Any) -> Any:
+    """PyTorch and CuPy take the stream to be the current device's, so make that the array's."""
+    if getattr(array, "is_cuda", False):
+        return sys.modules["torch"].cuda.device(array.device)
+    device = getattr(array, "device", None)
+    return device if hasattr(device, "__enter__") else contextlib.nullcontext()

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <type_traits>
 #include <utility>
 
@@ -109,8 +110,12 @@ std::unique_ptr<Backend> backend_holding(const DeviceMatrix& matrix, const Execu
   Execution there = execution;
   there.gpu.index = cuda_plugin().gpu_holding(matrix);
   std::unique_ptr<Backend> gpu = gpu_backend(there);
-  if (execution.device == Device::kAuto && !agrees(*gpu, *cpu_backend(execution), execution)) {
-    throw DeviceError(kDisagreed);
+  // Such calls may be short and many, so each GPU is checked once in a process.
+  static std::atomic<std::uint64_t> checked = 0;
+  const std::uint64_t bit = there.gpu.index < 64 ? std::uint64_t{1} << there.gpu.index : 0;
+  if (execution.device == Device::kAuto && (checked & bit) == 0) {
+    if (!agrees(*gpu, *cpu_backend(execution), execution)) throw DeviceError(kDisagreed);
+    checked |= bit;
   }
   return gpu;
 }

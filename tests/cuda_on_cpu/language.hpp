@@ -90,6 +90,9 @@ T __shfl_xor_sync(unsigned mask, T value, unsigned bits) {
 inline unsigned atomicAdd(unsigned* sum, unsigned term) {
   return __atomic_fetch_add(sum, term, __ATOMIC_RELAXED);
 }
+inline unsigned atomicOr(unsigned* word, unsigned bits) {
+  return __atomic_fetch_or(word, bits, __ATOMIC_RELAXED);
+}
 inline int __dp4a(int a, int b, int sum) {
   for (int shift = 0; shift < 32; shift += 8) {
     sum += static_cast<std::int8_t>(a >> shift) * static_cast<std::int8_t>(b >> shift);

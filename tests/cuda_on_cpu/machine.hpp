@@ -18,7 +18,7 @@ inline constexpr std::size_t kSparseBytes = std::size_t{1} << 30;
 struct Machine {
   int driver_version = CUDART_VERSION;
   int gpus = 2;
-  int major = 9;  ///< Of the compute capability. Below 8 there is only the smaller `mma`.
+  int capability = 90;  ///< Below 80 there is only the smaller `mma`.
   bool has_code_for_gpu = true;
   std::size_t memory_bytes = std::size_t{80} << 30;
 

@@ -20,8 +20,8 @@ struct Registers {
 
 template <class Shape>
 void multiply_fragments(void* const* lanes) {
-  std::int16_t a[Shape::kRows][Shape::kDepth];
-  std::int16_t b[8][Shape::kDepth];
+  std::int8_t a[Shape::kRows][Shape::kDepth];
+  std::int8_t b[8][Shape::kDepth];
   for (int lane = 0; lane < 32; ++lane) {
     const auto& held = *static_cast<Registers<Shape>*>(lanes[lane]);
     for (int i = 0; i < int{sizeof held.a}; ++i)
@@ -67,6 +67,6 @@ void mma_m16n8k32(int (&d)[4], int4 a, int2 b) {
   cuda_on_cpu::run_mma<cuda_on_cpu::M16N8K32>(d, &a, &b);
 }
 
-bool has_m16n8k32() { return cuda_on_cpu::machine.major >= 8; }
+bool has_m16n8k32() { return cuda_on_cpu::machine.capability >= 80; }
 
 }  // namespace divgroup::gpu

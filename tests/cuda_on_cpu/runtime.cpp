@@ -161,8 +161,8 @@ cudaError_t cudaSetDevice(int device) {
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   return call([&] {
     std::snprintf(properties->name, sizeof properties->name, "Pretend GPU %d", device);
-    properties->major = machine.major;
-    properties->minor = 0;
+    properties->major = machine.capability / 10;
+    properties->minor = machine.capability % 10;
     properties->totalGlobalMem = machine.memory_bytes;
   });
 }
@@ -172,7 +172,8 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int /*d
   return call([&] { *value = 50 << 20; });
 }
 
-cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* /*attributes*/, const void* /*kernel*/) {
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* /*kernel*/) {
+  attributes->ptxVersion = machine.capability;
   return machine.has_code_for_gpu ? begin_call() : fail(cudaErrorNoKernelImageForDevice);
 }
 

@@ -89,8 +89,14 @@ TEST_F(PretendGpu, ScreensAreRightOverSeveralBlocksWordsAndParts) {
   }
 }
 
+TEST_F(PretendGpu, AGpuWithoutTheInstructionOrdersThroughCublas) {
+  machine.capability = 70;
+  EXPECT_TRUE(order_is_right(*backend({}, {}), 21, ignore_tick));
+  EXPECT_EQ(usage.mmas, 0U);
+}
+
 TEST_F(PretendGpu, TheSmallerInstructionGivesTheSameBits) {
-  machine.major = 7;
+  machine.capability = 75;
   expect_bits_of_may_touch({37, 70, 100, 64, 16}, Screen::kFused);
   EXPECT_EQ(usage.mmas,
             2 * 2 * 2 * 8 * 4 * 4U);  // warps, panels, chunks, fragments, mma(), quarters

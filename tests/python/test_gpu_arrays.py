@@ -1,6 +1,7 @@
 """Arrays on a GPU. Without one, a stand-in speaks the producer's side of DLPack."""
 
-import ctypes.util
+import ctypes
+import threading
 
 import numpy as np
 import pytest
@@ -8,20 +9,29 @@ import pytest
 import divgroup
 
 MATRIX = np.random.default_rng(0).normal(size=(300, 10)).astype(np.float32)
-without_driver = pytest.mark.skipif(
-    ctypes.util.find_library("cuda") is not None, reason="a driver would see that it is a stand-in"
-)
+
+
+def has_driver():
+    try:
+        return bool(ctypes.CDLL("libcuda.so.1"))
+    except OSError:
+        return False
+
+
+without_driver = pytest.mark.skipif(has_driver(), reason="a driver would see that it is a stand-in")
 
 
 class PretendCupyArray:
     def __init__(self, host):
         self.host, self.shape, self.dtype = host, host.shape, host.dtype
         self.streams = []
+        self.device = threading.Lock()  # CuPy's is a context that makes it current
 
     def __dlpack_device__(self):
         return 2, 0
 
     def __dlpack__(self, *, stream=None):
+        assert self.device.locked()
         self.streams.append(stream)
         return self.host.__dlpack__()
 
@@ -55,6 +65,17 @@ def test_other_devices_and_types_take_a_host_copy(host, device):
     picks = divgroup.farthest_first(array, device=device)
     assert picks.tolist() == divgroup.farthest_first(host).tolist()
     assert array.streams == []
+
+
+def test_a_sharded_array_takes_a_host_copy():
+    class Sharded:
+        def __dlpack_device__(self):
+            raise BufferError("only supported for unsharded arrays")
+
+        def __array__(self, *_, **__):
+            return MATRIX
+
+    assert divgroup.farthest_first(Sharded()).tolist() == divgroup.farthest_first(MATRIX).tolist()
 
 
 @pytest.mark.parametrize("dtype", ["float16", "bfloat16", "float32", "float64"])

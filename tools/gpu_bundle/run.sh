@@ -8,7 +8,7 @@
 set -uo pipefail
 bundle=$(cd "$(dirname "$0")" && pwd)
 out=${1:-results}
-mkdir -p "$out" && rm -f "$out"/{tests,benchmarks}.json "$out/orders.log" || exit 1
+mkdir -p "$out" && rm -f "$out"/{tests,benchmarks}.json "$out"/orders.{md,log} || exit 1
 
 toolkit=${CUDA_HOME:-/usr/local/cuda}
 PATH=$PATH:$toolkit/bin
@@ -55,7 +55,8 @@ else
   else
     for name in memcheck racecheck; do record $name "did not run: compute-sanitizer is not installed"; done
   fi
-  step orders 180 "${gpu_bench[@]}"
+  # shellcheck disable=SC2016  # the inner shell expands them
+  step orders 180 bash -c '"${@:2}" >"$1"' - "$out/orders.md" "${gpu_bench[@]}"
 fi
 step benchmarks 75 "${launch[@]}" "$bundle/bin/divgroup_bench" --benchmark_format=csv \
   --benchmark_out="$out/benchmarks.json" --benchmark_out_format=json
@@ -66,7 +67,7 @@ step benchmarks 75 "${launch[@]}" "$bundle/bin/divgroup_bench" --benchmark_forma
   cat "$out/devices.log"
   printf '\n| step | result |\n|---|---|\n'
   printf '| %s | %s |\n' "${steps[@]}"
-  [[ -s $out/orders.log ]] && echo && cat "$out/orders.log"
+  [[ -s $out/orders.log ]] && echo && cat "$out"/orders.{md,log}
   printf '\n| job | device | ms | times the CPU time |\n|---|---|---|---|\n'
   awk -F, '/^"/ {
     gsub(/"|\/(manual|real)_time/, "", $1); device = $1; sub(/.*\//, "", device); sub(/\/[^\/]*$/, "", $1)

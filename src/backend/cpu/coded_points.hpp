@@ -54,7 +54,8 @@ class CodedPoints {
 
   /// Room for a row of floats, as the loops take it.
   [[nodiscard]] LargeVector<float> float_row() const {
-    return LargeVector<float>(round_up(stride(), kFloatStep), 0);
+    LargeVector<float> zeros(round_up(stride(), kFloatStep), 0);
+    return zeros;
   }
 
   /// Codes a point into a row of a table. `values` is a float_row().

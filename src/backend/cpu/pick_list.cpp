@@ -112,10 +112,11 @@ class PickList::Block {
       if (seen == list_.layout_.size() || horizon.meet_all || panel % 2 == 0) continue;
       std::size_t kept = 0;
       for (const std::uint32_t i : awake) {
-        const bool stops = (rows_[i].reach < asleep) & (panel > rows_[i].first_panel);
+        const bool fallen = rows_[i].reach < asleep;
+        const bool stayed = panel > rows_[i].first_panel;
         rows_[i].seen = seen;
         awake[kept] = i;
-        kept += stops ? 0 : 1;
+        kept += (fallen & stayed) ? 0 : 1;
       }
       awake.resize(kept);
     }
@@ -181,7 +182,7 @@ class PickList::Block {
       // A row may have met its nearest pick already, before the panel was whole.
       const bool known =
           list_.slots_[contender.slot].pick.rank == standings_->owners[items_[contender.row].id];
-      kept += contends(contender) & !known ? 1 : 0;
+      kept += (contends(contender) & !known) ? 1 : 0;
     }
     contenders_.resize(kept);
   }

@@ -123,14 +123,15 @@ bool Schedule::tree_would_pay(std::size_t to_come) {
   if (to_come < 2 * appetite_.tree_picks) return false;
   const std::vector<std::uint32_t> racing = standings_.ahead_of(needed_, team_);
   if (racing.size() < kSide * kPanel) return false;
-  std::vector<std::uint32_t> rows;
-  for (std::size_t i = 0; i < kSide; ++i) rows.push_back(racing[i * racing.size() / kSide]);
+  std::vector<std::uint32_t> rows(kSide);
+  for (std::size_t i = 0; i < kSide; ++i) rows[i] = racing[i * racing.size() / kSide];
   catch_up(rows, {});
 
   Random random(0);
-  std::vector<Pair> pairs;
+  std::vector<Pair> pairs(kSide * kSide);
   for (std::size_t i = 0; i < kSide * kSide; ++i) {
-    pairs.push_back({rows[i / kSide], listed_.rbegin()[random.below(listed_.size() / 2 + 1)]});
+    pairs[i] = {rows[i / kSide],
+                listed_[listed_.size() - 1 - random.below(listed_.size() / 2 + 1)]};
   }
   const std::vector<Gap> gaps = multiplier_.measure(pairs);
   std::size_t near = 0;

@@ -59,7 +59,7 @@ class Schedule {
   std::vector<std::uint32_t> listed_;  // positions
   std::size_t picks_ = 0;              // all that were ever listed
   std::size_t next_sample_ = 0;        // the number of picks at which to consider a tree again
-  double wake_per_candidate_ = 1;
+  double wake_per_candidate_ = 1e9;    // at first no row has a gap
 
   std::uint64_t wasted_ = 0;  // in the present tree
   std::uint64_t trees_ = 0;

@@ -20,8 +20,8 @@ constexpr std::size_t kBins = 128;
 std::size_t cut(std::span<std::uint32_t> rows, std::span<const float> along) {
   const auto [low, high] = std::ranges::minmax(along);
   const float per_bin = high > low ? (kBins - 1) / std::max(high - low, 0x1p-60F) : 0;
-  const auto bin_of = [&, low = low](float x) {
-    return static_cast<std::size_t>((x - low) * per_bin);
+  const auto bin_of = [&, least = low](float x) {
+    return static_cast<std::size_t>((x - least) * per_bin);
   };
   std::array<std::uint32_t, kBins + 1> starts = {};
   for (const float x : along) ++starts[bin_of(x) + 1];

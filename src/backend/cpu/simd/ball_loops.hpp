@@ -87,8 +87,8 @@ struct BallLoops : Lanes<Isa> {
     std::size_t at = 4 * first;
     do {
       words += kLanesInPanel;
-      __builtin_prefetch(reinterpret_cast<const void*>(fetch.address += fetch.step), 0,
-                         2);  // NOLINT(performance-no-int-to-ptr)
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): it may pass the end, which a pointer must not
+      __builtin_prefetch(reinterpret_cast<const void*>(fetch.address += fetch.step), 0, 2);
 #pragma GCC unroll 24
       for (std::size_t i = 0; i < kItems * kVectors; ++i) {
         Sums& sum = sums[i / kVectors][i % kVectors];
