@@ -61,6 +61,20 @@ double normalise(std::span<double> values, std::int32_t* direction) {
   return length.length();
 }
 
+/// Threads that fill one fresh huge page all wait while the system provides it, which on a virtual
+/// machine can take longer than the filling. So as a table grows from `old_end` values to `end`,
+/// each thread first touches other pages of the room ahead.
+void touch_ahead(std::span<std::int32_t> room, std::size_t old_end, std::size_t end,
+                 ThreadTeam& team) {
+  constexpr std::size_t kPageValues = kHugePage / sizeof(std::int32_t);
+  const auto reached = [&](std::size_t at) {
+    return std::min(room.size(), round_up(at, 16 * kPageValues));
+  };
+  const std::size_t first = reached(old_end);
+  team.run_ranges(reached(end) - first, kPageValues,
+                  [&](std::size_t at, std::size_t /*end*/, unsigned) { room[first + at] = 0; });
+}
+
 void check_rows(std::size_t rows) {
   if (rows > limits::kWords) {
     throw InputError(fmt::format("{} vectors pass the limit of {}", rows, limits::kWords));
@@ -151,7 +165,10 @@ void Vectors::append(const MatrixView& matrix, const Execution& execution) {
   };
   try {
     resize(old_rows + matrix.rows);
-    ThreadTeam(execution.threads).run_ranges(matrix.rows, kValuesPerTask / stride() + 1, convert);
+    ThreadTeam team(execution.threads);
+    touch_ahead({directions_.data(), directions_.capacity()}, old_rows * stride(),
+                directions_.size(), team);
+    team.run_ranges(matrix.rows, kValuesPerTask / stride() + 1, convert);
   } catch (...) {
     resize(old_rows);
     throw;
