@@ -7,6 +7,7 @@ find_package(nanobind CONFIG REQUIRED)
 # The extension sees only the public API. It uses the stable ABI from Python 3.12 on.
 nanobind_add_module(divgroup_python STABLE_ABI NB_DOMAIN divgroup NB_SUPPRESS_WARNINGS
   bindings/conversions.cpp
+  bindings/devices.cpp
   bindings/evaluate.cpp
   bindings/execution.cpp
   bindings/grouping.cpp
@@ -22,13 +23,19 @@ set_target_properties(divgroup_python PROPERTIES OUTPUT_NAME _core)
 target_link_libraries(divgroup_python PRIVATE divgroup)
 divgroup_find_libraries_in(divgroup_python $ORIGIN)
 
+set(stub ${PROJECT_BINARY_DIR}/_core.pyi)
+nanobind_add_stub(divgroup_python_stub MODULE _core OUTPUT ${stub}
+  PYTHON_PATH $<TARGET_FILE_DIR:divgroup_python> DEPENDS divgroup_python)
+
 # The other side of bench/python_call.py.
 add_executable(divgroup_bench_call EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/bench/python_call.cpp)
 target_link_libraries(divgroup_bench_call PRIVATE divgroup)
 
 # `cmake --install BUILD --component python --prefix SITE_PACKAGES` lays the package out as pip does.
 set(component COMPONENT python EXCLUDE_FROM_ALL)
-install(DIRECTORY divgroup DESTINATION . ${component} PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY divgroup DESTINATION . ${component} PATTERN __pycache__ EXCLUDE
+  PATTERN _core.pyi EXCLUDE)
+install(FILES ${stub} DESTINATION divgroup ${component})
 install(FILES _divgroup_command.py DESTINATION . ${component})
 install(TARGETS divgroup_python divgroup_cli DESTINATION divgroup ${component})
 install(TARGETS divgroup LIBRARY DESTINATION divgroup ${component} NAMELINK_SKIP)

@@ -13,7 +13,6 @@ target_link_libraries(divgroup_rounds PUBLIC Threads::Threads)
 
 # The library's code, which the tests and benchmarks link to reach its internals.
 add_library(divgroup_objects OBJECT
-  backend/choose_backend.cpp
   backend/cpu/coded_points.cpp
   backend/cpu/cpu_backend.cpp
   backend/cpu/cpu_multiplier.cpp
@@ -22,19 +21,22 @@ add_library(divgroup_objects OBJECT
   backend/cpu/scan.cpp
   backend/cpu/shortlist.cpp
   backend/cpu/simd/kernels.cpp
-  backend/cross_check.cpp
   backend/cuda_loader.cpp
-  backend/devices.cpp
   backend/reference/reference_backend.cpp
+  backend/space.cpp
 
   corpus/corpus_reader.cpp
   corpus/count.cpp
   corpus/for_each_chunk.cpp
+  corpus/other_text.cpp
   corpus/repeats.cpp
   corpus/tokens.cpp
 
+  devices/choose_backend.cpp
+  devices/cross_check.cpp
+  devices/devices.cpp
+
   distance/distance.cpp
-  distance/space.cpp
 
   diverse/auction.cpp
   diverse/bands.cpp
@@ -50,6 +52,7 @@ add_library(divgroup_objects OBJECT
   encode/encoder.cpp
   encode/line_writer.cpp
   encode/marian.cpp
+  encode/toolkit_checks.cpp
 
   entropy/commit.cpp
   entropy/complete.cpp
@@ -58,13 +61,48 @@ add_library(divgroup_objects OBJECT
   entropy/partners.cpp
   entropy/search.cpp
 
+  group/entropy_calls.cpp
   group/group.cpp
+  group/methods.cpp
   group/pins.cpp
 
+  io/bare_matrix.cpp
+  io/binary_vectors.cpp
+  io/column_names.cpp
+  io/counts_file.cpp
+  io/grouping_file.cpp
+  io/input_file.cpp
+  io/line_reader.cpp
+  io/npy_vectors.cpp
+  io/order_file.cpp
+  io/output_file.cpp
+  io/safetensors.cpp
+  io/signatures.cpp
+  io/stored_file.cpp
+  io/table_columns.cpp
+  io/table_layout.cpp
+  io/table_reader.cpp
+  io/table_row.cpp
+  io/table_shape.cpp
+  io/text.cpp
+  io/text_vectors.cpp
+  io/unpacker.cpp
+  io/vector_collector.cpp
+  io/vector_layout.cpp
+  io/vector_row.cpp
+  io/vectors_file.cpp
+  io/whole_number.cpp
+  io/writers.cpp
+
   metrics/corpus_metrics.cpp
+  metrics/evaluate.cpp
   metrics/grouping_metrics.cpp
 
   random/random_groups.cpp
+
+  report/figures.cpp
+  report/html_report.cpp
+  report/svg_plots.cpp
 
   selection/admm.cpp
   selection/dips.cpp
@@ -78,8 +116,11 @@ add_library(divgroup_objects OBJECT
   sizes/metaphone.cpp
   sizes/sizes.cpp
 
+  support/names.cpp
+  support/options.cpp
   support/sort_by_count.cpp
 
+  vectors/join.cpp
   vectors/vectors.cpp
 
   vocabulary/grouping.cpp
@@ -88,33 +129,14 @@ add_library(divgroup_objects OBJECT
   vocabulary/vocabulary.cpp
   vocabulary/word_index.cpp
   vocabulary/words.cpp
-
-  io/binary_vectors.cpp
-  io/counts_file.cpp
-  io/grouping_file.cpp
-  io/input_file.cpp
-  io/line_reader.cpp
-  io/npy_vectors.cpp
-  io/output_file.cpp
-  io/signatures.cpp
-  io/stored_file.cpp
-  io/table_layout.cpp
-  io/table_reader.cpp
-  io/table_row.cpp
-  io/text.cpp
-  io/text_vectors.cpp
-  io/unpacker.cpp
-  io/vector_collector.cpp
-  io/vectors_file.cpp
-  io/whole_number.cpp
-  io/word_list_file.cpp
-  io/writers.cpp
 )
 target_include_directories(divgroup_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
-target_include_directories(divgroup_objects SYSTEM PUBLIC ${XXHASH_INCLUDE_DIR} ${UTF8PROC_INCLUDE_DIR})
+target_include_directories(divgroup_objects SYSTEM PUBLIC ${XXHASH_INCLUDE_DIR} ${UTF8PROC_INCLUDE_DIR}
+  ${ZSTD_INCLUDE_DIR})
 target_compile_definitions(divgroup_objects PUBLIC XXH_INLINE_ALL)
 target_link_libraries(divgroup_objects PUBLIC
-  fmt::fmt LibArchive::LibArchive ZLIB::ZLIB ${UTF8PROC_LIBRARY} divgroup_rounds ${CMAKE_DL_LIBS})
+  fmt::fmt LibArchive::LibArchive ZLIB::ZLIB ${UTF8PROC_LIBRARY} ${ZSTD_LIBRARY} divgroup_rounds
+  ${CMAKE_DL_LIBS})
 
 target_link_libraries(divgroup_objects PRIVATE Eigen3::Eigen nlohmann_json::nlohmann_json)
 

@@ -7,7 +7,6 @@ add_executable(divgroup_tests
   support/generators.cpp
 
   backend/ball_test.cpp
-  backend/choose_backend_test.cpp
   backend/cpu_test.cpp
   backend/farthest_first_test.cpp
   backend/pruning_test.cpp
@@ -15,6 +14,7 @@ add_executable(divgroup_tests
   backend/scan_test.cpp
   backend/shortlist_test.cpp
   corpus/count_test.cpp
+  devices/choose_backend_test.cpp
   distance/coreset_test.cpp
   distance/distance_test.cpp
   diverse/diverse_test.cpp
@@ -27,6 +27,7 @@ add_executable(divgroup_tests
   selection/select_test.cpp
   sizes/metaphone_test.cpp
   support/thread_team_test.cpp
+  support/values_test.cpp
   vectors/vectors_test.cpp
   vocabulary/vocabulary_test.cpp
 

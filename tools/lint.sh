@@ -19,7 +19,9 @@ files '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs clang-format-19 --dry-run --Werror
 files '*.sh' .ci/run | xargs shellcheck --external-sources
 build/venv/bin/ruff format --check
 build/venv/bin/ruff check
-files '*.py' '*.pyi' ':!tests' | xargs build/venv/bin/mypy
+compile build divgroup_python_stub
+cp build/_core.pyi python/divgroup/ # where mypy and editors look for it
+files '*.py' ':!tests' | xargs build/venv/bin/mypy
 
 # clang-tidy spends its time in the libraries' headers, so it reads each target as one file. A job is
 # a line of its arguments.

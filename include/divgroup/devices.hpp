@@ -42,4 +42,13 @@ struct CheckResult {
 /// the CPU against the reference. It takes some seconds.
 DIVGROUP_API std::vector<CheckResult> check_device(const Execution& execution);
 
+struct DeviceCheck {
+  Device device = Device::kCpu;
+  Device baseline = Device::kReference;
+  std::vector<CheckResult> results;
+};
+
+/// check_device() for the CPU and, if there is one, for the GPU.
+DIVGROUP_API std::vector<DeviceCheck> check_devices(const Execution& execution = {});
+
 }  // namespace divgroup

@@ -10,6 +10,7 @@
 #include "divgroup/execution.hpp"
 #include "divgroup/export.hpp"
 #include "divgroup/vectors.hpp"
+#include "divgroup/values.hpp"
 
 // Farthest-first orders and coresets, and grouping by them: Algorithm 3 of the paper.
 namespace divgroup {
@@ -72,7 +73,7 @@ struct DistanceOptions {
   std::size_t groups = 0;  ///< This many groups, as equal in size as possible.
 
   /// Or the size of each group: at least 1, and adding up to the number of rows.
-  std::span<const std::uint32_t> sizes = {};
+  Values<std::uint32_t> sizes = {};
 
   std::uint64_t seed = 0;  ///< Chooses the first word.
   Metric metric = Metric::kCosine;

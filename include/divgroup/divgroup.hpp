@@ -20,3 +20,7 @@
 #include "divgroup/vectors.hpp"
 #include "divgroup/vocabulary.hpp"
 #include "divgroup/words.hpp"
+#include "divgroup/names.hpp"
+#include "divgroup/report.hpp"
+#include "divgroup/terms.hpp"
+#include "divgroup/values.hpp"

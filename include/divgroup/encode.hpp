@@ -66,7 +66,8 @@ struct EncodeSummary {
 };
 
 /// Writes one line for each line of the corpus, blank ones too, with single spaces between words.
-/// Memory does not grow with the corpus, though kConcat holds one line's ids.
+/// Memory does not grow with the corpus, though kConcat holds one line's ids. It warns of what
+/// the format's toolkit would reject.
 DIVGROUP_API EncodeSummary encode_corpus(const Encoder& encoder,
                                          const std::filesystem::path& corpus, OutputFile& file,
                                          const EncodeOptions& options = {},

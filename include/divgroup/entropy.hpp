@@ -9,21 +9,24 @@
 #include "divgroup/execution.hpp"
 #include "divgroup/export.hpp"
 #include "divgroup/grouping.hpp"
+#include "divgroup/values.hpp"
 
 // Grouping for the highest entropy of the groups' shares of all tokens: Algorithms 4 and 5 of the
 // paper. `counts[i]` is how often word i occurs, and a group's load is the sum of its counts. Each
 // function throws InputError if the counts add up to more than limits::kTotalCount.
 namespace divgroup {
 
+inline constexpr double kDefaultTolerance = 1e-9;
+
 struct EntropyOptions {
   std::size_t groups = 0;  ///< From 1 to the number of words.
 
   /// The search ends when the bound is this close, or when neither an operation that is left nor
   /// the whole last round gains more bits than this.
-  double tolerance = 1e-9;
+  double tolerance = kDefaultTolerance;
 
   /// A group, or kNoGroup, for every word, to start from. Empty starts from the greedy pass.
-  std::span<const std::uint32_t> initial = {};
+  Values<std::uint32_t> initial = {};
 };
 
 struct EntropyResult {

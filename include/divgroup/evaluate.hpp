@@ -6,12 +6,17 @@
 #include <optional>
 #include <span>
 #include <vector>
+#include <functional>
+#include <string>
+#include <string_view>
 
 #include "divgroup/execution.hpp"
 #include "divgroup/export.hpp"
 #include "divgroup/grouping.hpp"
 #include "divgroup/vectors.hpp"
 #include "divgroup/vocabulary.hpp"
+#include "divgroup/entropy.hpp"
+#include "divgroup/report.hpp"
 
 // How good a grouping is. Each function throws InputError if its arguments do not fit together.
 namespace divgroup {
@@ -65,5 +70,35 @@ struct CorpusEvaluation {
 DIVGROUP_API CorpusEvaluation evaluate_corpus(const Grouping& grouping,
                                               const std::vector<std::filesystem::path>& corpora,
                                               const Execution& execution = {});
+
+/// Replaces its argument with one or more whole lines, or returns false at the end. It is called
+/// on the calling thread.
+using LineSource = std::function<bool(std::string& lines)>;
+
+/// What to measure a grouping on. The counts, the corpora and the lines add up, and without any
+/// of them each word counts 1.
+struct EvaluateOptions {
+  const Vocabulary* counts = nullptr;
+  std::vector<std::filesystem::path> corpora = {};
+  LineSource lines = {};
+  const Vectors* vectors = nullptr;  ///< A row for each word of the grouping; see join_vectors().
+  bool scan = false;                 ///< Whether to find the best operations left.
+};
+
+struct Evaluation {
+  CountedGrouping joined;
+  Balance balance;                            ///< Over the tokens of the grouping's words.
+  std::optional<double> mean_intra_distance;  ///< With vectors.
+  std::optional<CorpusEvaluation> corpus;     ///< With corpora or lines.
+  std::optional<ScanResult> scan;             ///< Its words are indices into `joined.words`.
+  Report report;                              ///< What `divgroup eval` prints.
+};
+
+/// Every measure above that the options allow.
+DIVGROUP_API Evaluation evaluate(const Grouping& grouping, const EvaluateOptions& options = {},
+                                 const Execution& execution = {});
+
+/// One page with the report, plots and sample groups. It needs no other file and runs no script.
+DIVGROUP_API std::string html_report(const Evaluation& evaluation, std::string_view title);
 
 }  // namespace divgroup

@@ -5,6 +5,8 @@
 #include <functional>
 #include <string_view>
 
+#include "divgroup/terms.hpp"
+
 namespace divgroup {
 
 /// Where the heavy steps run. Every device gives the same bytes.
@@ -39,6 +41,8 @@ struct Execution {
 
   /// Told of what is suspect but not wrong, such as a repeated word. Called on the calling thread.
   std::function<void(std::string_view message)> on_warning = {};
+
+  Terms terms = Terms::kFields;  ///< How warnings name options. For errors, see Error::message().
 };
 
 }  // namespace divgroup

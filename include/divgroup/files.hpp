@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <span>
 #include <vector>
+#include <string>
 
 #include "divgroup/distance.hpp"
 #include "divgroup/execution.hpp"
@@ -27,18 +28,32 @@ enum class TableFormat {
   kColon,       ///< `word : 12`
   kComma,       ///< `word,12`
   kSemicolon,   ///< `word;12`
-  kCountFirst,  ///< `12 word`, as `uniq -c` writes it.
+  kCountFirst,  ///< `12 word` or `12,word`; the first is how `uniq -c` writes it.
 };
 
 struct CountsFileOptions {
   /// Naming a format also says that the numbers are counts, even if they look like ids.
   TableFormat format = TableFormat::kAuto;
+
+  /// "WORD,VALUE": the columns to read, each by its name in the header or its number from 1.
+  std::string columns = {};
+
+  /// Whether `columns` are meant for other tables too. One of just a word and a number that they
+  /// do not fit is then read without them.
+  bool shared_columns = false;
 };
 
 /// Keeps the file's order. The counts of a repeated word add up.
 DIVGROUP_API Vocabulary read_counts(const std::filesystem::path& path,
                                     const CountsFileOptions& options = {},
                                     const Execution& execution = {});
+
+/// Adds counts files, such as a job's shards, to `counted`. A file without rows is skipped with a
+/// warning. If only one of them all has words its order stays; otherwise it is that of merge().
+DIVGROUP_API Vocabulary add_counts_files(Vocabulary counted,
+                                         const std::vector<std::filesystem::path>& paths,
+                                         const CountsFileOptions& options = {},
+                                         const Execution& execution = {});
 
 enum class VectorsFormat {
   kAuto,      ///< Told from the content.
@@ -49,8 +64,8 @@ enum class VectorsFormat {
 };
 
 struct VectorsFileOptions {
-  /// One word a line, naming the rows of a .npy file, which are otherwise named 0, 1, 2 and so on.
-  /// The other formats take none.
+  /// One word a line, naming the rows of a bare matrix, in .npy or text, which are otherwise named
+  /// 0, 1, 2 and so on. A file that names its own rows takes none.
   std::filesystem::path words = {};
   VectorsFormat format = VectorsFormat::kAuto;
 };
@@ -62,6 +77,8 @@ DIVGROUP_API WordVectors read_vectors(const std::filesystem::path& path,
 
 struct GroupingFileOptions {
   TableFormat format = TableFormat::kAuto;
+  std::string columns = {};     ///< See CountsFileOptions.
+  bool shared_columns = false;  ///< See CountsFileOptions.
 };
 
 /// Keeps the file's order, and its ids if they are 0..C-1. Other ids, and labels, are renumbered

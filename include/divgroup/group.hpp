@@ -12,6 +12,9 @@
 #include "divgroup/export.hpp"
 #include "divgroup/vectors.hpp"
 #include "divgroup/words.hpp"
+#include "divgroup/values.hpp"
+#include "divgroup/grouping.hpp"
+#include "divgroup/report.hpp"
 
 // One call for every method. This is what the command line runs.
 namespace divgroup {
@@ -25,9 +28,9 @@ enum class Method {
   kDiverse,   ///< The most diverse of the entropy groupings: group_by_diversity. It needs vectors.
 };
 
-/// What is known of each word, in the same order. Nothing is copied or kept.
+/// What is known of each word, in the same order. Nothing is copied.
 struct GroupInput {
-  std::span<const std::uint64_t> counts;
+  Values<std::uint64_t> counts;
   const Vectors* vectors = nullptr;
   const WordList* words = nullptr;  ///< Needed only to take the number of groups from Metaphone.
 };
@@ -41,10 +44,10 @@ struct GroupOptions {
   std::uint64_t seed = 0;
 
   /// Words that get a group of their own: the first gets id 0, the next 1, and so on.
-  std::span<const std::uint32_t> pinned = {};
+  Values<std::uint32_t> pinned = {};
 
-  double tolerance = 1e-9;                      ///< See EntropyOptions.
-  std::span<const std::uint32_t> initial = {};  ///< See EntropyOptions.
+  double tolerance = kDefaultTolerance;                      ///< See EntropyOptions.
+  Values<std::uint32_t> initial = {};  ///< See EntropyOptions.
   unsigned effort = kDefaultEffort;             ///< See DiverseOptions.
   double entropy_slack = 0;                     ///< See DiverseOptions.
   Metric metric = Metric::kCosine;              ///< Only Method::kDistance takes another.
@@ -55,10 +58,25 @@ struct GroupResult {
   std::size_t groups = 0;
   double entropy_bits = 0;
   double bound_bits = 0;  ///< No grouping with these groups and pins has more entropy.
+  std::size_t scans = 0;  ///< Those of the entropy search, which some methods lack.
+  std::optional<double> mean_intra_distance = {};  ///< With vectors, as evaluate.hpp defines it.
 };
+
+/// For a check before any file is read. Throws OptionError if the method lacks vectors, cannot
+/// start from a grouping, or would ignore one of the options, which group() lets pass.
+DIVGROUP_API void check_group_options(const GroupOptions& options, bool has_vectors,
+                                      bool has_initial);
+
+/// Sets `initial` to the groups that `start` gives `words`, and `groups`, if unset, to its number.
+DIVGROUP_API void start_from(const Grouping& start, const WordList& words, GroupOptions& options,
+                             const Execution& execution = {});
 
 /// Throws InputError if the input or the options cannot be used, or do not suit the method.
 DIVGROUP_API GroupResult group(const GroupInput& input, const GroupOptions& options = {},
                                const Execution& execution = {});
+
+/// The summary that `divgroup group` prints.
+DIVGROUP_API Report group_report(const GroupInput& input, const GroupOptions& options,
+                                 const GroupResult& result);
 
 }  // namespace divgroup

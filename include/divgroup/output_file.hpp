@@ -23,6 +23,16 @@ class DIVGROUP_API OutputFile {
 
   void commit();
 
+  /// Throws OptionError if this output would replace, or write into, the file at `other`, by
+  /// whatever name. "-" is standard input.
+  void check_spares(const std::filesystem::path& other) const;
+
+  /// Throws OptionError if the two outputs would end up in one file.
+  void check_spares(const OutputFile& other) const;
+
+  /// As it was given.
+  [[nodiscard]] const std::filesystem::path& path() const;
+
   /// What a signal handler should remove. Empty when the file is written directly.
   [[nodiscard]] const std::filesystem::path& temporary_path() const;
 

@@ -106,6 +106,9 @@ class DIVGROUP_API Selector {
   /// For words, which need not all have a vector, or for ids that are rows.
   explicit Selector(WordVectors table);
 
+  /// What it was made from. The words are empty for token ids.
+  [[nodiscard]] const WordVectors& table() const;
+
   /// Takes texts, whose words ASCII white space separates.
   [[nodiscard]] Selection select(std::string_view source, std::span<const std::string> candidates,
                                  const SelectOptions& options) const;
@@ -125,7 +128,7 @@ class DIVGROUP_API Selector {
   std::shared_ptr<const State> state_;
 };
 
-/// Throws the InputError that select() would throw for these options, if any.
+/// Throws the OptionError that select() would throw for these options, if any.
 DIVGROUP_API void check_select_options(const SelectOptions& options);
 
 struct SelectSummary {

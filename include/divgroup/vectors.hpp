@@ -5,6 +5,7 @@
 #include <new>
 #include <span>
 #include <vector>
+#include <optional>
 
 #include "divgroup/execution.hpp"
 #include "divgroup/export.hpp"
@@ -57,6 +58,11 @@ class DIVGROUP_API Vectors {
   /// Copies rows that lie one after another.
   Vectors(std::span<const float> values, std::size_t dimensions, const Execution& execution = {});
 
+  /// The vectors that had these lengths() and, end to end, these direction()s. Throws InputError if
+  /// none could have.
+  static Vectors restore(std::size_t dimensions, std::span<const std::int32_t> directions,
+                         std::span<const double> lengths);
+
   /// Adds the matrix's rows. Throws InputError, and changes nothing, if its width differs or it
   /// holds NaN or infinity.
   void append(const MatrixView& matrix, const Execution& execution = {});
@@ -70,6 +76,7 @@ class DIVGROUP_API Vectors {
   [[nodiscard]] std::size_t size() const { return lengths_.size(); }
   [[nodiscard]] std::size_t dimensions() const { return dimensions_; }
   [[nodiscard]] bool is_missing(std::size_t row) const { return lengths_[row] == 0; }
+  [[nodiscard]] std::size_t count_missing() const;
   [[nodiscard]] double length(std::size_t row) const { return lengths_[row]; }
 
   [[nodiscard]] std::span<const double> lengths() const { return lengths_; }
@@ -118,5 +125,10 @@ DIVGROUP_API void check_join(const WordList& words, const WordList& table_words)
 /// Joins by word: row i of the result belongs to `words[i]`, and is missing if the table lacks it.
 /// It calls check_join().
 DIVGROUP_API Vectors vectors_for(const WordList& words, const WordVectors& table);
+
+/// The join that `group` and `eval` make of vectors whose rows are `row_words`: as vectors_for(),
+/// but an InputError if no word has a vector. It is empty if `vectors` serve as they are.
+DIVGROUP_API std::optional<Vectors> join_vectors(const WordList& words, const WordList& row_words,
+                                                 const Vectors& vectors);
 
 }  // namespace divgroup

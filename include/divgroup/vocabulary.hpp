@@ -25,6 +25,9 @@ class DIVGROUP_API Vocabulary {
   /// than limits::kTotalCount.
   Vocabulary(WordList words, std::vector<std::uint64_t> counts);
 
+  /// Each word counts 1, as it does where there are no counts.
+  static Vocabulary once_each(WordList words);
+
   [[nodiscard]] std::size_t size() const { return counts_.size(); }
   [[nodiscard]] const WordList& words() const& { return words_; }
   [[nodiscard]] WordList words() && { return std::move(words_); }
@@ -66,6 +69,10 @@ class DIVGROUP_API WordCounter {
 
 /// Adds vocabularies up, such as those of a corpus's shards. The order is that of count_words.
 DIVGROUP_API Vocabulary merge(std::span<const Vocabulary> parts, const Execution& execution = {});
+
+/// Whether the numbers are all different and nearly consecutive from 0 or 1, as a tokenizer's ids
+/// are and counts hardly ever.
+DIVGROUP_API bool look_like_ids(std::span<const std::uint64_t> counts);
 
 struct PruneOptions {
   std::uint64_t min_count = 0;

@@ -43,6 +43,9 @@ class DIVGROUP_API WordList {
   /// For each of `words`, the index of its first occurrence in this list, or kNoWord.
   [[nodiscard]] std::vector<std::uint32_t> find_all(const WordList& words) const;
 
+  /// The index of a word that the caller's `option` names. It is an InputError if there is none.
+  [[nodiscard]] std::uint32_t index_of(std::string_view word, std::string_view option) const;
+
   bool operator==(const WordList& other) const {
     return bytes_ == other.bytes_ && ends_ == other.ends_;
   }

@@ -3,10 +3,11 @@
 #include <nanobind/nanobind.h>
 
 // The module divgroup._core. It passes values through as they are; the Python layer around it
-// checks and converts what users give. _core.pyi repeats each signature.
+// checks and converts what users give. The build writes its signatures to _core.pyi.
 namespace divgroup::python {
 
 void bind_execution(nanobind::module_& module);
+void bind_devices(nanobind::module_& module);
 void bind_vocabulary(nanobind::module_& module);
 void bind_vectors(nanobind::module_& module);
 void bind_order(nanobind::module_& module);

@@ -29,4 +29,17 @@ nb::str to_str(std::string_view bytes) { return decode(bytes, "surrogateescape")
 
 nb::str to_message(std::string_view bytes) { return decode(bytes, "backslashreplace"); }
 
+LineSource line_source(nb::handle lines) {
+  return [lines](std::string& piece) {
+    constexpr std::size_t kPieceBytes = 1 << 20;
+    const GilHeld held;
+    piece.clear();
+    for (nb::object line, keeper; piece.size() < kPieceBytes && (line = next_item(lines)).is_valid();) {
+      piece += bytes_of(line, keeper);
+      piece += '\n';
+    }
+    return !piece.empty();
+  };
+}
+
 }  // namespace divgroup::python

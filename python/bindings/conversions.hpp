@@ -4,8 +4,10 @@
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include <memory>
@@ -17,19 +19,18 @@
 
 #include "divgroup/output_file.hpp"
 #include "divgroup/vectors.hpp"
+#include "divgroup/evaluate.hpp"
+#include "divgroup/names.hpp"
+#include "gil.hpp"
 
 namespace divgroup::python {
 
 namespace nb = nanobind;
 
-/// Marks a bound function that touches no Python object.
-using ReleasesGil = nb::call_guard<nb::gil_scoped_release>;
+using Paths = std::vector<std::filesystem::path>;
 
-template <class Work>
-auto without_gil(const Work& work) {
-  const nb::gil_scoped_release release;
-  return work();
-}
+/// An iterator of `str` or `bytes`.
+using Lines = nb::typed<nb::iterator, nb::any>;
 
 template <class Number>
 using InArray = nb::ndarray<const Number, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
@@ -65,8 +66,8 @@ OutArray<Number> view_of(std::span<const Number> values) {
 
 /// NumPy has no bfloat16, so `type` says what the matrix's elements are.
 template <class Matrix>
-MatrixView matrix_view(const Matrix& matrix, NumberType type) {
-  return {matrix.data(),   type, matrix.shape(0), matrix.shape(1), matrix.stride(0),
+MatrixView matrix_view(const Matrix& matrix, std::string_view type) {
+  return {matrix.data(), parse_choice<NumberType>(type), matrix.shape(0), matrix.shape(1), matrix.stride(0),
           matrix.stride(1)};
 }
 
@@ -79,6 +80,19 @@ nb::str to_str(std::string_view bytes);
 
 /// Text for people: bytes that are not UTF-8 show as escapes.
 nb::str to_message(std::string_view bytes);
+
+/// Gives the lines, a megabyte at a time, to a call that has released the GIL.
+LineSource line_source(nb::handle lines);
+
+/// Binds a field that Python gets and sets by the name of its value.
+template <class Options, class Choice>
+void def_choice(nb::class_<Options>& options, const char* keyword, Choice Options::* field) {
+  options.def_prop_rw(
+      keyword, [field](const Options& self) { return choice_name(self.*field); },
+      [field, keyword](Options& self, std::string_view name) {
+        self.*field = parse_choice<Choice>(name, std::string(keyword) + '=');
+      });
+}
 
 /// Has `write(file)` write a file that appears whole or not at all.
 template <class Write>

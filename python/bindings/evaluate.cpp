@@ -2,63 +2,60 @@
 
 #include "bindings.hpp"
 #include "conversions.hpp"
-#include "divgroup/entropy.hpp"
 
 namespace divgroup::python {
 namespace {
 
-/// Returns (entropy_bits, bound_bits, loads, sizes).
-nb::tuple run_balance(const CountedGrouping& joined, const Grouping& grouping) {
-  const std::span counts = std::span(joined.counts).first(grouping.size());
-  Balance balance =
-      without_gil([&] { return evaluate_balance(counts, grouping.group_of(), grouping.groups()); });
-  return nb::make_tuple(balance.entropy_bits, balance.bound_bits,
-                        to_array(std::move(balance.loads)), to_array(std::move(balance.sizes)));
+using namespace nb::literals;
+
+nb::dict to_dict(const Report& report) {
+  nb::dict root;
+  for (const auto& [key, value] : report.figures) {
+    nb::dict level = root;
+    std::string_view rest = key;
+    for (std::size_t dot = 0; (dot = rest.find('.')) != rest.npos; rest.remove_prefix(dot + 1)) {
+      const nb::str name = to_str(rest.substr(0, dot));
+      if (!level.contains(name)) level[name] = nb::dict();
+      level = nb::borrow<nb::dict>(level[name]);
+    }
+    nb::object item = nb::none();
+    if (const auto* whole = std::get_if<std::uint64_t>(&value)) item = nb::int_(*whole);
+    if (const auto* real = std::get_if<double>(&value)) item = nb::float_(*real);
+    if (const auto* text = std::get_if<std::string>(&value)) item = to_str(*text);
+    level[to_str(rest)] = item;
+  }
+  return root;
 }
 
-/// Returns the vocabulary, and (as words, as groups) for each kind of sequence.
-nb::tuple run_corpus(const Grouping& grouping, const std::vector<std::filesystem::path>& corpora,
-                     const Execution& execution) {
-  CorpusEvaluation corpus =
-      without_gil([&] { return evaluate_corpus(grouping, corpora, execution); });
-  nb::dict distinct;
-  const auto add = [&](const char* kind, const Distinct& counted) {
-    distinct[kind] = nb::make_tuple(counted.as_words, counted.as_groups);
-  };
-  add("bigrams", corpus.bigrams);
-  add("trigrams", corpus.trigrams);
-  add("sentences", corpus.sentences);
-  return nb::make_tuple(std::move(corpus.vocabulary), distinct);
-}
-
-/// Returns (best move or exchange, best add or swap).
-nb::tuple run_scan(const CountedGrouping& joined, std::size_t groups, const Execution& execution) {
-  ScanResult best =
-      without_gil([&] { return scan(joined.counts, joined.group_of, groups, execution); });
-  return nb::make_tuple<nb::rv_policy::copy>(best.best_move_or_exchange, best.best_add_or_swap);
+nb::typed<nb::dict, nb::str, nb::any> run_evaluate(
+    const Grouping& grouping, const Vocabulary* counts, const Paths& corpora,
+    const std::optional<Lines>& lines, const Vectors* vectors, bool scan,
+    const std::optional<std::filesystem::path>& html, const std::filesystem::path& source,
+    const Execution& execution) {
+  const EvaluateOptions options = {counts, corpora, lines ? line_source(*lines) : LineSource(),
+                                   vectors, scan};
+  return to_dict(without_gil([&] {
+    std::optional<OutputFile> page;
+    if (html) {
+      page.emplace(*html);
+      page->check_spares(source);
+      for (const std::filesystem::path& corpus : corpora) page->check_spares(corpus);
+    }
+    Evaluation evaluation = evaluate(grouping, options, execution);
+    if (page) {
+      page->write(html_report(evaluation, source.filename().string()));
+      page->commit();
+    }
+    return std::move(evaluation.report);
+  }));
 }
 
 }  // namespace
 
 void bind_evaluate(nb::module_& module) {
-  nb::enum_<OperationKind>(module, "OperationKind")
-      .value("add", OperationKind::kAdd)
-      .value("swap", OperationKind::kSwap)
-      .value("move", OperationKind::kMove)
-      .value("exchange", OperationKind::kExchange);
-  nb::class_<Operation>(module, "Operation")
-      .def_ro("kind", &Operation::kind)
-      .def_ro("word", &Operation::word)
-      .def_ro("group", &Operation::group)
-      .def_ro("other_word", &Operation::other_word)
-      .def_ro("gain_bits", &Operation::gain_bits);
-  nb::class_<CountedGrouping>(module, "CountedGrouping")
-      .def_ro("words", &CountedGrouping::words)
-      .def_ro("unknown_tokens", &CountedGrouping::unknown_tokens);
-  module.def("join_counts", &join_counts, ReleasesGil());
-  module.def("evaluate_balance", &run_balance);
-  module.def("evaluate_corpus", &run_corpus);
-  module.def("scan", &run_scan);
+  module.def("evaluate", &run_evaluate, "grouping"_a, "counts"_a.none(), "corpora"_a,
+             "lines"_a.none(), "vectors"_a.none(), "scan"_a, "html"_a.none(), "source"_a,
+             "execution"_a);
 }
 
 }  // namespace divgroup::python

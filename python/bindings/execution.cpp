@@ -1,6 +1,7 @@
 #include "divgroup/execution.hpp"
 
 #include <chrono>
+#include <bit>
 
 #include "bindings.hpp"
 #include "conversions.hpp"
@@ -12,9 +13,13 @@ namespace {
 /// copy the callbacks without the GIL.
 class PythonExecution : public Execution {
  public:
-  PythonExecution(Device on_device, unsigned thread_count, int gpu_index, std::size_t gpu_memory,
-                  nb::object progress, nb::object warn, bool poll_signals)
-      : Execution{on_device, thread_count, {gpu_index, gpu_memory}},
+  PythonExecution(std::string_view on_device, unsigned thread_count, int gpu_index,
+                  std::size_t gpu_memory, std::uintptr_t stream, nb::object progress,
+                  nb::object warn, bool poll_signals)
+      : Execution{.device = parse_choice<Device>(on_device, "device="),
+                  .threads = thread_count,
+                  .gpu = {gpu_index, gpu_memory, std::bit_cast<void*>(stream)},
+                  .terms = Terms::kKeywords},
         progress_(std::move(progress)),
         warn_(std::move(warn)) {
     if (poll_signals || !progress_.is_none()) {
@@ -24,8 +29,8 @@ class PythonExecution : public Execution {
       };
     }
     on_warning = [this](std::string_view message) {
-      const nb::gil_scoped_acquire acquire;
-      warn_(to_message(message));
+      const GilHeld held;
+      call_python(warn_, to_message(message));
     };
   }
   PythonExecution(const PythonExecution&) = delete;
@@ -43,9 +48,9 @@ class PythonExecution : public Execution {
   }
 
   void report(const Progress& now) {
-    const nb::gil_scoped_acquire acquire;
+    const GilHeld held;
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    if (!progress_.is_none()) progress_(now.stage, now.done, now.total);
+    if (!progress_.is_none()) call_python(progress_, now.stage, now.done, now.total);
     stage_ = now.stage;
     last_report_ = Clock::now();
   }
@@ -60,16 +65,13 @@ class PythonExecution : public Execution {
 
 void bind_execution(nb::module_& module) {
   using namespace nb::literals;
-  nb::enum_<Device>(module, "Device")
-      .value("auto", Device::kAuto)
-      .value("cpu", Device::kCpu)
-      .value("cuda", Device::kCuda)
-      .value("reference", Device::kReference);
-
-  const nb::class_<Execution> base(module, "BaseExecution");
+  nb::class_<Execution>(module, "BaseExecution")
+      .def(nb::init<>())
+      .def_prop_ro("device", [](const Execution& self) { return choice_name(self.device); })
+      .def_prop_ro("stream", [](const Execution& self) { return std::bit_cast<std::uintptr_t>(self.gpu.stream); });
   nb::class_<PythonExecution, Execution>(module, "Execution")
-      .def(nb::init<Device, unsigned, int, std::size_t, nb::object, nb::object, bool>(), "device"_a,
-           "threads"_a, "gpu"_a, "gpu_memory"_a, "progress"_a.none(), "warn"_a, "poll_signals"_a);
+      .def(nb::init<std::string_view, unsigned, int, std::size_t, std::uintptr_t, nb::object, nb::object, bool>(),
+           "device"_a, "threads"_a, "gpu"_a, "gpu_memory"_a, "stream"_a, "progress"_a.none(), "warn"_a, "poll_signals"_a);
 }
 
 }  // namespace divgroup::python

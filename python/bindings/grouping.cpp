@@ -11,82 +11,84 @@ namespace {
 
 using namespace nb::literals;
 
-/// Returns (group_of, groups, entropy_bits, bound_bits).
-nb::tuple run_group(const InArray<std::uint64_t>& counts, const Vectors* vectors,
-                    const WordList* words, GroupOptions options,
-                    const InArray<std::uint32_t>& pinned, const InArray<std::uint32_t>& initial,
-                    const Execution& execution) {
-  options.pinned = span_of(pinned);
-  options.initial = span_of(initial);
-  GroupResult result =
-      without_gil([&] { return group({span_of(counts), vectors, words}, options, execution); });
-  return nb::make_tuple(to_array(std::move(result.group_of)), result.groups, result.entropy_bits,
-                        result.bound_bits);
+GroupResult run_group(const InArray<std::uint64_t>& counts, const Vectors* vectors,
+                      const WordList* words, const GroupOptions& options,
+                      const Execution& execution) {
+  return without_gil([&] { return group({span_of(counts), vectors, words}, options, execution); });
 }
 
 void bind_methods(nb::module_& module) {
-  nb::enum_<Method>(module, "Method")
-      .value("entropy", Method::kEntropy)
-      .value("distance", Method::kDistance)
-      .value("diverse", Method::kDiverse)
-      .value("random", Method::kRandom)
-      .value("poisson", Method::kPoisson)
-      .value("gaussian", Method::kGaussian);
-  nb::class_<GroupOptions>(module, "GroupOptions")
-      .def(nb::init<>())
-      .def_rw("method", &GroupOptions::method)
+  nb::class_<GroupOptions> options(module, "GroupOptions");
+  options.def(nb::init<>())
       .def_rw("groups", &GroupOptions::groups)
       .def_rw("seed", &GroupOptions::seed)
-      .def_rw("metric", &GroupOptions::metric)
       .def_rw("tolerance", &GroupOptions::tolerance)
       .def_rw("effort", &GroupOptions::effort)
-      .def_rw("entropy_slack", &GroupOptions::entropy_slack);
+      .def_rw("entropy_slack", &GroupOptions::entropy_slack)
+      .def("pin", [](GroupOptions& self, std::vector<std::uint32_t> rows) { self.pinned = std::move(rows); });
+  def_choice(options, "method", &GroupOptions::method);
+  def_choice(options, "metric", &GroupOptions::metric);
+  nb::class_<GroupResult>(module, "GroupResult")
+      .def_prop_ro("group_of", [](const GroupResult& self) { return view_of(std::span(self.group_of)); })
+      .def_ro("groups", &GroupResult::groups)
+      .def_ro("entropy_bits", &GroupResult::entropy_bits)
+      .def_ro("bound_bits", &GroupResult::bound_bits)
+      .def_ro("scans", &GroupResult::scans)
+      .def_ro("mean_intra_distance", &GroupResult::mean_intra_distance);
+  module.def("start_from", &start_from, ReleasesGil());
   module.def("group", &run_group, "counts"_a, "vectors"_a.none(), "words"_a.none(), "options"_a,
-             "pinned"_a, "initial"_a, "execution"_a);
+             "execution"_a);
 }
 
 std::vector<std::uint32_t> encode_text(const Encoder& encoder, nb::handle text,
-                                       UnknownWords unknown) {
+                                       const EncodeOptions& options) {
   // Encoding a line is far quicker than winning the GIL back from a busy thread.
   constexpr std::size_t kShortText = 1 << 16;
   nb::object keeper;
   const std::string_view bytes = bytes_of(text, keeper);
-  const auto encode = [&] { return encoder.encode(bytes, unknown); };
+  const auto encode = [&] { return encoder.encode(bytes, options.unknown); };
   return bytes.size() < kShortText ? encode() : without_gil(encode);
 }
 
-std::vector<std::uint32_t> encode_words(const Encoder& encoder, const nb::iterable& words,
-                                        UnknownWords unknown) {
+/// Returns the ids, and the place of the first unknown word that has white space inside it.
+std::pair<std::vector<std::uint32_t>, std::optional<std::size_t>> encode_words(
+    const Encoder& encoder, const nb::typed<nb::list, nb::any>& words, const EncodeOptions& options) {
   std::vector<std::uint32_t> ids;
+  std::optional<std::size_t> line;
   nb::object keeper;
-  for (const nb::handle word : words)
-    ids.push_back(encoder.group_of(bytes_of(word, keeper), unknown));
-  return ids;
+  for (const nb::handle item : words) {
+    const std::string_view word = bytes_of(item, keeper);
+    ids.push_back(encoder.group_of(word));
+    if (ids.back() != encoder.grouping().groups()) continue;
+    if (!line && word.find_first_of(" \t\n") != word.npos && encoder.encode(word).size() > 1) line = ids.size() - 1;
+    ids.back() = encoder.group_of(word, options.unknown);
+  }
+  return {std::move(ids), line};
 }
 
 void encode_file(const Encoder& encoder, const std::filesystem::path& corpus,
-                 const std::filesystem::path& output, EncodeFormat format, UnknownWords unknown,
-                 const std::string& prefix, const Execution& execution) {
-  write_whole(output, [&](OutputFile& file) {
-    encode_corpus(encoder, corpus, file, {format, unknown, prefix}, execution);
-  });
+                 const std::filesystem::path& output, const EncodeOptions& options,
+                 const Execution& execution) {
+  write_whole(output, [&](OutputFile& file) { encode_corpus(encoder, corpus, file, options, execution); });
 }
 
 void bind_encoder(nb::module_& module) {
-  nb::enum_<UnknownWords>(module, "UnknownWords")
-      .value("reserve", UnknownWords::kReserve)
-      .value("hash", UnknownWords::kHash)
-      .value("error", UnknownWords::kError);
-  nb::enum_<EncodeFormat>(module, "EncodeFormat")
-      .value("groups", EncodeFormat::kGroups)
-      .value("concat", EncodeFormat::kConcat)
-      .value("marian", EncodeFormat::kMarian)
-      .value("opennmt", EncodeFormat::kOpenNmt);
+  nb::class_<EncodeOptions> options(module, "EncodeOptions");
+  options.def(nb::init<>()).def_rw("prefix", &EncodeOptions::prefix);
+  def_choice(options, "format", &EncodeOptions::format);
+  def_choice(options, "unknown", &EncodeOptions::unknown);
   nb::class_<Encoder>(module, "Encoder")
       .def(nb::init<const Grouping&>(), ReleasesGil())
       .def("encode_text", &encode_text)
       .def("encode_words", &encode_words)
       .def("encode_file", &encode_file, ReleasesGil());
+  module.def(
+      "write_marian_vocabulary",
+      [](const Grouping& grouping, std::string_view prefix, const std::filesystem::path& path,
+         const Execution& execution) {
+        write_whole(path, [&](OutputFile& file) { write_marian_vocabulary(grouping, prefix, file, execution); });
+      },
+      ReleasesGil());
 }
 
 }  // namespace
@@ -99,16 +101,11 @@ void bind_grouping(nb::module_& module) {
            })
       .def_prop_ro("words", &Grouping::words)
       .def_prop_ro("group_of", [](const Grouping& self) { return view_of(self.group_of()); })
-      .def_prop_ro("groups", &Grouping::groups)
-      .def("groups_for", [](const Grouping& self, const WordList& words) {
-        return to_array(without_gil([&] { return self.groups_for(words); }));
-      });
-  module.def(
-      "read_grouping",
-      [](const std::filesystem::path& path, TableFormat format, const Execution& execution) {
-        return read_grouping(path, {format}, execution);
-      },
-      ReleasesGil());
+      .def_prop_ro("groups", &Grouping::groups);
+  nb::class_<GroupingFileOptions> options(module, "GroupingFileOptions");
+  options.def(nb::init<>()).def_rw("columns", &GroupingFileOptions::columns);
+  def_choice(options, "format", &GroupingFileOptions::format);
+  module.def("read_grouping", &read_grouping, ReleasesGil());
   module.def(
       "write_grouping",
       [](const Grouping& grouping, const std::filesystem::path& path) {

@@ -21,31 +21,39 @@ Strings strings_of(nb::handle texts) {
   return strings;
 }
 
+/// The fields of a Selection.
+using Picked = std::tuple<Ids, double, std::optional<double>, std::optional<double>, bool, std::size_t>;
+
 template <class Source, class Candidates>
-nb::tuple run(const Selector& selector, const Source& source, const Candidates& candidates,
-              SelectOptions options, std::size_t k) {
+Picked run(const Selector& selector, const Source& source, const Candidates& candidates,
+           SelectOptions options, std::size_t k) {
   options.k = k;
   const Selection result =
       without_gil([&] { return selector.select(source, candidates, options); });
-  return nb::make_tuple(result.selected, result.score, result.smallest_eigenvalue,
-                        result.relaxed_cost, result.converged, result.tokens_without_vectors);
+  return {result.selected, result.score, result.smallest_eigenvalue,
+          result.relaxed_cost, result.converged, result.tokens_without_vectors};
 }
 
 void bind_options(nb::module_& module) {
-  nb::enum_<SelectMethod>(module, "SelectMethod")
-      .value("dips", SelectMethod::kDips)
-      .value("dpp", SelectMethod::kDpp)
-      .value("ssr", SelectMethod::kSsr);
-  nb::enum_<TokenSimilarity>(module, "TokenSimilarity")
-      .value("gaussian", TokenSimilarity::kGaussian)
-      .value("cosine", TokenSimilarity::kCosine)
-      .value("raw_gaussian", TokenSimilarity::kRawGaussian);
   nb::class_<DipsOptions>(module, "DipsOptions")
-      .def(nb::init<double, double, double, double, double, double, double, bool>());
-  nb::class_<SelectOptions>(module, "SelectOptions")
-      .def(nb::init<SelectMethod, std::size_t, TokenSimilarity, double, DipsOptions, bool,
-                    std::uint64_t>())
+      .def_rw("lambda_", &DipsOptions::lambda)
+      .def_rw("l1", &DipsOptions::l1)
+      .def_rw("l2", &DipsOptions::l2)
+      .def_rw("d1", &DipsOptions::d1)
+      .def_rw("d2", &DipsOptions::d2)
+      .def_rw("alpha", &DipsOptions::alpha)
+      .def_rw("beta", &DipsOptions::beta)
+      .def_rw("facility_location", &DipsOptions::facility_location);
+  nb::class_<SelectOptions> options(module, "SelectOptions");
+  options.def(nb::init<>())
+      .def_rw("k", &SelectOptions::k)
+      .def_rw("sigma", &SelectOptions::sigma)
+      .def_rw("dips", &SelectOptions::dips)
+      .def_rw("sample", &SelectOptions::sample)
+      .def_rw("seed", &SelectOptions::seed)
       .def("check", &check_select_options);
+  def_choice(options, "method", &SelectOptions::method);
+  def_choice(options, "similarity", &SelectOptions::similarity);
 }
 
 }  // namespace
@@ -61,6 +69,8 @@ void bind_select(nb::module_& module) {
             return Selector(WordVectors{words, vectors});
           },
           ReleasesGil())
+      .def_prop_ro("words", [](const Selector& self) -> const WordList& { return self.table().words; })
+      .def_prop_ro("vectors", [](const Selector& self) -> const Vectors& { return self.table().vectors; })
       .def("select_texts",
            [](const Selector& self, nb::handle source, nb::handle candidates,
               const SelectOptions& options, std::size_t k) {

@@ -9,54 +9,43 @@
 namespace divgroup::python {
 namespace {
 
-WordList words_from(const nb::iterable& words) {
+WordList words_from(const nb::typed<nb::iterator, nb::any>& words) {
   WordList list;
   nb::object keeper;
-  for (const nb::handle word : words) list.push_back(bytes_of(word, keeper));
+  for (nb::object word; (word = next_item(words)).is_valid();) list.push_back(bytes_of(word, keeper));
   return list;
 }
 
-nb::list to_list(const WordList& words) {
+nb::typed<nb::list, nb::str> to_list(const WordList& words) {
   nb::list list;
   for (std::size_t word = 0; word < words.size(); ++word) list.append(to_str(words[word]));
   return list;
 }
 
 /// The words laid end to end, and where each ends.
-nb::tuple pack(const WordList& words) {
+std::pair<nb::bytes, OutArray<std::size_t>> pack(const WordList& words) {
   std::string bytes;
   std::vector<std::size_t> ends;
   for (std::size_t word = 0; word < words.size(); ++word) {
     bytes += words[word];
     ends.push_back(bytes.size());
   }
-  return nb::make_tuple(nb::bytes(bytes.data(), bytes.size()), to_array(std::move(ends)));
+  return {nb::bytes(bytes.data(), bytes.size()), to_array(std::move(ends))};
 }
 
 WordList unpack(const nb::bytes& bytes, const InArray<std::size_t>& ends) {
   return {std::string(bytes.c_str(), bytes.size()), copy_of(ends)};
 }
 
-/// Gathers lines under the GIL, and counts them without it.
-Vocabulary count_lines(const nb::iterable& lines, const Execution& execution) {
-  constexpr std::size_t kPieceBytes = 1 << 20;
+Vocabulary count_lines(const Lines& lines, const Execution& execution) {
+  const LineSource source = line_source(lines);
+  const GilReleased released;
   WordCounter counter;
   std::string piece;
-  std::uint64_t bytes_done = 0;
-  const auto count_piece = [&] {
+  for (std::uint64_t bytes_done = 0; source(piece); bytes_done += piece.size()) {
     if (execution.on_progress) execution.on_progress({"counting", bytes_done, 0});
     counter.add(piece);
-    bytes_done += piece.size();
-    piece.clear();
-  };
-  nb::object keeper;
-  for (const nb::handle line : lines) {
-    piece += bytes_of(line, keeper);
-    piece += '\n';
-    if (piece.size() >= kPieceBytes) without_gil(count_piece);
   }
-  const nb::gil_scoped_release release;
-  count_piece();
   return counter.vocabulary(execution);
 }
 
@@ -71,6 +60,12 @@ void bind_words(nb::module_& module) {
            [](const WordList& self, const WordList& words) {
              return to_array(without_gil([&] { return self.find_all(words); }));
            })
+      .def("index_of",
+           [](const WordList& self, nb::handle word, std::string_view option) {
+             nb::object keeper;
+             return self.index_of(bytes_of(word, keeper), option);
+           })
+      .def_prop_ro("is_numerals", &WordList::is_numerals)
       .def("__len__", &WordList::size)
       .def(nb::self == nb::self);  // NOLINT(misc-redundant-expression)
 }
@@ -79,15 +74,6 @@ void bind_words(nb::module_& module) {
 
 void bind_vocabulary(nb::module_& module) {
   bind_words(module);
-  nb::enum_<TableFormat>(module, "TableFormat")
-      .value("auto", TableFormat::kAuto)
-      .value("tab", TableFormat::kTab)
-      .value("space", TableFormat::kSpace)
-      .value("colon", TableFormat::kColon)
-      .value("comma", TableFormat::kComma)
-      .value("semicolon", TableFormat::kSemicolon)
-      .value("count_first", TableFormat::kCountFirst);
-
   nb::class_<Vocabulary>(module, "Vocabulary")
       .def("__init__",
            [](Vocabulary* self, const WordList& words, const InArray<std::uint64_t>& counts) {
@@ -111,10 +97,16 @@ void bind_vocabulary(nb::module_& module) {
         return prune(vocabulary, {min_count, max_words});
       },
       ReleasesGil());
+  module.def("look_like_ids", [](const InArray<std::uint64_t>& counts) { return look_like_ids(span_of(counts)); });
+
+  nb::class_<CountsFileOptions> options(module, "CountsFileOptions");
+  options.def(nb::init<>()).def_rw("columns", &CountsFileOptions::columns);
+  def_choice(options, "format", &CountsFileOptions::format);
+  module.def("read_counts", &read_counts, ReleasesGil());
   module.def(
-      "read_counts",
-      [](const std::filesystem::path& path, TableFormat format, const Execution& execution) {
-        return read_counts(path, {format}, execution);
+      "add_counts_files",
+      [](const Paths& paths, const CountsFileOptions& how, const Execution& execution) {
+        return add_counts_files({}, paths, how, execution);
       },
       ReleasesGil());
   module.def(

@@ -13,6 +13,7 @@ import numpy as _numpy  # noqa: F401
 
 from ._core import VERSION as _VERSION
 from ._count import count
+from ._devices import CheckResult, Devices, Gpu, check_devices, devices
 from ._evaluate import evaluate
 from ._group import group
 from ._grouping import Grouping
@@ -22,14 +23,19 @@ from ._vectors import Vectors
 from ._vocabulary import Vocabulary
 
 __all__ = [
+    "CheckResult",
     "Coreset",
+    "Devices",
+    "Gpu",
     "Grouping",
     "Selection",
     "Selector",
     "Vectors",
     "Vocabulary",
+    "check_devices",
     "coreset",
     "count",
+    "devices",
     "evaluate",
     "farthest_first",
     "greedy_map",

@@ -29,7 +29,7 @@ def to_numpy(values: Any) -> NDArray[Any]:
     return array.astype(np.float32) if array.dtype.name == "bfloat16" else array
 
 
-def to_matrix(values: Any) -> tuple[NDArray[Any], _core.NumberType]:
+def to_matrix(values: Any) -> tuple[NDArray[Any], str]:
     """Return a matrix in native byte order with strides in whole elements, and its type."""
     is_bfloat16 = is_tensor(values) and values.dtype == sys.modules["torch"].bfloat16
     matrix = to_numpy(values.detach().view(sys.modules["torch"].int16) if is_bfloat16 else values)
@@ -38,12 +38,12 @@ def to_matrix(values: Any) -> tuple[NDArray[Any], _core.NumberType]:
     if matrix.ndim != 2:
         raise ValueError(f"vectors must be a matrix with a row for each word, not {matrix.shape}")
     if is_bfloat16:
-        return matrix, _core.NumberType["bfloat16"]
-    if matrix.dtype.name not in _core.NumberType.__members__:
+        return matrix, "bfloat16"
+    if matrix.dtype.name not in _core.number_types():
         matrix = matrix.astype(np.float64)
     if not matrix.dtype.isnative or any(stride % matrix.itemsize for stride in matrix.strides):
         matrix = matrix.astype(matrix.dtype.name)
-    return matrix, _core.NumberType[matrix.dtype.name]
+    return matrix, matrix.dtype.name
 
 
 def whole_numbers(name: str, values: Any) -> NDArray[np.uint64]:

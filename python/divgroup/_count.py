@@ -1,23 +1,15 @@
 """Counting the words of files or lines."""
 
-import codecs
-import itertools
-import os
-import re
-from collections.abc import Iterable
-from typing import Any
-
 from . import _core
-from ._options import FilePath, Progress, execution
+from ._corpus import Corpus, Lines, checked_lines, paths_or_lines
+from ._options import Progress, execution
 from ._vocabulary import Vocabulary
-
-_CORPUS_NAME = re.compile(r"\S+\.(txt|gz|xz|bz2|zst)")
 
 
 def count(
-    corpus: FilePath | Iterable[FilePath] | Iterable[bytes] | None = None,
+    corpus: Corpus | None = None,
     *,
-    lines: Iterable[str] | Iterable[bytes] | None = None,
+    lines: Lines | None = None,
     min_count: int = 0,
     max_words: int | None = None,
     threads: int | None = None,
@@ -35,34 +27,18 @@ def count(
         threads: The default is every core.
         progress: Called now and then with (stage, done, total).
     """
-    if (corpus is None) == (lines is None):
-        raise TypeError("count needs either a corpus or lines")
-    if isinstance(lines, str | bytes):
-        raise TypeError("lines must be an iterable of lines; put one string in a list")
-    source: Any = corpus if lines is None else lines
-    is_one_path = isinstance(source, str | bytes | os.PathLike)
-    items = iter([source] if is_one_path else source)
-    first: Any = next(items, "")
-    how = execution(threads=threads, progress=progress)
-    if lines is None and (is_one_path or _is_path(first)):
-        counted = _core.count_words([os.fspath(path) for path in (first, *items)], how)
+    if corpus is not None and lines is None:
+        source = paths_or_lines(corpus)
+    elif lines is not None and corpus is None:
+        source = checked_lines(lines)
     else:
-        counted = _core.count_lines(itertools.chain([_without_mark(first)], items), how)
+        raise TypeError("count needs either a corpus or lines")
+    how = execution(threads=threads, progress=progress)
+    if isinstance(source, list):
+        counted = _core.count_words(source, how)
+    else:
+        counted = _core.count_lines(source, how)
     vocabulary = Vocabulary._wrap(counted)
     if not min_count and max_words is None:
         return vocabulary
     return vocabulary.prune(min_count=min_count, max_words=max_words)
-
-
-def _is_path(item: object) -> bool:
-    if isinstance(item, str):
-        is_file = os.path.exists(item) and not os.path.isdir(item)  # or a pipe
-        return is_file or _CORPUS_NAME.fullmatch(item) is not None
-    return isinstance(item, os.PathLike)
-
-
-def _without_mark(line: Any) -> Any:
-    """Drop a byte-order mark, as the reader of files does."""
-    if isinstance(line, bytes):
-        return line.removeprefix(codecs.BOM_UTF8)
-    return line.removeprefix("\ufeff") if isinstance(line, str) else line

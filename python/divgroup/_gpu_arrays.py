@@ -5,12 +5,9 @@ import sys
 from typing import Any
 
 from . import _core
+from ._options import LEGACY_DEFAULT_STREAM
 
 _CUDA_MEMORY = (2, 13)  # DLPack's kDLCUDA and kDLCUDAManaged
-
-# The consumer names a stream, and the producer makes that one wait for its own work. This is the
-# protocol's number for CUDA's legacy default stream, after which the library then reads.
-_LEGACY_DEFAULT_STREAM = 1
 
 
 def gpu_of(array: Any) -> int | None:
@@ -22,17 +19,20 @@ def gpu_of(array: Any) -> int | None:
     return int(number) if kind in _CUDA_MEMORY else None
 
 
-def export_matrix(array: Any, device: object) -> tuple[object, _core.NumberType] | None:
-    """Return a capsule and its type, for a matrix of floats that `device` may read in place."""
+def export_matrix(array: Any, device: object, stream: int) -> tuple[Any, str] | None:
+    """Return a capsule and its type, for a matrix of floats that `device` may read in place.
+
+    The producer makes `stream`, or else the legacy default one, wait for its own work.
+    """
     gpu = gpu_of(array)
     if gpu is None or str(device) not in ("auto", "cuda", f"cuda:{gpu}") or len(array.shape) != 2:
         return None
-    number_type = _core.NumberType.__members__.get(str(array.dtype).removeprefix("torch."))
-    if number_type is None:
+    number_type = str(array.dtype).removeprefix("torch.")
+    if number_type not in _core.number_types():
         return None
     plain = array.detach() if getattr(array, "requires_grad", False) else array
     with _on_its_gpu(array):
-        return plain.__dlpack__(stream=_LEGACY_DEFAULT_STREAM), number_type
+        return plain.__dlpack__(stream=stream or LEGACY_DEFAULT_STREAM), number_type
 
 
 def _on_its_gpu(array: Any) -> Any:

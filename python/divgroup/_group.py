@@ -7,28 +7,31 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._grouping import Grouping, resolve_grouping
-from ._options import FilePath, Progress, choice, execution, warn, whole
+from ._options import DEFAULT_DEVICE, FilePath, Progress, Stream, execution, whole
 from ._vectors import Vectors, VectorsLike, resolve_vectors
 from ._vocabulary import Counts, Vocabulary, resolve_counts
-from ._words import Word, index_of
+from ._words import Word, index_of, words_or_numerals
+
+_DEFAULTS = _core.GroupOptions()
 
 
 def group(
     counts: Counts | None = None,
     *,
     vectors: VectorsLike | None = None,
-    method: str = "entropy",
-    metric: str = "cosine",
+    method: str = _DEFAULTS.method,
+    metric: str = _DEFAULTS.metric,
     groups: int | None = None,
-    seed: int = 0,
+    seed: int = _DEFAULTS.seed,
     pin: Iterable[Word | int] | Word | int = (),
     init: Grouping | FilePath | None = None,
-    tolerance: float = 1e-9,
-    effort: int | None = None,
-    entropy_slack: float = 0.0,
-    device: object = "auto",
+    tolerance: float = _DEFAULTS.tolerance,
+    effort: int | None = _DEFAULTS.effort,
+    entropy_slack: float = _DEFAULTS.entropy_slack,
+    device: object = DEFAULT_DEVICE,
     threads: int | None = None,
     gpu_memory: int | None = None,
+    stream: Stream = None,
     progress: Progress | None = None,
 ) -> Grouping:
     """Split a vocabulary into groups, with the same result as `divgroup group`.
@@ -40,7 +43,7 @@ def group(
             counts, each row of `vectors` counts 1.
         vectors: A matrix with a row for each entry of the array or `Vocabulary`. Or, joined by
             word: a path, a mapping from word to vector, or `Vectors` with words.
-        method: "entropy", "diverse", "distance", "random", "poisson" or "gaussian".
+        method: A name that `divgroup group --method` takes, such as "entropy" or "diverse".
         metric: How "distance" measures: "cosine" or "euclidean".
         groups: How many, those of pinned tokens included. The default is that of `init`, or else
             one for each Metaphone code of the words.
@@ -48,11 +51,12 @@ def group(
         pin: Words or ids that get a group of their own: the first gets 0, the next 1, and so on.
         init: A grouping, or its path, to start the entropy search from.
         tolerance: The entropy search stops at gains of this many bits.
-        effort: The passes of "diverse". The default is 5.
+        effort: The passes of "diverse".
         entropy_slack: The bits of entropy that "diverse" may give up for more diversity.
         device: "auto", "cpu", "cuda", "cuda:N" or "reference". All give the same result.
         threads: The default is every core.
         gpu_memory: The most bytes to take on the GPU.
+        stream: The CUDA stream to work on, of PyTorch or CuPy or as an address.
         progress: Called now and then with (stage, done, total). It may raise to stop the call.
 
     Raises:
@@ -60,10 +64,10 @@ def group(
         OSError: A file cannot be read.
         RuntimeError: The GPU is missing or failed.
     """
-    how = execution(device, threads, gpu_memory, progress)
+    how = execution(device, threads, gpu_memory, progress, stream)
     options = _core.GroupOptions()
-    options.method = choice("method", method, _core.Method)
-    options.metric = choice("metric", metric, _core.Metric)
+    options.method = str(method)
+    options.metric = str(metric)
     options.seed = whole("seed", seed)
     options.tolerance = tolerance
     if effort is not None:
@@ -72,54 +76,31 @@ def group(
     start = None if init is None else resolve_grouping(init)
     if groups is not None:
         options.groups = whole("groups", groups)
-    elif start is not None:
-        options.groups = start.groups
 
     table = None if vectors is None else resolve_vectors(vectors, how)
-    words, numbers = _vocabulary_of(counts, table)
+    words, numbers = _vocabulary_of(counts, table, how)
     pins = [pin] if isinstance(pin, Word) or not isinstance(pin, Iterable) else pin
-    group_of, made, entropy_bits, bound_bits = _core.group(
-        numbers,
-        None if table is None else table._joined(words, len(numbers)),
-        words,
-        options,
-        np.array([index_of("pin", token, words) for token in pins], np.uint32),
-        _initial(start, words, len(numbers), groups),
-        how,
-    )
-    grouping = Grouping.__new__(Grouping)._set(group_of, made, words)
-    grouping.entropy_bits = entropy_bits
-    grouping.bound_bits = bound_bits
-    return grouping
+    options.pin([index_of("pin", token, words) for token in pins])
+    if start is not None:
+        _core.start_from(start._native, words_or_numerals(words, len(numbers)), options, how)
+    rows = None if table is None else table._joined(words, len(numbers))
+    return Grouping._made(_core.group(numbers, rows, words, options, how), words)
 
 
 def _vocabulary_of(
-    counts: Counts | None, table: Vectors | None
+    counts: Counts | None, table: Vectors | None, how: _core.Execution
 ) -> tuple[_core.Words | None, NDArray[np.uint64]]:
     if table is None:
         if counts is None:
             raise TypeError("group needs counts or vectors")
-        return resolve_counts(counts)
+        return resolve_counts(counts, how)
     if counts is None:
         return table._words, np.ones(len(table), np.uint64)
     by_row = table._words is None
-    words, numbers = resolve_counts(counts, len(table) if by_row else 0)
+    words, numbers = resolve_counts(counts, how, len(table) if by_row else 0)
     if by_row and words is not None and not isinstance(counts, Vocabulary):
         raise ValueError(
             "a mapping does not say which row belongs to which word; "
             "pass vectors=divgroup.Vectors(matrix, words)"
         )
     return words, numbers
-
-
-def _initial(
-    start: Grouping | None, words: _core.Words | None, size: int, groups: int | None
-) -> NDArray[np.uint32]:
-    if start is None:
-        return np.empty(0, np.uint32)
-    if groups is not None and groups < start.groups:
-        raise ValueError(f"init has {start.groups} groups, more than groups={groups}; raise that")
-    initial = start._native.groups_for(_core.Words.numerals(size) if words is None else words)
-    if left_out := len(start) - np.count_nonzero(initial != _core.NONE):
-        warn(f"init: {left_out} of its words are not in the vocabulary, and are left out")
-    return initial

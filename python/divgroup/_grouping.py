@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -12,8 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _pickling
 from ._arrays import is_tensor, whole_list, whole_numbers
-from ._options import FilePath, Progress, choice, execution, warn
-from ._words import Word, distinct_words
+from ._options import Columns, FilePath, Progress, columns_text, execution, warn
+from ._words import Word, distinct_words, words_or_numerals
 
 if TYPE_CHECKING:
     from typing import TypeVar
@@ -21,6 +22,12 @@ if TYPE_CHECKING:
     from torch import Tensor
 
     _Ids = TypeVar("_Ids", bound=Tensor)
+
+_FILE_DEFAULTS = _core.GroupingFileOptions()
+_ENCODE_DEFAULTS = _core.EncodeOptions()
+
+# What `group` measured, which pickles keep. Those of version 0.1 have only the first two.
+_MEASURES = ("entropy_bits", "bound_bits", "scans", "mean_intra_distance")
 
 
 class Grouping:
@@ -34,6 +41,8 @@ class Grouping:
         entropy_bits: The entropy of the groups' shares of all tokens. It is None unless `group`
             made the grouping, since files hold no counts; `evaluate` measures any grouping.
         bound_bits: No grouping with these groups and pins has more entropy. None likewise.
+        scans: How many the entropy search took. None likewise.
+        mean_intra_distance: The diversity reached, if `group` was given vectors.
     """
 
     __module__ = "divgroup"  # the name in pickles
@@ -41,6 +50,8 @@ class Grouping:
     groups: int
     entropy_bits: float | None = None
     bound_bits: float | None = None
+    scans: int | None = None
+    mean_intra_distance: float | None = None
 
     def __init__(self, group_of: ArrayLike, words: Iterable[Word] | None = None) -> None:
         ids = whole_list("group_of", group_of)
@@ -50,6 +61,12 @@ class Grouping:
             raise ValueError(f"{ids.size} words cannot fill groups 0 to {ids.max()}; renumber them")
         names = _core.Words.numerals(ids.size) if words is None else distinct_words(words)
         self._adopt(_core.Grouping(names, ids.astype(np.uint32)), has_words=words is not None)
+
+    @classmethod
+    def _made(cls, result: _core.GroupResult, words: _core.Words | None) -> Grouping:
+        grouping = cls.__new__(cls)._set(result.group_of, result.groups, words)
+        vars(grouping).update({name: getattr(result, name) for name in _MEASURES})
+        return grouping
 
     def _adopt(self, native: _core.Grouping, has_words: bool) -> Grouping:
         self._native = native
@@ -66,8 +83,7 @@ class Grouping:
     @cached_property
     def _native(self) -> _core.Grouping:
         """The grouping as a file holds it, where the word of an id is its decimal numeral."""
-        words = _core.Words.numerals(len(self)) if self._words is None else self._words
-        return _core.Grouping(words, self._group_of)
+        return _core.Grouping(words_or_numerals(self._words, len(self)), self._group_of)
 
     @cached_property
     def _encoder(self) -> _core.Encoder:
@@ -75,21 +91,27 @@ class Grouping:
 
     @classmethod
     def load(
-        cls, path: FilePath, *, format: str = "auto", progress: Progress | None = None
+        cls, path: FilePath, *, format: str = _FILE_DEFAULTS.format, columns: Columns | None = None, progress: Progress | None = None
     ) -> Grouping:
         """Read a grouping file. If its words are 0, 1, 2 and so on, they are token ids.
 
-        `format` is as for `--grouping-format`.
+        `format` and `columns` are as for `--grouping-format` and `--columns`.
         """
-        form = choice("format", format, _core.TableFormat)
-        native = _core.read_grouping(path, form, execution(progress=progress))
+        options = _core.GroupingFileOptions()
+        options.format = str(format)
+        options.columns = columns_text(columns)
+        native = _core.read_grouping(os.fspath(path), options, execution(progress=progress))
         return cls.__new__(cls)._adopt(
             native, has_words=native.words != _core.Words.numerals(len(native.words))
         )
 
     def save(self, path: FilePath) -> None:
         """Write `word<TAB>group`, or `id<TAB>group`, lines. The file is whole or not there."""
-        _core.write_grouping(self._native, path)
+        _core.write_grouping(self._native, os.fspath(path))
+
+    def save_marian_vocabulary(self, path: FilePath, *, prefix: str = _ENCODE_DEFAULTS.prefix) -> None:
+        """Write the .fsv file that Marian needs to read `encode_file(..., format="marian")`."""
+        _core.write_marian_vocabulary(self._native, prefix, os.fspath(path), execution())
 
     @property
     def group_of(self) -> NDArray[np.int32]:
@@ -112,7 +134,7 @@ class Grouping:
     @overload
     def encode(self, tokens: _Ids, *, unknown: str = ...) -> _Ids: ...
 
-    def encode(self, tokens: Any, *, unknown: str = "reserve") -> Any:
+    def encode(self, tokens: Any, *, unknown: str = _ENCODE_DEFAULTS.unknown) -> Any:
         """Replace tokens by their groups.
 
         Args:
@@ -122,7 +144,8 @@ class Grouping:
             unknown: What a word or id that is not in the grouping becomes: "reserve" gives the id
                 `groups`, "hash" one of the groups, and "error" a ValueError.
         """
-        policy = choice("unknown", unknown, _core.UnknownWords)
+        policy = _core.EncodeOptions()
+        policy.unknown = str(unknown)
         if isinstance(tokens, Word):
             return self._encoder.encode_text(tokens, policy)
         if is_tensor(tokens):
@@ -140,18 +163,15 @@ class Grouping:
         if not items:
             return []
         if isinstance(items[0], Word):
-            self._warn_of_line(items[0])
-            return self._encoder.encode_words(items, policy)
+            ids, line = self._encoder.encode_words(items, policy)
+            if line is not None:
+                warn(f"{items[line]!r} was taken for one word; to encode lines, pass them one at a time")
+            return ids
         if isinstance(items[0], Iterable):
             return [self.encode(item, unknown=unknown) for item in items]
         return self._encode_ids(items, policy).tolist()
 
-    def _warn_of_line(self, word: Word) -> None:
-        reserve = _core.UnknownWords["reserve"]
-        if len(word.split()) > 1 and self._encoder.encode_words([word], reserve) == [self.groups]:
-            warn(f"{word!r} was taken for one word; to encode lines, pass them one at a time")
-
-    def _encode_ids(self, tokens: Any, policy: _core.UnknownWords) -> NDArray[np.int64]:
+    def _encode_ids(self, tokens: Any, policy: _core.EncodeOptions) -> NDArray[np.int64]:
         if self._ids_are_ambiguous:
             raise ValueError(
                 "this grouping's words are numbers, so an id could mean a word or its position; "
@@ -165,7 +185,7 @@ class Grouping:
             numerals = [str(id_) for id_ in ids[is_unknown]]
             # A vocabulary of words may hold these numerals, but no text holds a word with a space.
             names = numerals if self._words is None else [f"id {id_}" for id_ in numerals]
-            groups[is_unknown] = self._encoder.encode_words(names, policy)
+            groups[is_unknown] = self._encoder.encode_words(names, policy)[0]
         return groups
 
     @cached_property
@@ -181,9 +201,9 @@ class Grouping:
         corpus: FilePath,
         output: FilePath,
         *,
-        format: str = "groups",
-        unknown: str = "reserve",
-        prefix: str = "",
+        format: str = _ENCODE_DEFAULTS.format,
+        unknown: str = _ENCODE_DEFAULTS.unknown,
+        prefix: str = _ENCODE_DEFAULTS.prefix,
         threads: int | None = None,
         progress: Progress | None = None,
     ) -> None:
@@ -191,14 +211,12 @@ class Grouping:
 
         `format` is "groups", "concat", "marian" or "opennmt", and `prefix` goes before each id.
         """
-        self._encoder.encode_file(
-            corpus,
-            output,
-            choice("format", format, _core.EncodeFormat),
-            choice("unknown", unknown, _core.UnknownWords),
-            prefix,
-            execution(threads=threads, progress=progress),
-        )
+        options = _core.EncodeOptions()
+        options.format = str(format)
+        options.unknown = str(unknown)
+        options.prefix = prefix
+        how = execution(threads=threads, progress=progress)
+        self._encoder.encode_file(os.fspath(corpus), os.fspath(output), options, how)
 
     def __len__(self) -> int:
         return len(self._group_of)
@@ -221,8 +239,7 @@ class Grouping:
             "format": _pickling.FORMAT,
             "words": None if self._words is None else _pickling.pack_words(self._words),
             "group_of": _pickling.pack_numbers(self._group_of),
-            "entropy_bits": self.entropy_bits,
-            "bound_bits": self.bound_bits,
+            **{name: getattr(self, name) for name in _MEASURES},
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -231,8 +248,7 @@ class Grouping:
         group_of.flags.writeable = False
         words = None if state["words"] is None else _pickling.unpack_words(state["words"])
         self._set(group_of, int(group_of.max()) + 1, words)
-        self.entropy_bits = state["entropy_bits"]
-        self.bound_bits = state["bound_bits"]
+        vars(self).update({name: state.get(name) for name in _MEASURES})
 
 
 def resolve_grouping(grouping: Grouping | FilePath) -> Grouping:

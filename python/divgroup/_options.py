@@ -1,13 +1,12 @@
 """Checks the options that several calls share."""
 
-import enum
 import operator
 import os
 import sys
 import threading
 import warnings
-from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
 
 from . import _core
 
@@ -16,16 +15,23 @@ FilePath: TypeAlias = str | os.PathLike[str]
 Progress: TypeAlias = Callable[[str, int, int], object]
 """Takes the stage, the work done, and all the work of the stage or 0 if that is not known."""
 
-_Choice = TypeVar("_Choice", bound=enum.Enum)
+Stream: TypeAlias = object
+"""A CUDA stream of PyTorch, CuPy or cuda.core, or the address of a cudaStream_t."""
+
+Columns: TypeAlias = str | Sequence[str | int]
+"""The word's column and the value's, each by name or by number from 1: "2,3" or (2, 3)."""
+
+DEFAULT_DEVICE = _core.BaseExecution().device
+
+# The number of CUDA's legacy default stream, in DLPack and as a cudaStream_t.
+LEGACY_DEFAULT_STREAM = 1
 
 
-def choice(name: str, value: str, choices: type[_Choice]) -> _Choice:
-    """Look up a choice, spelled as on the command line."""
-    try:
-        return choices[str(value).replace("-", "_")]
-    except KeyError:
-        names = ", ".join(member.replace("_", "-") for member in choices.__members__)
-        raise ValueError(f"{name}={value!r} is none of {names}") from None
+def columns_text(columns: Columns | None) -> str:
+    """Spell columns as the library takes them."""
+    if columns is None or isinstance(columns, str):
+        return columns or ""
+    return ",".join(f'"{name}"' if "," in str(name) else str(name) for name in columns)
 
 
 def whole(name: str, value: Any, bits: int = 64) -> int:
@@ -51,11 +57,21 @@ def _is_ours(depth: int) -> bool:
     return sys._getframe(depth).f_globals.get("__package__") == __package__
 
 
+def _address_of(stream: Any) -> int:
+    if stream is None:
+        return 0
+    if hasattr(stream, "__cuda_stream__"):
+        stream = stream.__cuda_stream__()[1]
+    address = getattr(stream, "cuda_stream", getattr(stream, "ptr", stream))
+    return whole("stream", address) or LEGACY_DEFAULT_STREAM
+
+
 def execution(
-    device: object = "auto",
+    device: object = DEFAULT_DEVICE,
     threads: int | None = None,
     gpu_memory: int | None = None,
     progress: Progress | None = None,
+    stream: Stream = None,
 ) -> _core.Execution:
     """Say how one call runs. A torch.device is known by its name."""
     kind, _, gpu = str(device).partition(":")
@@ -64,10 +80,11 @@ def execution(
     if progress is not None and not callable(progress):
         raise TypeError("progress must be a function of (stage, done, total)")
     return _core.Execution(
-        choice("device", kind, _core.Device),
+        kind,
         whole("threads", threads or 0, bits=32),
         whole("the GPU's number", int(gpu or 0), bits=31),
         whole("gpu_memory", gpu_memory or 0),
+        _address_of(stream),
         progress,
         warn,
         poll_signals=threading.current_thread() is threading.main_thread(),  # only it gets Ctrl-C

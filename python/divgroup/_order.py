@@ -11,11 +11,13 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core
 from ._arrays import is_tensor, to_numpy
 from ._gpu_arrays import export_matrix
-from ._options import Progress, choice, execution, warn, whole
+from ._options import DEFAULT_DEVICE, Progress, Stream, execution, warn, whole
 from ._vectors import VectorsLike, resolve_vectors
-from ._words import Word, index_of
+from ._words import Word, index_of, words_or_numerals
 
 Start: TypeAlias = Iterable[Word | int] | ArrayLike | Word | int | os.PathLike[str]
+
+_DEFAULTS = _core.OrderOptions()
 
 
 class Coreset(NamedTuple):
@@ -37,13 +39,14 @@ def farthest_first(
     *,
     first: int | Word | None = None,
     limit: int | None = None,
-    seed: int = 0,
-    metric: str = "cosine",
+    seed: int = _DEFAULTS.seed,
+    metric: str = _DEFAULTS.metric,
     start: Start | None = None,
     radius: float | None = None,
-    device: object = "auto",
+    device: object = DEFAULT_DEVICE,
     threads: int | None = None,
     gpu_memory: int | None = None,
+    stream: Stream = None,
     progress: Progress | None = None,
 ) -> NDArray[np.int64]:
     """Return row indices, each the row farthest from its nearest earlier pick.
@@ -61,9 +64,9 @@ def farthest_first(
         start: What is picked already, in place of `first`: rows or words, one of them, or the
             `Path` of a file with one word a line. A `str` is a word. Only new picks are returned.
         radius: Stop once every row is within this distance of a pick or of the start.
-        device, threads, gpu_memory, progress: As for `group`.
+        device, threads, gpu_memory, stream, progress: As for `group`.
     """
-    how = execution(device, threads, gpu_memory, progress)
+    how = execution(device, threads, gpu_memory, progress, stream)
     options = _options(limit, seed, metric, radius, assign=False)
     return _pick(vectors, first, start, options, device, how).picks
 
@@ -73,14 +76,15 @@ def coreset(
     *,
     first: int | Word | None = None,
     limit: int | None = None,
-    seed: int = 0,
-    metric: str = "cosine",
+    seed: int = _DEFAULTS.seed,
+    metric: str = _DEFAULTS.metric,
     start: Start | None = None,
     radius: float | None = None,
-    assign: bool = True,
-    device: object = "auto",
+    assign: bool = _DEFAULTS.assign,
+    device: object = DEFAULT_DEVICE,
     threads: int | None = None,
     gpu_memory: int | None = None,
+    stream: Stream = None,
     progress: Progress | None = None,
 ) -> Coreset:
     """Return the picks of `farthest_first`, their distances, and each row's nearest pick.
@@ -88,7 +92,7 @@ def coreset(
     A pick is its own nearest, and the earliest wins a tie. With `assign=False` there is no
     `nearest`, and a short order is quicker. The other arguments are those of `farthest_first`.
     """
-    how = execution(device, threads, gpu_memory, progress)
+    how = execution(device, threads, gpu_memory, progress, stream)
     return _pick(vectors, first, start, _options(limit, seed, metric, radius, assign), device, how)
 
 
@@ -97,7 +101,7 @@ def _options(
 ) -> _core.OrderOptions:
     options = _core.OrderOptions()
     options.seed = whole("seed", seed)
-    options.metric = choice("metric", metric, _core.Metric)
+    options.metric = str(metric)
     options.assign = bool(assign)
     if limit is not None:
         options.limit = whole("limit", limit)
@@ -124,7 +128,7 @@ def _pick(
         if start is not None:
             options.set_start(_start_rows(start, words, size, how))
 
-    if exported := export_matrix(vectors, device):
+    if exported := export_matrix(vectors, device, how.stream):
         name_rows(None, vectors.shape[0])
         try:
             return _coreset_of(*_core.coreset_on_gpu(*exported, options, how), options)
@@ -155,7 +159,7 @@ def _start_rows(
     start: Any, words: _core.Words | None, size: int, how: _core.Execution
 ) -> NDArray[np.uint32]:
     if isinstance(start, os.PathLike):
-        return _core.read_order(start, _core.Words.numerals(size) if words is None else words, how)
+        return _core.read_order(os.fspath(start), words_or_numerals(words, size), how)
     if is_tensor(start) or hasattr(start, "__array__"):
         array = np.atleast_1d(to_numpy(start))
         if array.dtype.kind not in "OSTU":
@@ -176,7 +180,7 @@ def _rows_of_words(tokens: list[Word], words: _core.Words | None) -> NDArray[np.
     if words is None:
         unknown, problem = tokens[0], "but there are no words here; give row numbers"
     else:
-        rows = words.find_all(_core.Words.of(tokens))
+        rows = words.find_all(_core.Words.of(iter(tokens)))
         if (rows != _core.NONE).all():
             return rows
         unknown = tokens[(rows == _core.NONE).argmax()]

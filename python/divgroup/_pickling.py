@@ -1,7 +1,7 @@
 """The form of pickles. Every later release must read every format that was ever written.
 
 The state is a dict of built-in values, so a pickle needs no particular NumPy. Arrays are bytes, as
-little-endian 64-bit integers.
+little-endian numbers: 64-bit integers, but for the directions and lengths of vectors.
 """
 
 from typing import Any

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any, TypeAlias
@@ -11,14 +11,17 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _core
+from . import _core, _pickling
 from ._arrays import to_numpy
-from ._options import choice, execution, whole
-from ._vectors import VectorsLike, resolve_vectors
+from ._options import execution, whole
+from ._vectors import Vectors, VectorsLike, resolve_vectors
 from ._words import Word
 
 Tokens: TypeAlias = Word | Sequence[Word] | ArrayLike
 """A text whose words white space separates, a list of words, or token ids."""
+
+_DEFAULTS = _core.SelectOptions()
+_DIPS = _DEFAULTS.dips
 
 
 @dataclass(frozen=True)
@@ -57,44 +60,69 @@ class Selector:
         alpha, beta: dips: an n-gram counts alpha**n in L1 and beta**n in D1.
         facility_location: dips: in D2, count only each candidate's closest pick.
         sample: dpp: draw a sample, which the seed and a call's tokens fix, not the greedy mode.
+        threads: For reading or copying the vectors. A selection runs on the calling thread.
     """
 
     __module__ = "divgroup"
 
     def __init__(
         self,
-        method: str = "dips",
+        method: str = _DEFAULTS.method,
         *,
         vectors: VectorsLike | None = None,
-        similarity: str = "gaussian",
-        sigma: float = 1.0,
-        lambda_: float = 0.5,
-        l1: float = 1.0,
-        l2: float = 1.0,
-        d1: float = 1.0,
-        d2: float = 1.0,
-        alpha: float = 2.0,
-        beta: float = 0.5,
-        facility_location: bool = False,
-        sample: bool = False,
-        seed: int = 0,
+        similarity: str = _DEFAULTS.similarity,
+        sigma: float = _DEFAULTS.sigma,
+        lambda_: float = _DIPS.lambda_,
+        l1: float = _DIPS.l1,
+        l2: float = _DIPS.l2,
+        d1: float = _DIPS.d1,
+        d2: float = _DIPS.d2,
+        alpha: float = _DIPS.alpha,
+        beta: float = _DIPS.beta,
+        facility_location: bool = _DIPS.facility_location,
+        sample: bool = _DEFAULTS.sample,
+        seed: int = _DEFAULTS.seed,
+        threads: int | None = None,
     ) -> None:
-        self._options = _core.SelectOptions(
-            choice("method", method, _core.SelectMethod),
-            1,  # each call has its own k
-            choice("similarity", similarity, _core.TokenSimilarity),
-            sigma,
-            _core.DipsOptions(lambda_, l1, l2, d1, d2, alpha, beta, bool(facility_location)),
-            bool(sample),
-            whole("seed", seed),
-        )
+        self._settings: dict[str, Any] = {
+            "method": str(method),
+            "similarity": str(similarity),
+            "sigma": sigma,
+            "lambda_": lambda_,
+            "l1": l1,
+            "l2": l2,
+            "d1": d1,
+            "d2": d2,
+            "alpha": alpha,
+            "beta": beta,
+            "facility_location": bool(facility_location),
+            "sample": bool(sample),
+            "seed": whole("seed", seed),
+        }
+        self._options = _core.SelectOptions()
+        self._options.k = 1  # each call has its own
+        for name, value in self._settings.items():
+            setattr(self._options.dips if hasattr(_DIPS, name) else self._options, name, value)
         self._options.check()
         if vectors is None:
             self._native = _core.Selector()
-        elif (table := resolve_vectors(vectors, execution()))._words is None:
+        elif (table := resolve_vectors(vectors, execution(threads=threads)))._words is None:
             self._native = _core.Selector(table._native)
         else:
             self._native = _core.Selector.named(table._words, table._native)
+
+    def __getstate__(self) -> dict[str, Any]:
+        rows, words = self._native.vectors, self._native.words
+        vectors = Vectors.__new__(Vectors)._set(rows, words if len(words) else None)
+        return {
+            "format": _pickling.FORMAT,
+            "settings": self._settings,
+            "vectors": vectors if rows.dimensions else None,
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        _pickling.check_format(state)
+        Selector.__init__(self, vectors=state["vectors"], **state["settings"])
 
     def select(self, source: Tokens, candidates: Iterable[Tokens], k: int) -> Selection:
         """Pick k different candidates, or all if there are no more.
@@ -104,6 +132,7 @@ class Selector:
         if isinstance(candidates, Word):
             raise TypeError("candidates must be a list, not one string")
         given: list[Any] = [source, *candidates]
+        run: Callable[..., tuple[Any, ...]]
         texts = sum(isinstance(tokens, Word) for tokens in given)
         if texts == len(given):
             run = self._native.select_texts
@@ -126,7 +155,7 @@ def _ids(tokens: list[Any]) -> list[int]:
 
 
 def select(
-    source: Tokens, candidates: Iterable[Tokens], k: int, *, method: str = "dips", **options: Any
+    source: Tokens, candidates: Iterable[Tokens], k: int, *, method: str = _DEFAULTS.method, **options: Any
 ) -> Selection:
     """Pick k faithful yet diverse candidates: `Selector(method, **options).select(...)`.
 

@@ -10,11 +10,13 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _core
+from . import _core, _pickling
 from ._arrays import to_matrix, to_numpy
-from ._options import FilePath, Progress, choice, execution
+from ._options import FilePath, Progress, execution
 from ._vocabulary import is_mapping
-from ._words import Word, distinct_words
+from ._words import Word, distinct_words, words_or_numerals
+
+_DEFAULTS = _core.VectorsFileOptions()
 
 
 class Vectors:
@@ -26,8 +28,8 @@ class Vectors:
 
     __module__ = "divgroup"
 
-    def __init__(self, matrix: ArrayLike, words: Iterable[Word] | None = None) -> None:
-        self._set(_core.Vectors.of(*to_matrix(matrix), execution()), _named(words))
+    def __init__(self, matrix: ArrayLike, words: Iterable[Word] | None = None, *, threads: int | None = None) -> None:
+        self._set(_core.Vectors.of(*to_matrix(matrix), execution(threads=threads)), _named(words))
 
     def _set(self, native: _core.Vectors, words: _core.Words | None) -> Vectors:
         if words is not None and len(words) != len(native):
@@ -42,18 +44,20 @@ class Vectors:
         path: FilePath,
         *,
         words: FilePath | None = None,
-        format: str = "auto",
+        format: str = _DEFAULTS.format,
         threads: int | None = None,
         progress: Progress | None = None,
     ) -> Vectors:
-        """Read word2vec, GloVe or fastText vectors, or a .npy file with a file of its `words`.
+        """Read word2vec, GloVe or fastText vectors, or a bare matrix with a file of its `words`.
 
-        Without `words`, a .npy file's words are its row numbers, "0", "1" and so on.
+        Without `words`, a matrix's words are its row numbers, "0", "1" and so on.
         `format` is as for `--vectors-format`.
         """
-        form = choice("format", format, _core.VectorsFormat)
+        options = _core.VectorsFileOptions()
+        options.format = str(format)
+        options.words = os.fspath(words or "")
         how = execution(threads=threads, progress=progress)
-        names, native = _core.read_vectors(path, words or "", form, how)
+        names, native = _core.read_vectors(os.fspath(path), options, how)
         return cls.__new__(cls)._set(native, names)
 
     @cached_property
@@ -78,16 +82,28 @@ class Vectors:
             if len(self) != size:
                 raise ValueError(f"{size} tokens but {len(self)} vectors; give a row for each")
             return self._native
-        wanted = _core.Words.numerals(size) if words is None else words
-        _core.check_join(wanted, self._words)
-        same = wanted == self._words
-        joined = self._native if same else self._native.select(self._words.find_all(wanted))
-        if size and joined.missing == size:
-            raise ValueError(
-                f"there is a vector for none of the {size} words; check that both have the same "
-                "tokens and case. Token ids need a matrix, or a Vocabulary that names them"
-            )
-        return joined
+        joined = _core.join_vectors(words_or_numerals(words, size), self._words, self._native)
+        return self._native if joined is None else joined
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {
+            "format": _pickling.FORMAT,
+            "words": None if self._words is None else _pickling.pack_words(self._words),
+            "numbered": self._words is not None and self._words.is_numerals,
+            "dimensions": self.dimensions,
+            "directions": self._native.directions.astype("<i4", copy=False).tobytes(),
+            "lengths": self._native.lengths.astype("<f8", copy=False).tobytes(),
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        _pickling.check_format(state)
+        native = _core.Vectors.restore(
+            state["dimensions"],
+            np.frombuffer(state["directions"], "<i4"),
+            np.frombuffer(state["lengths"], "<f8"),
+        )
+        words = None if state["words"] is None else _pickling.unpack_words(state["words"])
+        self._set(native, _core.Words.numerals(len(native)) if state["numbered"] else words)
 
 
 VectorsLike: TypeAlias = Vectors | FilePath | Mapping[Any, Any] | ArrayLike
@@ -103,7 +119,7 @@ def resolve_vectors(vectors: Any, how: _core.Execution) -> Vectors:
         return vectors
     resolved = Vectors.__new__(Vectors)
     if isinstance(vectors, str | os.PathLike):
-        names, native = _core.read_vectors(vectors, "", _core.VectorsFormat["auto"], how)
+        names, native = _core.read_vectors(os.fspath(vectors), _DEFAULTS, how)
         return resolved._set(native, names)
     words = None
     if is_mapping(vectors) and not hasattr(vectors, "shape"):  # a DataFrame's items are columns

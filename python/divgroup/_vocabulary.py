@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -12,8 +13,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _pickling
 from ._arrays import whole_list
-from ._options import FilePath, Progress, choice, execution, whole
+from ._options import Columns, FilePath, Progress, columns_text, execution, warn, whole
 from ._words import Word, distinct_words
+
+_DEFAULTS = _core.CountsFileOptions()
 
 
 class Vocabulary(Mapping[str, int]):
@@ -36,15 +39,28 @@ class Vocabulary(Mapping[str, int]):
 
     @classmethod
     def load(
-        cls, path: FilePath, *, format: str = "auto", progress: Progress | None = None
+        cls,
+        path: FilePath | Iterable[FilePath],
+        *,
+        format: str = _DEFAULTS.format,
+        columns: Columns | None = None,
+        progress: Progress | None = None,
     ) -> Vocabulary:
-        """Read a counts file, in its own order. `format` is as for `--counts-format`."""
-        form = choice("format", format, _core.TableFormat)
-        return cls._wrap(_core.read_counts(path, form, execution(progress=progress)))
+        """Read a counts file, in its own order, or add several up, skipping empty ones.
+
+        `format` and `columns` are as for `--counts-format` and `--columns`.
+        """
+        options = _core.CountsFileOptions()
+        options.format = str(format)
+        options.columns = columns_text(columns)
+        how = execution(progress=progress)
+        if isinstance(path, str | bytes | os.PathLike):
+            return cls._wrap(_core.read_counts(os.fspath(path), options, how))
+        return cls._wrap(_core.add_counts_files([os.fspath(one) for one in path], options, how))
 
     def save(self, path: FilePath) -> None:
         """Write `word<TAB>count` lines. The file appears whole or not at all."""
-        _core.write_counts(self._native, path)
+        _core.write_counts(self._native, os.fspath(path))
 
     @cached_property
     def words(self) -> tuple[str, ...]:
@@ -115,7 +131,7 @@ def is_mapping(value: object) -> bool:
     return hasattr(value, "items")
 
 
-def resolve_counts(counts: Any, ids: int = 0) -> tuple[_core.Words | None, NDArray[np.uint64]]:
+def resolve_counts(counts: Any, how: _core.Execution, ids: int = 0) -> tuple[_core.Words | None, NDArray[np.uint64]]:
     """Return the words, if there are any, and the counts.
 
     A mapping from ids leaves out those that never occur, so it is padded to `ids` entries.
@@ -131,7 +147,12 @@ def resolve_counts(counts: Any, ids: int = 0) -> tuple[_core.Words | None, NDArr
         return counts._native.words, counts._native.counts
     if not isinstance(next(iter(counts.keys()), ""), Word):
         return None, _by_id(counts, ids)
-    ordered = _core.merge([_in_own_order(counts)], execution())
+    ordered = _core.merge([_in_own_order(counts)], how)
+    if not isinstance(counts, Counter) and _core.look_like_ids(ordered.counts):
+        warn(
+            "these counts are consecutive, like the ids of a tokenizer's get_vocab(); if they are "
+            "ids, count the tokens of a corpus with collections.Counter or numpy.bincount"
+        )
     return ordered.words, ordered.counts
 
 
@@ -142,7 +163,7 @@ def _values_of(mapping: Mapping[Any, Any]) -> NDArray[np.uint64]:
 def _in_own_order(counts: Mapping[Any, Any]) -> _core.Vocabulary:
     if isinstance(counts, Vocabulary):
         return counts._native
-    return _core.Vocabulary(_core.Words.of(counts.keys()), _values_of(counts))
+    return _core.Vocabulary(_core.Words.of(iter(counts.keys())), _values_of(counts))
 
 
 def _by_id(counts: Mapping[Any, Any], least: int) -> NDArray[np.uint64]:

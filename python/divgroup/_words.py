@@ -15,11 +15,16 @@ def distinct_words(words: Iterable[Word]) -> _core.Words:
     """Copy words, none of which may repeat."""
     if isinstance(words, Word):
         raise TypeError("words must be a list of words, not one string")
-    copied = _core.Words.of(words)
+    copied = _core.Words.of(iter(words))
     repeats = np.flatnonzero(copied.find_all(copied) != np.arange(len(copied)))
     if repeats.size:
         raise ValueError(f"the word {copied.to_list()[repeats[0]]!r} is there twice; keep one")
     return copied
+
+
+def words_or_numerals(words: _core.Words | None, size: int) -> _core.Words:
+    """Without words, the word of an id is its decimal numeral, as it is in a file."""
+    return _core.Words.numerals(size) if words is None else words
 
 
 def index_of(name: str, token: Word | int, words: _core.Words | None) -> int:
@@ -28,7 +33,4 @@ def index_of(name: str, token: Word | int, words: _core.Words | None) -> int:
         return whole(name, token, bits=32)
     if words is None:
         raise ValueError(f"{name}={token!r}: there are no words here, only ids; give its id")
-    index = int(words.find_all(_core.Words.of([token]))[0])
-    if index == _core.NONE:
-        raise ValueError(f"{name}={token!r}: it is not among the {len(words)} words")
-    return index
+    return words.index_of(token, f"`{name}`")

@@ -12,6 +12,7 @@
 #include "divgroup/limits.hpp"
 #include "io/messages.hpp"
 #include "io/text.hpp"
+#include "corpus/other_text.hpp"
 
 namespace divgroup {
 namespace {
@@ -55,7 +56,12 @@ bool CorpusReader::open_next_file() {
   line_ = 1;
   const std::string_view head = file_->peek(1 << 16);
   lines_end_in_cr_ = !contains(head, '\n') && contains(trim(head), '\r');
+  if (const auto doubt = why_no_corpus(head)) warnings_.push_back(message_at(*file_, kWholeFile, "{}", *doubt));
   return true;
+}
+
+void CorpusReader::pass_warnings(const Execution& execution) {
+  for (const std::string& warning : std::exchange(warnings_, {})) warn(execution, warning);
 }
 
 bool CorpusReader::next(std::string& chunk) {
@@ -82,6 +88,11 @@ bool CorpusReader::fill(std::string& chunk) {
             "a word is longer than the limit of {} bytes; a corpus is text with white space "
             "between its words",
             limits::kWordBytes);
+  }
+  if (const std::size_t mark = told_of_mark_ ? chunk.npos : chunk.find(kByteOrderMark); mark != chunk.npos) {
+    const std::uint64_t line = line_ + count_line_feeds(std::string_view(chunk).substr(0, mark));
+    warnings_.push_back(stray_mark_message(*file_, line));
+    told_of_mark_ = true;
   }
   if (got < chunk_bytes_) {
     bytes_of_earlier_files_ = bytes_read();

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "io/input_file.hpp"
+#include "divgroup/execution.hpp"
 
 namespace divgroup {
 
@@ -26,6 +27,9 @@ class CorpusReader {
   /// InputError.
   bool next(std::string& chunk);
 
+  /// Hands over what was suspect in the chunks so far, such as a file of another kind of text.
+  void pass_warnings(const Execution& execution);
+
   /// For progress, in bytes as stored. The total is 0 if a file is a pipe.
   [[nodiscard]] std::uint64_t bytes_read() const;
   [[nodiscard]] std::uint64_t bytes() const { return bytes_; }
@@ -39,6 +43,8 @@ class CorpusReader {
   std::size_t next_path_ = 0;
   std::optional<InputFile> file_;
   std::string word_so_far_;
+  std::vector<std::string> warnings_;
+  bool told_of_mark_ = false;
   bool inside_line_ = false;
   bool lines_end_in_cr_ = false;  // as old Macs save text; otherwise a lone CR only parts words
   std::uint64_t line_ = 1;

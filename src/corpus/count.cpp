@@ -44,6 +44,7 @@ Vocabulary count_plainly(CorpusReader& reader, const Execution& execution) {
   std::map<std::string, std::uint64_t> by_bytes;
   for (std::string chunk; reader.next(chunk);) {
     report_progress(execution, "counting", reader.bytes_read(), reader.bytes());
+    reader.pass_warnings(execution);
     std::istringstream text(chunk);
     text.imbue(std::locale::classic());
     for (std::string word; text >> word;) ++by_bytes[word];

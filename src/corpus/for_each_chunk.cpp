@@ -29,6 +29,7 @@ void for_each_chunk(CorpusReader& reader, ThreadTeam& team, const Execution& exe
       reader_done = false;  // it stays true if reading throws
       std::uint64_t number = chunks_read++;
       const std::uint64_t bytes_read = reader.bytes_read();
+      if (thread == 0) reader.pass_warnings(execution);
       lock.unlock();
 
       if (thread == 0) report_progress(execution, stage, bytes_read, reader.bytes());
@@ -53,6 +54,7 @@ void for_each_chunk(CorpusReader& reader, ThreadTeam& team, const Execution& exe
       throw;
     }
   });
+  reader.pass_warnings(execution);
 }
 
 }  // namespace divgroup

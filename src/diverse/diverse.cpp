@@ -5,12 +5,13 @@
 #include <algorithm>
 #include <utility>
 
-#include "backend/choose_backend.hpp"
+#include "devices/choose_backend.hpp"
 #include "diverse/layers.hpp"
 #include "diverse/passes.hpp"
 #include "divgroup/entropy.hpp"
 #include "divgroup/error.hpp"
 #include "divgroup/evaluate.hpp"
+#include "support/options.hpp"
 
 namespace divgroup {
 
@@ -21,7 +22,7 @@ DiverseResult group_by_diversity(std::span<const std::uint64_t> counts, const Ve
   }
   if (!(options.entropy_slack >= 0)) {
     throw InputError(
-        fmt::format("the entropy slack is {}; it must be 0 or more", options.entropy_slack));
+        fmt::format("{} is {}; it must be 0 or more", option::kEntropySlack.name(), options.entropy_slack));
   }
   EntropyResult start =
       group_by_entropy(counts, {options.groups, options.tolerance, options.initial}, execution);
@@ -40,6 +41,7 @@ DiverseResult group_by_diversity(std::span<const std::uint64_t> counts, const Ve
       {*for_large, execution.device == Device::kReference ? *for_large : *cpu}, execution);
   result.entropy_bits = entropy_bits(counts, result.group_of, options.groups);
   result.bound_bits = start.bound_bits;
+  result.scans = start.scans;
   result.mean_intra_distance = mean_intra_distance(vectors, result.group_of, options.groups);
   return result;
 }

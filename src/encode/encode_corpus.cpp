@@ -1,9 +1,14 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <atomic>
+
 #include "corpus/for_each_chunk.hpp"
 #include "divgroup/error.hpp"
 #include "encode/line_writer.hpp"
 #include "encode/tables.hpp"
+#include "encode/toolkit_checks.hpp"
+#include "support/progress.hpp"
 
 namespace divgroup {
 
@@ -13,31 +18,48 @@ EncodeSummary encode_corpus(const Encoder& encoder, const std::filesystem::path&
                             const Execution& execution) {
   const Encoder::Tables& tables = encoder.tables();
   LineWriter writer(options.format, options.prefix);
+  file.check_spares(corpus);
   CorpusReader reader({corpus});
   ThreadTeam team(execution.threads);
   std::vector<ChunkGroups> groups_of_thread(team.size());
+  std::vector<std::optional<std::size_t>> spaced_token_of_thread(team.size());
   EncodeSummary summary;
+  std::vector<std::string> warnings;  // for the calling thread to pass on
+  std::atomic<bool> seeks_spaces = is_split_by_python(options.format);
+  bool seeks_blank_line = options.format == EncodeFormat::kOpenNmt;
 
+  const auto at_line = [&](std::uint64_t lines_before, std::string_view text) {
+    return fmt::format("{}, line {}: {}", corpus == "-" ? "standard input" : corpus.string(),
+                       lines_before + 1, text);
+  };
   const auto look_up = [&](const Tokens& tokens, unsigned thread) {
     groups_of_thread[thread].look_up(tokens, tables);
+    if (seeks_spaces) spaced_token_of_thread[thread] = find_unicode_space(tokens);
   };
   const auto unknown_id = [&](std::string_view word) {
     ++summary.unknown_tokens;
     try {
       return tables.unknown_id(word, options.unknown);
     } catch (const InputError& error) {
-      throw InputError(fmt::format("{}, line {}: {}",
-                                   corpus == "-" ? "standard input" : corpus.string(),
-                                   summary.lines + 1, error.what()));
+      throw InputError(at_line(summary.lines, error.draft()));
     }
   };
   const auto write = [&](const Tokens& tokens, unsigned thread) {
+    if (const auto spaced = spaced_token_of_thread[thread]; spaced && seeks_spaces.exchange(false)) {
+      const std::string_view word = tokens[*spaced];
+      warnings.push_back(at_line(summary.lines + std::count(tokens.text().data(), word.data(), '\n'),
+                                 unicode_space_warning(word, options.format)));
+    }
     const ChunkGroups& groups = groups_of_thread[thread];
     tokens.walk(
         [&](std::size_t i) {
           writer.add(tokens[i], groups[i] != kNoGroup ? groups[i] : unknown_id(tokens[i]));
         },
         [&] {
+          if (seeks_blank_line && !writer.line_has_words()) {
+            warnings.push_back(at_line(summary.lines, blank_line_warning(options.prefix, tables.grouping.groups())));
+            seeks_blank_line = false;
+          }
           writer.end_line();
           ++summary.lines;
         });
@@ -45,6 +67,7 @@ EncodeSummary encode_corpus(const Encoder& encoder, const std::filesystem::path&
     writer.flush(file);
   };
   for_each_chunk(reader, team, execution, "encoding", look_up, write);
+  for (const std::string& warning : warnings) warn(execution, warning);
   return summary;
 }
 

@@ -9,6 +9,7 @@
 #include "divgroup/error.hpp"
 #include "encode/marian.hpp"
 #include "io/text.hpp"
+#include "support/options.hpp"
 
 namespace divgroup {
 namespace {
@@ -32,7 +33,7 @@ LineWriter::LineWriter(EncodeFormat format, std::string_view prefix)
       prefix_(format == EncodeFormat::kMarian ? marian::factor_name(prefix) : prefix) {
   if (std::ranges::any_of(prefix, is_blank) || prefix.find(kOpenNmtSeparator) != prefix.npos) {
     throw InputError(
-        fmt::format("the prefix {} would split an id in two; use one such as g", excerpt(prefix)));
+        fmt::format("{} {} would split an id in two; use one such as g", option::kPrefix.name(), excerpt(prefix)));
   }
 }
 

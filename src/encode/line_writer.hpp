@@ -18,6 +18,7 @@ class LineWriter {
 
   void add(std::string_view word, std::uint32_t id);
   void end_line();
+  [[nodiscard]] bool line_has_words() const { return line_has_words_; }
 
   /// Writes what is ready.
   void flush(OutputFile& file);

@@ -11,6 +11,7 @@
 #include "io/text.hpp"
 #include "support/progress.hpp"
 #include "vocabulary/word_index.hpp"
+#include "support/options.hpp"
 
 namespace divgroup {
 namespace marian {
@@ -39,7 +40,7 @@ std::string_view factor_name(std::string_view prefix) {
   const auto is_plain = [](char byte) { return !is_blank(byte) && escape_of(byte).empty(); };
   if (prefix == "lemma" || !std::ranges::all_of(prefix, is_plain)) {
     throw InputError(
-        fmt::format("Marian cannot name a factor {}; use a prefix such as g", excerpt(prefix)));
+        fmt::format("Marian cannot name a factor {}; give {}", excerpt(prefix), option::kPrefix.set_to("g")));
   }
   return prefix.empty() ? "g" : prefix;
 }
@@ -76,12 +77,22 @@ void write_marian_vocabulary(const Grouping& grouping, std::string_view prefix, 
   }
   file.write(text);
 
-  // Marian numbers every pair of a lemma and a factor in 32 bits, with a spare value for each.
-  if ((lemmas.size() + 3) * (grouping.groups() + 2) > std::numeric_limits<std::uint32_t>::max()) {
+  // Marian numbers every pair of a lemma and a factor in 32 bits, with a spare value for each. It
+  // spells each pair out on loading, and its authors expect some 200,000 of them.
+  constexpr std::uint64_t kMostPairs = std::numeric_limits<std::uint32_t>::max();
+  constexpr std::uint64_t kPairsThatStall = 10'000'000;
+  const std::uint64_t pairs = (lemmas.size() + 3) * (grouping.groups() + 2);
+  if (pairs > kPairsThatStall) {
     warn(execution,
-         fmt::format("Marian will refuse {} words with {} groups, as it allows 2^32 pairs; "
-                     "use subwords or fewer groups",
-                     lemmas.size(), grouping.groups()));
+         fmt::format("Marian will {} {} words with {} groups, as it {}; use subwords or fewer groups",
+                     pairs > kMostPairs ? "refuse" : "stall on", lemmas.size(), grouping.groups(),
+                     pairs > kMostPairs ? "allows 2^32 pairs"
+                                        : fmt::format("lists all {} million pairs on loading", pairs / 1'000'000)));
+  }
+  if (!file.temporary_path().empty() && file.path().extension() != ".fsv") {
+    warn(execution, fmt::format("{}: Marian reads factors only from a file whose name ends in .fsv; "
+                                "rename it",
+                                file.path().string()));
   }
 }
 

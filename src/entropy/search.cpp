@@ -5,14 +5,13 @@
 #include <algorithm>
 #include <utility>
 
-#include "backend/choose_backend.hpp"
 #include "divgroup/error.hpp"
 #include "entropy/commit.hpp"
 #include "entropy/complete.hpp"
 #include "entropy/greedy.hpp"
 #include "entropy/measure.hpp"
 #include "sizes/sizes.hpp"
-#include "support/progress.hpp"
+#include "support/options.hpp"
 #include "support/sort_by_count.hpp"
 #include "vocabulary/total_count.hpp"
 
@@ -33,7 +32,10 @@ class Search {
     Assignment best = options_.initial.empty() ? from_greedy_pass() : from(options_.initial);
     deal_unseen_words(counts_, bound_.heavy_words, best);
     const double bits = entropy(best);
-    return {std::move(best.group_of), bits, std::max(bits, bound_.bits), scans_};
+    // Huge loads that are nearly even can round to more than even ones. Only that is made good, so
+    // a wrong bound would show.
+    const bool rounded_past = bits > bound_.bits && bits < bound_.bits + 1e-13;
+    return {std::move(best.group_of), bits, rounded_past ? bits : bound_.bits, scans_};
   }
 
  private:
@@ -121,7 +123,7 @@ EntropyResult search_entropy(std::span<const std::uint64_t> counts, const Entrop
                              Backend& backend, const Tick& tick) {
   check_group_count(counts.size(), options.groups);
   if (!(options.tolerance >= 0)) {
-    throw InputError(fmt::format("the tolerance is {}; it must be 0 or more", options.tolerance));
+    throw InputError(fmt::format("{} is {}; it must be 0 or more", option::kTolerance.name(), options.tolerance));
   }
   return Search(counts, options, backend, tick).run();
 }
@@ -147,18 +149,6 @@ ScanResult best_operations(std::span<const std::uint64_t> counts,
     return describe(table, best_word, assigned, best, total);
   };
   return {best_among(true), best_among(false)};
-}
-
-EntropyResult group_by_entropy(std::span<const std::uint64_t> counts, const EntropyOptions& options,
-                               const Execution& execution) {
-  return search_entropy(counts, options, *choose_backend(execution),
-                        progress_of(execution, "scanning"));
-}
-
-ScanResult scan(std::span<const std::uint64_t> counts, std::span<const std::uint32_t> group_of,
-                std::size_t groups, const Execution& execution) {
-  return best_operations(counts, group_of, groups, *choose_backend(execution),
-                         progress_of(execution, "scanning"));
 }
 
 }  // namespace divgroup

@@ -2,19 +2,53 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
+#include <algorithm>
 #include <utility>
 
-#include "divgroup/distance.hpp"
-#include "divgroup/entropy.hpp"
 #include "divgroup/error.hpp"
+#include "divgroup/evaluate.hpp"
 #include "divgroup/metaphone.hpp"
+#include "group/methods.hpp"
 #include "group/pins.hpp"
-#include "random/random_groups.hpp"
+#include "report/figures.hpp"
 #include "sizes/sizes.hpp"
+#include "support/options.hpp"
+#include "support/progress.hpp"
+#include "vocabulary/total_count.hpp"
 
 namespace divgroup {
 namespace {
+
+std::string choosing(const MethodEntry& entry) {
+  return option::kMethod.choosing("Method", entry.name);
+}
+
+/// Refuses an option that is given to a method that does not take it.
+void check_taken(const MethodEntry& entry, bool MethodEntry::* takes, const Option& option,
+                 bool given) {
+  if (!given || entry.*takes) return;
+  std::string takers;
+  for (const MethodEntry& other : methods()) {
+    if (other.*takes) takers += (takers.empty() ? "" : " or ") + choosing(other);
+  }
+  throw OptionError(fmt::format("{} goes with {}, not with {}", option.name(), takers, entry.name));
+}
+
+void check_method(const GroupOptions& options, bool has_vectors, bool has_initial) {
+  const MethodEntry& entry = entry_of(options.method);
+  if (entry.needs_vectors && !has_vectors) {
+    throw OptionError(fmt::format(
+        "{} needs word vectors as {}. To train some on your corpus, unpacked, with fastText:\n"
+        "  fasttext skipgram -input corpus.txt -output vectors -minCount 1 -dim 100\n"
+        "and then add: {}",
+        choosing(entry), option::kVectors.name(),
+        in_terms("vectors_for(words, read_vectors(\"vectors.vec\"))", "--vectors vectors.vec",
+                 "vectors=\"vectors.vec\"")));
+  }
+  check_taken(entry, &MethodEntry::takes_initial, option::kInitial, has_initial);
+  check_taken(entry, &MethodEntry::takes_metric, option::kMetric,
+              options.metric != GroupOptions().metric);
+}
 
 void check(const GroupInput& input, const GroupOptions& options) {
   const std::size_t words = input.counts.size();
@@ -25,76 +59,85 @@ void check(const GroupInput& input, const GroupOptions& options) {
     throw InputError(fmt::format("{} counts but {} words", words, input.words->size()));
   }
   if (!options.groups && input.words == nullptr) {
-    throw InputError("give the number of groups; without words, Metaphone cannot choose it");
+    throw InputError(
+        fmt::format("give the number of groups as {}; without words, Metaphone cannot choose it",
+                    option::kGroups.name()));
   }
-  const bool diverse = options.method == Method::kDiverse;
-  if ((diverse || options.method == Method::kDistance) && input.vectors == nullptr) {
-    throw InputError("this method needs word vectors");
-  }
-  if (!diverse && options.method != Method::kEntropy && !options.initial.empty()) {
-    throw InputError("this method cannot start from an initial grouping");
-  }
-  if (options.method != Method::kDistance && options.metric != Metric::kCosine) {
-    throw InputError("only the distance method takes a metric other than cosine");
-  }
-}
-
-/// The sizes that `random` and `distance` fill, and that the other methods start from.
-std::vector<std::uint32_t> default_sizes(const GroupInput& input, const GroupOptions& options) {
-  const std::size_t words = input.counts.size();
-  return options.groups ? resolve_sizes(words, *options.groups, {})
-                        : resolve_sizes(words, 0, metaphone_sizes(*input.words));
-}
-
-std::vector<std::uint32_t> group_at_random(std::size_t words, std::vector<std::uint32_t> sizes,
-                                           const GroupOptions& options) {
-  Random random(options.seed);
-  if (options.method == Method::kPoisson) sizes = poisson_sizes(words, sizes.size(), random);
-  if (options.method == Method::kGaussian) {
-    // Equal sizes have no spread to fit, so with a given number of groups it is the Poisson's.
-    const double mean = static_cast<double>(words) / static_cast<double>(sizes.size());
-    const double deviation = options.groups ? std::sqrt(mean) : standard_deviation(sizes);
-    sizes = gaussian_sizes(words, sizes.size(), deviation, random);
-  }
-  return deal_at_random(words, sizes, random);
+  check_method(options, input.vectors != nullptr, !options.initial.empty());
 }
 
 GroupResult group_without_pins(const GroupInput& input, const GroupOptions& options,
                                const Execution& execution) {
-  std::vector<std::uint32_t> sizes = default_sizes(input, options);
-  const std::size_t groups = sizes.size();
-  if (options.method == Method::kEntropy) {
-    EntropyResult result =
-        group_by_entropy(input.counts, {groups, options.tolerance, options.initial}, execution);
-    return {std::move(result.group_of), groups, result.entropy_bits, result.bound_bits};
-  }
-  if (options.method == Method::kDiverse) {
-    DiverseResult result = group_by_diversity(input.counts, *input.vectors,
-                                              {groups, options.effort, options.entropy_slack,
-                                               options.seed, options.tolerance, options.initial},
-                                              execution);
-    return {std::move(result.group_of), groups, result.entropy_bits, result.bound_bits};
-  }
-  std::vector<std::uint32_t> group_of =
-      options.method == Method::kDistance
-          ? group_by_distance(*input.vectors,
-                              {.sizes = sizes, .seed = options.seed, .metric = options.metric},
-                              execution)
-          : group_at_random(input.counts.size(), std::move(sizes), options);
-  const double bits = entropy_bits(input.counts, group_of, groups);
-  return {std::move(group_of), groups, bits, entropy_bound_bits(input.counts, groups)};
+  const std::size_t words = input.counts.size();
+  const std::vector<std::uint32_t> sizes =
+      options.groups ? resolve_sizes(words, *options.groups, {})
+                     : resolve_sizes(words, 0, metaphone_sizes(*input.words));
+  return entry_of(options.method).run({input, options, sizes, execution});
 }
 
 }  // namespace
 
+void check_group_options(const GroupOptions& options, bool has_vectors, bool has_initial) {
+  check_method(options, has_vectors, has_initial);
+  const MethodEntry& entry = entry_of(options.method);
+  const GroupOptions defaults;
+  check_taken(entry, &MethodEntry::takes_effort, option::kEffort,
+              options.effort != defaults.effort);
+  check_taken(entry, &MethodEntry::takes_effort, option::kEntropySlack,
+              options.entropy_slack != defaults.entropy_slack);
+}
+
+void start_from(const Grouping& start, const WordList& words, GroupOptions& options,
+                const Execution& execution) {
+  options.groups = options.groups.value_or(start.groups());
+  if (*options.groups < start.groups()) {
+    throw InputError(fmt::format("{} has {} groups, more than the {} of {}; raise that or leave it out",
+                                 option::kInitial.name(), start.groups(), *options.groups,
+                                 option::kGroups.name()));
+  }
+  options.initial = start.groups_for(words);
+  const std::size_t shared = words.size() - std::ranges::count(options.initial, kNoGroup);
+  if (shared < start.size()) {
+    warn(execution, fmt::format("{}: {} of its words are not in the vocabulary, and are left out",
+                                option::kInitial.name(), start.size() - shared));
+  }
+}
+
 GroupResult group(const GroupInput& input, const GroupOptions& options,
                   const Execution& execution) {
   check(input, options);
-  if (options.pinned.empty()) return group_without_pins(input, options, execution);
-  return group_around_pins(input, options,
-                           [&](const GroupInput& rest, const GroupOptions& for_rest) {
-                             return group_without_pins(rest, for_rest, execution);
-                           });
+  const auto group_rest = [&](const GroupInput& rest, const GroupOptions& for_rest) {
+    return group_without_pins(rest, for_rest, execution);
+  };
+  GroupResult result = options.pinned.empty() ? group_rest(input, options)
+                                              : group_around_pins(input, options, group_rest);
+  if (input.vectors == nullptr) return result;
+  if (!result.mean_intra_distance) {
+    result.mean_intra_distance = mean_intra_distance(*input.vectors, result.group_of, result.groups);
+  }
+  if (options.method == Method::kEntropy) {
+    warn(execution,
+         fmt::format("the entropy method ignores vectors, which only measured its groups; {} uses "
+                     "them, and keeps the entropy",
+                     choosing(entry_of(Method::kDiverse))));
+  }
+  return result;
+}
+
+Report group_report(const GroupInput& input, const GroupOptions& options,
+                    const GroupResult& result) {
+  const std::string method(entry_of(options.method).name);
+  const std::uint64_t tokens = total_count(input.counts);
+  Report report = {{{"method", method}, {"seed", options.seed}}, {{"method", method}}};
+  add_count(report, "words", input.counts.size());
+  add_count(report, "tokens", tokens);
+  add_count(report, "groups", result.groups);
+  if (!options.groups) report.lines.back().text += " (from Metaphone)";
+  add_entropy(report, result.entropy_bits, result.bound_bits, tokens,
+              options.pinned.empty() ? "" : " with these pins");
+  report.figures.push_back({"scans", std::uint64_t{result.scans}});
+  if (input.vectors != nullptr) add_diversity(report, *input.vectors, result.mean_intra_distance);
+  return report;
 }
 
 }  // namespace divgroup

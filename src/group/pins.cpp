@@ -9,6 +9,7 @@
 #include "divgroup/error.hpp"
 #include "sizes/sizes.hpp"
 #include "vocabulary/total_count.hpp"
+#include "support/options.hpp"
 
 namespace divgroup {
 namespace {
@@ -19,9 +20,9 @@ std::vector<std::uint32_t> pin(std::size_t words, std::span<const std::uint32_t>
   for (std::uint32_t group = 0; group < pinned.size(); ++group) {
     const std::uint32_t word = pinned[group];
     if (word >= words) {
-      throw InputError(fmt::format("cannot pin word {}: there are only {} words", word, words));
+      throw InputError(fmt::format("{} has word {}, but there are only {} words", option::kPinned.name(), word, words));
     }
-    if (group_of[word] != kNoGroup) throw InputError(fmt::format("word {} is pinned twice", word));
+    if (group_of[word] != kNoGroup) throw InputError(fmt::format("{} has word {} twice", option::kPinned.name(), word));
     group_of[word] = group;
   }
   return group_of;
@@ -49,8 +50,8 @@ GroupResult group_around_pins(
   const auto pins = static_cast<std::uint32_t>(options.pinned.size());
   if (options.groups) check_group_count(words, *options.groups);
   if (options.groups && *options.groups <= pins && *options.groups != words) {
-    throw InputError(fmt::format("{} pinned words need more than {} groups; ask for at least {}",
-                                 pins, *options.groups, std::min<std::size_t>(pins + 1, words)));
+    throw InputError(fmt::format("{} pinned words need more than {} groups; raise {} to {} or more",
+                                 pins, *options.groups, option::kGroups.name(), std::min<std::size_t>(pins + 1, words)));
   }
 
   std::vector<std::uint32_t> free_words;
@@ -84,7 +85,8 @@ GroupResult group_around_pins(
   // Entropy adds up by shares, so the whole's gap to the bound is the rest's, times their share.
   const double share = static_cast<double>(total_count(counts)) /
                        static_cast<double>(std::max<std::uint64_t>(1, total_count(input.counts)));
-  return {std::move(group_of), groups, bits, bits + share * (rest.bound_bits - rest.entropy_bits)};
+  const double bound_bits = bits + share * (rest.bound_bits - rest.entropy_bits);
+  return {std::move(group_of), groups, bits, bound_bits, rest.scans, rest.mean_intra_distance};
 }
 
 }  // namespace divgroup

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <functional>
 #include <utility>
 #include <vector>
 
@@ -12,35 +11,34 @@
 namespace divgroup {
 namespace {
 
-constexpr TableKind kCounts = {"count", "--counts-format", "reading counts"};
-constexpr std::string_view kHowToCount = "make counts with `divgroup count CORPUS`";
-
-/// Whether the values are `first`, `first` + 1 and so on, each once, in any order.
-bool are_ids(std::span<const std::uint64_t> values, std::uint64_t first) {
-  std::vector<bool> seen(values.size());
-  for (const std::uint64_t value : values) {
-    if (value - first >= values.size() || seen[value - first]) return false;
-    seen[value - first] = true;
-  }
-  return true;
-}
-
-/// Ids from 0 are refused, except in the form that write_counts() may have given them. Real counts
-/// can run from 1 by chance in a short list.
-void check_for_ids(const InputFile& file, std::span<const std::uint64_t> counts, TableFormat format,
-                   const Execution& execution) {
-  const bool from_zero = counts.size() >= 3 && are_ids(counts, 0);
-  if (from_zero && format != TableFormat::kTab) {
+/// Ids from 0 are refused, except in the form that write_counts() may have given them.
+void check_for_ids(const InputFile& file, std::span<const std::uint64_t> counts,
+                   const TableLayout& layout, const Execution& execution) {
+  if (!look_like_ids(counts)) return;
+  const bool from_zero = std::ranges::max(counts) + 1 == counts.size();
+  if (from_zero && layout.width == 2 && (layout.separator != '\t' || layout.value == 0)) {
     fail_at(file, kWholeFile,
             "its numbers are the ids 0 to {}, as in a Marian or other YAML vocabulary, not counts; "
-            "{}, or name the format with {} if they are counts",
-            counts.size() - 1, kHowToCount, kCounts.flag);
+            "make counts with {}, or give {} if they are counts",
+            counts.size() - 1, option::counting(), layout.as_option({}));
   }
-  if (from_zero || (counts.size() >= 10 && are_ids(counts, 1))) {
-    warn(execution, message_at(file, kWholeFile,
-                               "its numbers are consecutive, like ids or ranks; if they are, {}",
-                               kHowToCount));
-  }
+  warn(execution,
+       message_at(file, kWholeFile,
+                  "its numbers are consecutive, like ids or ranks; if they are, make counts with {}",
+                  option::counting()));
+}
+
+/// Rows of count 0 apart, which fairseq pads its dictionaries with.
+void check_for_dummies(const InputFile& file, std::span<const std::uint64_t> counts,
+                       const Execution& execution) {
+  const std::uint64_t most = std::ranges::max(counts);
+  const auto same = static_cast<std::size_t>(std::ranges::count(counts, most));
+  const auto zeros = static_cast<std::size_t>(most == 0 ? 0 : std::ranges::count(counts, 0));
+  if (same < 2 || same <= zeros || same + zeros < counts.size()) return;
+  warn(execution, message_at(file, kWholeFile,
+                             "every count is {}{}, so entropy can only balance the groups' sizes; "
+                             "real ones come from {}",
+                             most, zeros > 0 ? " or 0" : "", option::counting()));
 }
 
 bool is_total(std::string_view word) {
@@ -48,42 +46,66 @@ bool is_total(std::string_view word) {
          word == "Sum";
 }
 
-}  // namespace
-
-Vocabulary parse_counts(InputFile& file, TableFormat format, const Execution& execution) {
+/// Empty for a file without rows.
+Vocabulary parse_shard(InputFile& file, const CountsFileOptions& options,
+                       const Execution& execution) {
   begin_text(file);
-  TableReader table(file, kCounts, format, execution);
-  std::vector<std::uint64_t> counts;
+  TableReader reader(file, {Role::kCount, options.format, options.columns, options.shared_columns},
+                     execution);
   std::uint64_t total = 0;
-  WordList words = table.read([&](const TableRow& row, std::uint32_t word) {
-    if (row.number > limits::kTotalCount - total) {
+  const auto count_of = [&](const TableRow& row) {
+    const std::uint64_t count = reader.whole_value(row);
+    if (count > limits::kTotalCount - total) {
       fail_at(file, row.line, "the counts add up to more than the limit of {}; scale them down",
               limits::kTotalCount);
     }
-    total += row.number;
-    if (word == counts.size()) counts.push_back(0);
-    counts[word] += row.number;
-  });
+    total += count;
+    return count;
+  };
+  auto [words, counts] =
+      reader.read(count_of, [](std::uint64_t& sum, std::uint64_t count, auto&) { sum += count; });
+  if (counts.empty()) return {};
 
   if (counts.size() > 2 && 2 * counts.back() == total && is_total(words[words.size() - 1])) {
     warn(execution, message_at(file, kWholeFile,
                                "its last row looks like the sum of the others but was read as a "
                                "word; if it is the sum, delete it"));
   }
-  if (format == TableFormat::kAuto) check_for_ids(file, counts, table.layout().format, execution);
-  if (counts.size() > 1 &&
-      std::ranges::adjacent_find(counts, std::not_equal_to()) == counts.end()) {
-    warn(execution, message_at(file, kWholeFile,
-                               "every count is {}, so entropy can only balance the groups' sizes",
-                               counts.front()));
-  }
+  if (options.format == TableFormat::kAuto) check_for_ids(file, counts, reader.layout(), execution);
+  check_for_dummies(file, counts, execution);
   return {std::move(words), std::move(counts)};
+}
+
+}  // namespace
+
+Vocabulary parse_counts(InputFile& file, const CountsFileOptions& options,
+                        const Execution& execution) {
+  Vocabulary vocabulary = parse_shard(file, options, execution);
+  if (vocabulary.size() == 0) fail_as_empty(file, {});
+  return vocabulary;
 }
 
 Vocabulary read_counts(const std::filesystem::path& path, const CountsFileOptions& options,
                        const Execution& execution) {
   InputFile file(path);
-  return parse_counts(file, options.format, execution);
+  return parse_counts(file, options, execution);
+}
+
+Vocabulary add_counts_files(Vocabulary counted, const std::vector<std::filesystem::path>& paths,
+                            const CountsFileOptions& options, const Execution& execution) {
+  if (paths.empty()) return counted;
+  CountsFileOptions for_each = options;
+  for_each.shared_columns |= paths.size() > 1;
+  std::vector<Vocabulary> parts;
+  if (counted.size() > 0) parts.push_back(std::move(counted));
+  for (const std::filesystem::path& path : paths) {
+    InputFile file(path);
+    parts.push_back(parse_shard(file, for_each, execution));
+    if (parts.back().size() > 0) continue;
+    warn(execution, message_at(file, kWholeFile, "skipped it, as it holds no words"));
+    parts.pop_back();
+  }
+  return parts.size() == 1 ? std::move(parts.front()) : merge(parts, execution);
 }
 
 }  // namespace divgroup

@@ -1,7 +1,9 @@
 #include <algorithm>
-#include <limits>
 #include <utility>
 #include <vector>
+#include <set>
+#include <string>
+#include <unordered_map>
 
 #include "io/messages.hpp"
 #include "io/readers.hpp"
@@ -9,11 +11,13 @@
 #include "io/text.hpp"
 #include "support/progress.hpp"
 #include "vocabulary/word_index.hpp"
+#include "io/whole_number.hpp"
 
 namespace divgroup {
 namespace {
 
-constexpr TableKind kGrouping = {"group", "--grouping-format", "reading groups", true};
+/// Marks a value as the index of a label. No number that is kept as one is so large.
+constexpr std::uint64_t kLabel = std::uint64_t{1} << 63;
 
 /// Whether every id from 0 to the highest occurs.
 bool are_dense(std::span<const std::uint64_t> ids) {
@@ -35,35 +39,78 @@ std::vector<std::uint64_t> renumber(std::vector<std::uint64_t>& ids) {
   return distinct;
 }
 
+bool is_bits(std::string_view text) { return text.find_first_not_of("01") == std::string_view::npos; }
+
+/// Whether a value among numbers may be more than its number: -1, which clusterings give to noise,
+/// or digits that may be a path in Brown clustering's tree, where 01 and 001 differ.
+bool may_be_label(std::string_view value) {
+  if (value.size() < 2) return false;
+  if (value.front() == '0') return std::ranges::all_of(value, is_digit);
+  return is_minus_one(value) || (value.size() > 18 && is_bits(value));
+}
+
+/// Turns labels that are only numbers padded with zeros into those, if the whole file bears it out.
+bool read_as_padded(std::vector<std::uint64_t>& ids, const WordList& labels) {
+  std::vector<std::uint64_t> distinct = ids;
+  std::ranges::sort(distinct);
+  std::set<std::uint64_t> numbers;
+  std::set<std::size_t> lengths;
+  bool all_bits = true;
+  for (auto id = distinct.begin(); id != distinct.end(); id = std::upper_bound(id, distinct.end(), *id)) {
+    const std::string text = *id < kLabel ? std::to_string(*id) : std::string(labels[*id - kLabel]);
+    const WholeNumber number = parse_whole_number(text);
+    if (number.kind != WholeNumber::Kind::kWhole || number.value >= kLabel ||
+        !numbers.insert(number.value).second) {
+      return false;
+    }
+    lengths.insert(text.size());
+    all_bits &= is_bits(text);
+  }
+  if (all_bits && lengths.size() > 1) return false;
+  for (std::uint64_t& id : ids) id = id < kLabel ? id : parse_whole_number(labels[id - kLabel]).value;
+  return true;
+}
+
+/// Numbers the groups in order of appearance, and returns how many there are.
+std::size_t number_as_they_appear(std::vector<std::uint64_t>& ids) {
+  std::unordered_map<std::uint64_t, std::uint64_t> number_of;
+  for (std::uint64_t& id : ids) id = number_of.try_emplace(id, number_of.size()).first->second;
+  return number_of.size();
+}
+
 }  // namespace
 
-Grouping parse_grouping(InputFile& file, TableFormat format, const Execution& execution) {
+Grouping parse_grouping(InputFile& file, const GroupingFileOptions& options,
+                        const Execution& execution) {
   begin_text(file);
-  TableReader table(file, kGrouping, format, execution);
+  const TableRequest request = {Role::kGroup, options.format, options.columns,
+                                options.shared_columns};
+  TableReader reader(file, request, execution);
   WordList labels;
   WordIndex label_index;
-  std::vector<std::uint64_t> ids;
-  WordList words = table.read([&](const TableRow& row, std::uint32_t word) {
-    std::uint64_t id = row.number;
-    if (table.layout().labels) {
+  const auto id_of = [&](const TableRow& row) {
+    if (reader.layout().labels || may_be_label(row.value)) {
       check_word(file, row.line, row.value);
-      id = label_index.find_or_append(labels, row.value);
+      return kLabel + label_index.find_or_append(labels, is_minus_one(row.value) ? "-1" : row.value);
     }
-    if (id == std::numeric_limits<std::uint64_t>::max()) {
+    const std::uint64_t id = reader.whole_value(row);
+    if (id >= kLabel) {
       fail_at(file, row.line, "the group {} is too large; number the groups from 0",
               excerpt(row.value));
     }
-    if (word == ids.size()) ids.push_back(id);
-    if (ids[word] != id) {
-      fail_at(file, row.line, "the word {} is already in another group; keep one of its lines",
-              excerpt(row.word));
-    }
+    return id;
+  };
+  auto [words, ids] = reader.read(id_of, [&](auto& kept, std::uint64_t id, const TableRow& row) {
+    if (kept == id) return;
+    fail_at(file, row.line, "the word {} is already in another group; keep one of its lines",
+            excerpt(row.word));
   });
+  if (ids.empty()) fail_as_empty(file, request);
 
-  if (!labels.empty()) {
+  if (reader.layout().labels || (!labels.empty() && !read_as_padded(ids, labels))) {
     warn(execution, message_at(file, kWholeFile,
                                "its groups have labels; they became 0 to {} in order of appearance",
-                               labels.size() - 1));
+                               number_as_they_appear(ids) - 1));
   } else if (!are_dense(ids)) {
     const std::vector<std::uint64_t> old = renumber(ids);
     warn(execution,
@@ -76,7 +123,7 @@ Grouping parse_grouping(InputFile& file, TableFormat format, const Execution& ex
 Grouping read_grouping(const std::filesystem::path& path, const GroupingFileOptions& options,
                        const Execution& execution) {
   InputFile file(path);
-  return parse_grouping(file, options.format, execution);
+  return parse_grouping(file, options, execution);
 }
 
 }  // namespace divgroup

@@ -9,6 +9,7 @@
 #include "divgroup/error.hpp"
 #include "io/signatures.hpp"
 #include "io/text.hpp"
+#include "io/safetensors.hpp"
 
 namespace divgroup {
 namespace {
@@ -62,16 +63,15 @@ std::string_view InputFile::peek(std::size_t size) {
 }
 
 void begin_text(InputFile& file) {
+  if (file.peek(kByteOrderMark.size()) == kByteOrderMark) return file.skip(kByteOrderMark.size());
+  std::optional<std::string> refusal = why_safetensors_is_refused(file);
   const std::string_view head = file.peek(kSignatureBytes);
-  if (head.starts_with(kByteOrderMark)) {
-    file.skip(kByteOrderMark.size());
-  } else if (const auto refusal = why_not_text(head)) {
-    throw InputError(fmt::format("{}: {}", file.name(), *refusal));
-  } else if (!file.is_compressed() && lost_its_signature(file.name(), head)) {
-    throw InputError(fmt::format(
-        "{}: it is named as compressed, but its start is truncated or damaged; get a whole copy",
-        file.name()));
+  if (!refusal) refusal = why_not_text(head);
+  const bool known = refusal && *refusal != kBinaryData;
+  if (!known && !file.is_compressed() && lost_its_signature(file.name(), head.substr(0, 512))) {
+    refusal = "it is named as compressed, but its start is truncated or damaged; get a whole copy";
   }
+  if (refusal) throw InputError(fmt::format("{}: {}", file.name(), *refusal));
 }
 
 }  // namespace divgroup

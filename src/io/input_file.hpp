@@ -58,7 +58,7 @@ class InputFile {
 };
 
 /// Prepares a file to be read as text: skips a UTF-8 byte-order mark, and refuses UTF-16, UTF-32
-/// and archives such as zip and tar with an InputError that says how to convert them.
+/// and binary data with an InputError that says how to convert them.
 void begin_text(InputFile& file);
 
 }  // namespace divgroup

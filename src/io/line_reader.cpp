@@ -5,12 +5,14 @@
 #include "io/messages.hpp"
 #include "io/text.hpp"
 #include "support/progress.hpp"
+#include "io/signatures.hpp"
 
 namespace divgroup {
 
 LineReader::LineReader(InputFile& file, std::string_view stage, const Execution& execution)
     : file_(file), stage_(stage), execution_(execution) {
   const std::string_view head = trim_front(file.peek(kLineBytes));
+  if (const auto refusal = why_only_a_pointer(head)) fail_at(file, kWholeFile, "{}", *refusal);
   if (contains(trim(head.substr(0, head.find('\n'))), '\r')) line_end_ = '\r';
 }
 

@@ -29,6 +29,9 @@ class LineReader {
   /// Some megabytes of lines, valid until the next call. Empty at the end of the file.
   std::span<const Line> next_block();
 
+  /// Blank ones included.
+  [[nodiscard]] std::uint64_t lines_read() const { return lines_read_; }
+
  private:
   InputFile& file_;
   std::string_view stage_;

@@ -8,8 +8,7 @@
 #include "io/signatures.hpp"
 #include "io/text.hpp"
 #include "io/vector_formats.hpp"
-#include "io/word_list_file.hpp"
-#include "support/progress.hpp"
+#include "io/bare_matrix.hpp"
 
 // NumPy's .npy format: a signature, a version, the header's length, the header, which is a Python
 // dictionary such as {'descr': '<f4', 'fortran_order': False, 'shape': (3, 2), }, and the values.
@@ -17,7 +16,6 @@ namespace divgroup {
 namespace {
 
 constexpr std::size_t kMostHeaderBytes = 1 << 16;
-constexpr std::size_t kBatchBytes = 1 << 21;
 
 struct NpyHeader {
   Shape shape;
@@ -113,13 +111,7 @@ WordVectors read_npy_vectors(InputFile& file, InputFile* words, const Execution&
   const Shape& shape = header.shape;
   const std::size_t width = size_of(header.type);
   check_shape(file, shape, width);
-  const WordList names = words != nullptr ? read_word_list(*words, execution).words : WordList();
-  if (words != nullptr && names.size() != shape.rows) {
-    fail_at(file, kWholeFile, "it has {} rows, but {} has {} words; {}", shape.rows, words->name(),
-            names.size(),
-            names.size() == shape.dimensions ? "save the matrix transposed"
-                                             : "give one word a line for each row");
-  }
+  const BareMatrix matrix(file, shape, words, execution);
 
   constexpr std::string_view kCutShort = "it holds fewer values than its header says";
   const std::size_t row_bytes = shape.dimensions * width;
@@ -129,18 +121,7 @@ WordVectors read_npy_vectors(InputFile& file, InputFile* words, const Execution&
     fail_as_damaged(file, kCutShort);
   file.skip(columns.size());
 
-  VectorCollector collector(file, shape, header.type, execution);
-  std::vector<std::string_view> batch;
-  std::vector<std::string> numbers;
-  for (std::size_t first = 0; first < shape.rows; first += batch.size()) {
-    report_progress(execution, kReadingVectors, first, shape.rows);
-    batch.resize(std::min(shape.rows - first, kBatchBytes / row_bytes));
-    numbers.resize(words == nullptr ? batch.size() : 0);
-    for (std::size_t row = 0; row < batch.size(); ++row) {
-      batch[row] =
-          words != nullptr ? names[first + row] : numbers[row] = std::to_string(first + row);
-    }
-    const std::span values(collector.room(batch.size()), batch.size() * row_bytes);
+  WordVectors table = matrix.read(header.type, [&](std::size_t first, std::span<char> values) {
     if (header.fortran_order) {
       gather_rows(columns, header, first, values);
     } else if (file.read(values.data(), values.size()) < values.size()) {
@@ -149,11 +130,8 @@ WordVectors read_npy_vectors(InputFile& file, InputFile* words, const Execution&
     for (std::size_t at = 0; header.big_endian && at < values.size(); at += width) {
       std::reverse(values.data() + at, values.data() + at + width);
     }
-    collector.add(batch);
-  }
+  });
   if (!file.peek(1).empty()) fail_as_damaged(file, "it holds more values than its header says");
-  WordVectors table = collector.finish();
-  if (words == nullptr) table.words = WordList::numerals(shape.rows);
   return table;
 }
 

@@ -50,6 +50,7 @@ std::string_view remedy_for(int error) {
 }  // namespace
 
 struct OutputFile::State {
+  fs::path path;
   std::string name;
   fs::path target;
   fs::path temporary;
@@ -72,17 +73,26 @@ struct OutputFile::State {
         error);
   }
 
+  /// Whether this output replaces or writes into that file, which is a regular one.
+  [[nodiscard]] bool reaches(const struct stat& file) const {
+    struct stat own = {};
+    const int failed = temporary.empty() ? fstat(descriptor, &own) : stat(target.c_str(), &own);
+    return failed == 0 && S_ISREG(own.st_mode) && own.st_dev == file.st_dev &&
+           own.st_ino == file.st_ino;
+  }
+
   void open_temporary(mode_t mode) {
     std::random_device random;
-    fs::path path =
+    fs::path beside =
         target.parent_path() / fmt::format(".divgroup-{:08x}{:08x}", random(), random());
-    descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    if (descriptor >= 0) temporary = std::move(path);
+    descriptor = open(beside.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (descriptor >= 0) temporary = std::move(beside);
   }
 };
 
 OutputFile::OutputFile(const fs::path& path) : state_(std::make_unique<State>()) {
   State& state = *state_;
+  state.path = path;
   state.name = path == "-" ? "standard output" : path.string();
   state.target = follow_links(path);
   struct stat older = {};
@@ -100,6 +110,12 @@ OutputFile::OutputFile(const fs::path& path) : state_(std::make_unique<State>())
     if (state.descriptor >= 0) fchmod(state.descriptor, permissions);
   }
   if (state.descriptor < 0) state.fail();
+  // In the place of a standard stream that is closed, it would get what is printed there.
+  if (state.descriptor <= STDERR_FILENO) {
+    const int moved = fcntl(state.descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (moved < 0) state.fail();
+    close(std::exchange(state.descriptor, moved));
+  }
 }
 
 OutputFile::~OutputFile() = default;
@@ -125,6 +141,33 @@ void OutputFile::commit() {
   }
   state.committed = true;
 }
+
+void OutputFile::check_spares(const fs::path& other) const {
+  struct stat file = {};
+  const int failed = other == "-" ? fstat(STDIN_FILENO, &file) : stat(other.c_str(), &file);
+  if (failed != 0 || !state_->reaches(file)) return;
+  throw OptionError(fmt::format("the output, {}, is the same file as the input, {}; write to another",
+                                state_->name, other == "-" ? "standard input" : other.string()));
+}
+
+void OutputFile::check_spares(const OutputFile& other) const {
+  const auto takes_in = [](const State& renamed, const State& direct) {
+    struct stat file = {};
+    return direct.temporary.empty() && fstat(direct.descriptor, &file) == 0 && renamed.reaches(file);
+  };
+  const State& one = *state_;
+  const State& two = *other.state_;
+  std::error_code ignored;
+  const bool same_name = one.target.filename() == two.target.filename() &&
+                         (one.target == two.target ||
+                          fs::equivalent(fs::absolute(one.target).parent_path(),
+                                         fs::absolute(two.target).parent_path(), ignored));
+  if ((same_name && one.target != "/dev/null") || takes_in(one, two) || takes_in(two, one)) {
+    throw OptionError(fmt::format("two outputs would both go to {}; name another file", one.name));
+  }
+}
+
+const fs::path& OutputFile::path() const { return state_->path; }
 
 const fs::path& OutputFile::temporary_path() const { return state_->temporary; }
 

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "io/text.hpp"
+#include "support/options.hpp"
 
 namespace divgroup {
 namespace {
@@ -16,6 +17,11 @@ constexpr std::string_view kTar = "it is a tar archive; unpack it with `tar -xf`
 constexpr std::string_view kPickle =
     "it is a Python pickle, such as a saved gensim or PyTorch model; load it in Python and save "
     "text, or vectors with save_word2vec_format() or numpy.save()";
+
+constexpr std::string_view kZlib =
+    "it is a zlib stream, as Hadoop's .deflate files are; unpack it with `python3 -c 'import "
+    "fileinput, sys, zlib; "
+    "sys.stdout.buffer.write(zlib.decompress(bytes().join(fileinput.input(mode=\"rb\"))))'`";
 
 struct Signature {
   std::string_view bytes;
@@ -35,9 +41,12 @@ constexpr Signature kSignatures[] = {
     {"ustar  \0"sv, kTar, 257},
     {"7z\xbc\xaf\x27\x1c", "it is a 7-Zip archive; unpack it with `7z x`"},
     {"Rar!\x1a\x07", "it is a RAR archive; unpack it with `unrar x`"},
-    {"\x04\x22\x4d\x18", "it is compressed with LZ4; unpack it with `lz4 -d`"},
-    {"\x1f\x9d", "it is a .Z file; unpack it with `gzip -d`"},
-    {"\x5d\0\0"sv, "it is a .lzma file; unpack it with `xz -d`"},
+    {"\x04\x22\x4d\x18", "it is compressed with LZ4; unpack it with `lz4 -dc`"},
+    {"\x1f\x9d", "it is a .Z file; unpack it with `gzip -dc`"},
+    {"LZIP\x01", "it is compressed with lzip; unpack it with `xz -dc` or `lzip -dc`"},
+    {"\x78\x9c", kZlib},
+    {"\x78\x01", kZlib},
+    {"\x5d\0\0"sv, "it is a .lzma file; unpack it with `xz -dc`"},
     {"\x80\x02", kPickle},
     {"\x80\x03", kPickle},
     {"\x80\x04", kPickle},
@@ -47,10 +56,6 @@ constexpr Signature kSignatures[] = {
     {"PAR1\x15", "it is a Parquet table; save its columns as CSV or plain text"},
     {"\x89HDF\r\n", "it is an HDF5 file; save its content as text or with numpy.save()"},
     {"SQLite format 3\0"sv, "it is an SQLite database; export the table as CSV"},
-    {kNpySignature, "it is a NumPy array, not text; give it as --vectors, with --words"},
-    {"\xba\x16\x4f\x2f",
-     "it is a native fastText model; give the .vec file that fastText saved beside it as "
-     "--vectors, or make counts with `divgroup count CORPUS`"},
 };
 
 /// Without a byte-order mark, wide text shows by its spaces, digits and line ends, whose zero bytes
@@ -73,6 +78,36 @@ std::optional<std::string_view> why_wide_text(std::string_view head) {
   return std::nullopt;
 }
 
+/// Whether every whole line is a word, a tab and digits, as in the files that we write. Their words
+/// may be any bytes.
+bool is_own_table(std::string_view head) {
+  if (!contains(head, '\n')) return false;
+  for (std::size_t end = 0; (end = head.find('\n')) != std::string_view::npos;) {
+    const std::size_t tab = head.find('\t');
+    if (tab == 0 || tab >= end || tab + 1 == end || head.find_first_not_of("0123456789", tab + 1) != end) {
+      return false;
+    }
+    head.remove_prefix(end + 1);
+  }
+  return true;
+}
+
+/// A tenth of random bytes are control bytes, and more of most numbers. Text in an old encoding has
+/// next to none, and UTF-8 that does have them, such as a coloured log, is still UTF-8.
+bool is_binary_data(std::string_view head) {
+  const auto controls = static_cast<std::size_t>(std::ranges::count_if(head, is_control));
+  const auto blanks = static_cast<std::size_t>(std::ranges::count_if(head, is_blank));
+  if (controls < 3 || 40 * controls < head.size()) return false;
+  if (3 * controls > head.size() + blanks) return true;
+  std::size_t bad_bytes = 0;
+  for (std::string_view rest = head; rest.size() >= 4;) {
+    const auto [code, length] = first_character(rest);
+    bad_bytes += code < 0 ? 1 : 0;
+    rest.remove_prefix(length);
+  }
+  return 40 * bad_bytes >= head.size() && 4 * blanks < head.size();
+}
+
 }  // namespace
 
 Compression compression_of(std::string_view head) {
@@ -83,26 +118,44 @@ Compression compression_of(std::string_view head) {
   if (matches("\x1f\x8b", 1)) return Compression::kGzip;
   if (matches("\xfd\x37zXZ\0"sv, 1)) return Compression::kXz;
   if (matches("BZh", 3) && (head.size() == 3 || is_digit(head[3]))) return Compression::kBzip2;
-  // pzstd starts with a skippable frame.
-  if (matches("\x28\xb5\x2f\xfd", 2) || matches("P*M\x18", 4)) return Compression::kZstd;
+  // A skippable frame, such as pzstd starts with, has any of 16 first bytes.
+  const bool skippable = head.size() >= 4 && (head[0] & 0xf0) == 0x50 && head.substr(1, 3) == "*M\x18";
+  if (matches("\x28\xb5\x2f\xfd", 2) || skippable) return Compression::kZstd;
   return Compression::kPlain;
 }
 
-std::optional<std::string_view> why_not_text(std::string_view head) {
+std::optional<std::string> why_not_text(std::string_view head) {
   head = head.substr(0, kSignatureBytes);
-  for (const Signature& signature : kSignatures) {
-    if (head.substr(std::min(signature.offset, head.size())).starts_with(signature.bytes)) {
-      return signature.refusal;
-    }
-  }
   if (compression_of(head) != Compression::kPlain) {
     return "it is compressed twice over; unpack it once first";
   }
-  return why_wide_text(head);
+  if (is_own_table(head)) return std::nullopt;
+  for (const Signature& signature : kSignatures) {
+    if (head.substr(std::min(signature.offset, head.size())).starts_with(signature.bytes)) {
+      return std::string(signature.refusal);
+    }
+  }
+  if (head.starts_with(kNpySignature)) {
+    return "it is a NumPy array, not text; a matrix of floats is read by " +
+           in_terms("read_vectors()", "--vectors", "Vectors.load");
+  }
+  if (head.starts_with("\xba\x16\x4f\x2f")) {
+    return "it is a native fastText model; give the .vec file that fastText saved beside it as "
+           "vectors, or make counts with " +
+           option::counting();
+  }
+  if (const auto refusal = why_wide_text(head.substr(0, 512))) return std::string(*refusal);
+  if (!is_binary_data(head)) return std::nullopt;
+  return std::string(kBinaryData);
 }
 
 bool starts_as_plain_text(std::string_view head) {
   return !head.starts_with(kByteOrderMark) && !why_not_text(head);
+}
+
+std::optional<std::string_view> why_only_a_pointer(std::string_view head) {
+  if (!head.starts_with("version https://git-lfs.")) return std::nullopt;
+  return "it is a Git LFS pointer, not the data; fetch that with `git lfs pull`";
 }
 
 }  // namespace divgroup

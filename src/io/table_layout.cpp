@@ -1,239 +1,251 @@
 #include "io/table_layout.hpp"
 
 #include <algorithm>
-#include <optional>
-#include <set>
 #include <string>
-#include <vector>
 
 #include "io/messages.hpp"
-#include "io/table_row.hpp"
+#include "io/table_columns.hpp"
+#include "io/table_shape.hpp"
 #include "io/text.hpp"
 #include "io/whole_number.hpp"
 
 namespace divgroup {
 namespace {
 
-using enum TableFormat;
+using Row = std::vector<std::string_view>;
 
 constexpr std::size_t kMostHeadingLines = 10;
 
-/// Of two formats that fit equally many lines, the earlier is the likelier.
-constexpr TableFormat kCandidates[] = {kTab, kColon, kSemicolon, kComma, kSpace, kCountFirst};
+bool holds_number(std::string_view cell) { return is_number(inside_quotes(cell)); }
 
-// A header is known by its names. Any other text where a number belongs is a mistake in the data.
-constexpr std::string_view kWordNames[] = {"word",  "token", "term", "type",    "lemma", "vocab",
-                                           "form",  "piece", "text", "item",    "key",   "name",
-                                           "index", "wort",  "mot",  "palabra", "parola"};
-constexpr std::string_view kValueNames[] = {
-    "count", "cnt",     "freq",     "frequency", "frequencies", "occurrence", "total",
-    "value", "number",  "anzahl",   "group",     "cluster",     "class",      "label",
-    "id",    "groupid", "category", "gruppe",    "tag"};
-
-/// Whether some run of letters in the cell is one of the names, in any case, or its plural.
-bool holds_name(std::string_view cell, std::span<const std::string_view> names) {
-  std::string letters(cell);
-  for (char& byte : letters) {
-    const auto lower = static_cast<char>(byte | 0x20);
-    byte = lower >= 'a' && lower <= 'z' ? lower : ' ';
+/// The line's cells from left to right, or none if it has not as many as the shape.
+Row row_of(const Line& line, const RowShape& shape) {
+  Row cells;
+  if (shape.width == 2) {
+    const std::optional<Cells> pair = shape.split(line.text, cells);
+    if (!pair) return {};
+    return shape.word == 0 ? Row{pair->word, pair->value} : Row{pair->value, pair->word};
   }
-  for (std::string_view rest = trim(letters); !rest.empty();) {
-    const std::string_view run = take_first_field(rest);
-    const std::string_view singular = run.ends_with('s') ? run.substr(0, run.size() - 1) : run;
-    if (std::ranges::count(names, run) + std::ranges::count(names, singular) > 0) return true;
-  }
-  return false;
+  split_cells(line.text, shape.separator, cells);
+  return cells;
 }
 
-std::optional<Cells> cells_of(const Line& line, TableFormat format) {
-  return split_row(trim_row(line.text, format), format);
-}
-
-/// Whether the line speaks for the format.
-bool fits(const Line& line, TableFormat format, bool labels) {
-  const std::optional<Cells> cells = cells_of(line, format);
-  if (!cells || cells->word.empty() || !(labels || is_number(cells->value))) return false;
-  if (separator_of(format) != ' ') return true;
-  // `the : 12` and `the, 12` have a space before their value as well.
-  const bool punctuated =
-      format == kSpace && cells->word.size() > 1 && contains(":,;", cells->word.back());
-  return !punctuated && !holds_separator(cells->word, format);
-}
-
-struct Fit {
-  TableFormat format = kTab;
-  std::ptrdiff_t lines = 0;
-  std::optional<TableFormat> rival;  ///< Fits as many lines, and is as likely.
-};
-
-Fit best_fit(std::span<const Line> sample, TableFormat requested, bool labels) {
-  Fit best = {.format = requested == kAuto ? kTab : requested, .rival = {}};
-  for (const TableFormat format : kCandidates) {
-    if (requested == kAuto ? labels && format == kCountFirst : format != requested) continue;
-    const std::ptrdiff_t lines = std::ranges::count_if(sample, [&](const Line& line) {
-      if (requested == kAuto) return fits(line, format, labels);
-      const std::optional<Cells> cells = cells_of(line, format);
-      return cells && (labels || is_number(cells->value));
-    });
-    if (lines > best.lines) {
-      best = {format, lines, std::nullopt};
-    } else if (lines == best.lines && best.format != kTab && separator_of(format) == ' ' &&
-               (format == kSpace || best.format == kSpace)) {
-      best.rival = format;
-    }
-  }
-  return best;
-}
-
-bool is_header(const Line& line, const TableLayout& layout) {
-  // pandas leaves the name of the words' column out, and calls an unnamed column 0.
-  if (is_blank(line.text.front()) && holds_name(line.text, kValueNames) && layout.format == kTab &&
-      !contains(trim(line.text), '\t')) {
-    return true;
-  }
-  const std::optional<Cells> cells = cells_of(line, layout.format);
-  if (!cells) return false;
-  if (cells->word.empty() && cells->value == "0") return true;
-  if (std::ranges::any_of(cells->value, is_digit)) return false;
-  const bool word_named = cells->word.empty() || holds_name(cells->word, kWordNames);
+/// A header of two columns is known by its names. Any other text where a number belongs is a
+/// mistake in the data.
+bool names_a_pair(std::string_view word, std::string_view value, bool labels) {
+  if (std::ranges::any_of(value, is_digit) || value.empty() || value.starts_with('#')) return false;
+  const bool unnamed = inside_quotes(word).empty();
+  const bool word_named = unnamed || names_role(word, Role::kWord) || inside_quotes(word) == "id";
   const bool value_named =
-      holds_name(cells->value, kValueNames) || cells->value == "n" || cells->value == "N";
-  if (layout.labels) return word_named && value_named;
+      names_role(value, Role::kCount) || names_role(value, Role::kGroup) ||
+      inside_quotes(value).ends_with("id") || inside_quotes(value).ends_with("ID");
+  if (labels) return word_named && value_named;
   // What stands for a missing number is short, like NaN or null, or starts with #, like #VALUE!.
-  return !cells->value.starts_with('#') && (value_named || (word_named && cells->value.size() > 4));
+  return value_named || unnamed || (word_named && value.size() > 4);
+}
+
+bool is_header(const Row& cells, const Fit& fit, const Row& last_row, const TableRequest& request) {
+  if (cells.size() < 2) return false;
+  const bool unnamed_first = inside_quotes(cells[0]).empty();
+  if (are_positions(Header(cells).subspan(unnamed_first ? 1 : 0))) {
+    // `0,1` is a row where the words are ids, and may be the first row of a file of ours.
+    const bool ours = fit.shape.width == 2 && fit.shape.separator == '\t';
+    return unnamed_first || !holds_number(cells[0]) ||
+           (!ours && !std::ranges::all_of(last_row, holds_number));
+  }
+  if (std::ranges::any_of(cells, holds_number)) return false;
+  const bool above_numbers = std::ranges::any_of(last_row, holds_number);
+  if (!request.columns.empty()) {
+    const auto is_there = [&](std::string_view name) {
+      return std::ranges::count(cells, name, inside_quotes) > 0;
+    };
+    if (above_numbers || std::ranges::any_of(named_columns(request), is_there)) return true;
+  }
+  if (fit.shape.width > 2) {
+    return cells.size() + 1 >= fit.shape.width &&
+           (above_numbers || (column_for(cells, Role::kWord) && column_for(cells, request.role)));
+  }
+  return names_a_pair(cells[fit.shape.word], cells[fit.shape.value], fit.labels) ||
+         names_a_pair(cells[fit.shape.value], cells[fit.shape.word], true);
 }
 
 /// Whether a line with no header below it is still plainly prose, and no row gone wrong.
-bool is_title(const Line& line, TableFormat format) {
-  std::string_view row = trim_row(line.text, format);
-  if (row.empty() || row.starts_with("sep=")) return true;
-  const char separator = separator_of(format);
-  if (separator != ' ' && row.starts_with("# ")) return true;
-  if (separator != ' ' && holds_separator(row, format)) return false;
+bool is_title(const Line& line, char separator) {
+  Row cells;
+  split_cells(line.text, separator == ' ' ? '\n' : separator, cells);
+  std::string_view text = trim(line.text);
+  if (cells.empty() || text.starts_with("sep=")) return true;
+  if (separator != ' ' && text.starts_with("# ")) return true;
+  if (cells.size() > 1) return false;
+  const bool comment = separator != ' ' && text.starts_with('#');
   std::size_t fields = 0;
-  for (; !row.empty(); ++fields) {
-    if (is_digit(take_first_field(row).front())) return false;
+  for (; !text.empty(); ++fields) {
+    if (is_digit(take_first_field(text).front()) && !comment) return false;
   }
   return fields >= (separator == ' ' ? 3 : 2);
 }
 
-/// Sets heading_lines, and returns the header if there is one.
-std::optional<Line> find_heading(std::span<const Line> sample, TableLayout& layout) {
-  std::optional<Line> header;
+struct Heading {
+  std::size_t lines = 0;
+  Row header;
+};
+
+Heading find_heading(std::span<const Line> sample, const Fit& fit, const TableRequest& request) {
+  Heading heading;
+  const Row last_row = row_of(sample.back(), fit.shape);
   for (std::size_t at = 0; at < std::min(sample.size(), kMostHeadingLines); ++at) {
-    if (is_header(sample[at], layout)) {
-      // A title may look like a header, but then the real one follows before any data.
-      header = sample[at];
-      layout.heading_lines = at + 1;
-    } else if (fits(sample[at], layout.format, layout.labels)) {
+    const Row cells = row_of(sample[at], fit.shape);
+    if (is_header(cells, fit, last_row, request)) {
+      heading = {at + 1, cells};  // a title may look like one, but then the real one follows
+    } else if (fit.shape.width == 2 ? fits(sample[at], fit.shape, fit.labels)
+                                    : cells.size() == fit.shape.width) {
       break;
-    } else if (!header && at == layout.heading_lines && is_title(sample[at], layout.format)) {
-      ++layout.heading_lines;
+    } else if (heading.header.empty() && at == heading.lines &&
+               is_title(sample[at], fit.shape.separator)) {
+      ++heading.lines;
     }
   }
-  return header;
+  // R leaves its row names' column out of the header.
+  if (heading.header.size() + 1 == fit.shape.width) heading.header.emplace(heading.header.begin());
+  return heading;
 }
 
-/// Brown clustering names its groups by paths of bits, where 01 and 001 are not the same.
-bool has_bit_paths(std::span<const Line> data, const TableLayout& layout) {
-  std::set<std::size_t> lengths;
-  bool leading_zeros = false;
-  for (const Line& line : data) {
-    const std::optional<Cells> cells = split_row(data_row(line.text, layout), layout.format);
-    if (!cells || cells->value.find_first_not_of("01") != std::string_view::npos) return false;
-    lengths.insert(cells->value.size());
-    leading_zeros |= cells->value.size() > 1 && cells->value.front() == '0';
-  }
-  return leading_zeros && lengths.size() > 1;
+/// Spark saves each pair as its language prints one. With labels, that would pass for CSV.
+void refuse_tuples(const InputFile& file, std::span<const Line> sample) {
+  const auto is_tuple = [](const Line& line) {
+    const std::string_view text = trim(line.text);
+    return text.starts_with('(') && text.ends_with(')') && contains(text, ',') &&
+           !contains(text, '\t');
+  };
+  if (!std::ranges::all_of(sample, is_tuple)) return;
+  const std::string_view first = trim(sample.front().text);
+  fail_at(file, sample.front().number, "{} is a printed tuple; make rows of them with `{}`",
+          excerpt(first),
+          contains("'\"", first[1]) && first.find(", ") != std::string_view::npos
+              ? R"(python3 -c 'import ast, fileinput; [print(*ast.literal_eval(line), sep="\t") for line in fileinput.input()]')"
+              : R"(sed -E 's/^\((.*),([^,]*)\)\r?$/\1\t\2/')");
 }
 
-/// Whether a comma or a semicolon parts the cells of the line.
-bool is_csv(const Line& line, TableFormat format) {
-  std::string_view row = trim(line.text);
-  return format == kComma || format == kSemicolon ||
-         (format == kCountFirst && !is_number(take_first_field(row)));
+/// Whether each row, empty ones apart, has the shape and a value of the kind that is needed.
+bool all_read(std::span<const Line> rows, const RowShape& shape, bool labels) {
+  Row scratch;
+  return std::ranges::all_of(rows, [&](const Line& row) {
+    const std::optional<Cells> cells = shape.split(row.text, scratch);
+    if (!cells) return is_empty_row(row.text, shape.separator);
+    const WholeNumber::Kind kind = parse_whole_number(inside_quotes(cells->value)).kind;
+    return labels || kind == WholeNumber::Kind::kWhole || kind == WholeNumber::Kind::kAmbiguous;
+  });
 }
 
-/// pandas heads its index with an empty cell: `,word,count`.
-bool has_index_column(const Line& header, TableFormat format) {
-  const char separator = separator_of(format);
-  const std::string_view row = trim_row(header.text, format);
-  return separator != ' ' && header.text.front() == separator &&
-         std::ranges::count(row.substr(1), separator) == 1;
+/// Shows the first row, and only those options that read all the first rows.
+[[noreturn]] void ask_for_columns(const InputFile& file, const Line& first,
+                                  std::span<const Line> rows, const RowShape& shape,
+                                  const TableRequest& request) {
+  std::string remedy = fmt::format("keep only the word and the {}", request.value());
+  Row scratch;
+  const std::optional<RowShape> likely = likely_columns(shape, rows, request.role);
+  if (likely && !rows.empty() && all_read(rows, *likely, request.is_grouping())) {
+    const Cells cells = likely->split(rows.front().text, scratch).value_or(Cells());
+    remedy = fmt::format("choose the word's and the {}'s, by name or number: {} takes {} and {}",
+                         request.value(),
+                         request.columns_option().set_to(
+                             fmt::format("{},{}", likely->word + 1, likely->value + 1)),
+                         excerpt(inside_quotes(cells.word)), excerpt(inside_quotes(cells.value)));
+  }
+  for (const RowShape pair : {RowShape{shape.separator}, RowShape{shape.separator, 2, 1, 0}}) {
+    if (!request.columns.empty() || shape.separator == '\t' || !all_read(rows, pair, false)) continue;
+    remedy += fmt::format("; or give {} to take all the rest as the word", pair.as_option(request));
+    break;
+  }
+  fail_at(file, first.number, "{} has {}; {}", excerpt(trim(first.text)),
+          request.columns.empty()
+              ? "more than two columns"
+              : fmt::format("{} columns, and {} {} does not name two of them", shape.width,
+                            request.columns_option().name(), excerpt(request.columns)),
+          remedy);
 }
 
-/// Sets `format` and `labels`.
-TableLayout choose_format(const InputFile& file, std::span<const Line> sample,
-                          const TableKind& kind, TableFormat requested) {
-  Fit fit = best_fit(sample, requested, false);
-  const Fit with_labels = kind.allows_labels ? best_fit(sample, requested, true) : Fit();
-  // A few titles above a few rows, or a stray word among numbers, do not make labels.
-  const bool ends_in_numbers = fits(sample.back(), fit.format, false);
-  const bool labels = with_labels.lines > (ends_in_numbers ? 8 : 2) * fit.lines;
-  if (labels) fit = with_labels;
-  if (fit.lines == 0 && requested == kAuto) {
-    fail_at(file, sample.front().number,
-            "{} is not a word and a {}; give two columns, or `{} space` if the words hold spaces",
-            excerpt(trim(sample.front().text)), kind.value, kind.flag);
+/// Sets `labels` and `thousands` from the first rows' values, and refuses a table of scores.
+void survey_values(const InputFile& file, std::span<const Line> rows, const TableRequest& request,
+                   TableLayout& layout) {
+  using enum WholeNumber::Kind;
+  std::size_t values = 0;
+  std::size_t numbers = 0;
+  std::size_t scores = 0;
+  WholeNumber::Kind kind = kNotNumber;
+  Row scratch;
+  for (const Line& row : rows) {
+    const std::optional<Cells> cells = layout.split(row.text, scratch);
+    if (!cells || cells->value.empty()) continue;
+    const std::string_view value = inside_quotes(cells->value);
+    kind = parse_whole_number(value).kind;
+    ++values;
+    numbers += kind != kNotNumber ? 1 : 0;
+    scores += kind == kNegative && !is_minus_one(value) ? 1 : 0;
+    layout.thousands |= kind == kWhole;
   }
-  if (fit.rival) {
-    fail_at(file, sample.back().number, "{0} can be read in two ways; give `{1} {2}` or `{1} {3}`",
-            excerpt(trim(sample.back().text)), kind.flag, name_of(fit.format), name_of(*fit.rival));
-  }
-  return {.format = fit.format, .labels = labels};
-}
-
-/// Sets `quoted` and `thousands` from the cells of the first rows, and refuses a table of another
-/// kind.
-void survey_cells(const InputFile& file, std::span<const Line> data, const TableKind& kind,
-                  TableFormat requested, TableLayout& layout) {
-  bool bare_quotes = false;
-  std::size_t negative = 0;
-  std::vector<Line> crowded;
-  for (const Line& line : data) {
-    const std::optional<Cells> cells = split_row(data_row(line.text, layout), layout.format);
-    if (!cells) continue;
-    layout.quoted |= cells->value_was_quoted;
-    bare_quotes |= cells->word.starts_with('"') && !is_quoted(cells->word);
-    const WholeNumber::Kind number = parse_whole_number(cells->value).kind;
-    layout.thousands |= number == WholeNumber::Kind::kWhole;
-    negative += number == WholeNumber::Kind::kNegative ? 1 : 0;
-    if (holds_separator(cells->word, layout.format)) crowded.push_back(line);
-  }
-  layout.quoted &= !bare_quotes;
-  if (negative > 1 && 4 * negative > data.size()) {
-    fail_at(
-        file, kWholeFile,
-        "its numbers are scores, as in a SentencePiece .vocab, not {0}s; run `divgroup {0}` on the "
-        "corpus that spm_encode gives",
-        kind.value);
-  }
-  if (requested == kAuto && layout.format != kTab && 2 * crowded.size() > data.size()) {
-    fail_at(file, crowded.front().number,
-            "{} has more than two columns; keep the word and the {}, or give `{} {}` to take all "
-            "the rest as the word",
-            excerpt(trim(crowded.front().text)), kind.value, kind.flag, name_of(layout.format));
+  layout.labels = request.is_grouping() && are_labels(values, numbers, kind != kNotNumber);
+  if (scores > 1 && 4 * scores > rows.size()) {
+    fail_at(file, kWholeFile,
+            "its numbers are scores, as in a SentencePiece .vocab, not {}s; count the corpus that "
+            "spm_encode gives, with {}",
+            request.value(), option::counting());
   }
 }
 
 }  // namespace
 
-std::string_view data_row(std::string_view line, const TableLayout& layout) {
-  const std::string_view row = trim_row(line, layout.format);
-  return layout.index_column ? row.substr(row.find(separator_of(layout.format)) + 1) : row;
+TableLayout detect_layout(const InputFile& file, std::span<const Line> sample,
+                          const TableRequest& request) {
+  refuse_tuples(file, sample);
+  const bool detected = request.format == TableFormat::kAuto;
+  Fit fit = fit_pair(sample, request);
+  if (const Fit wide = 2 * fit.lines > sample.size() ? Fit() : fit_wide(sample, request);
+      wide.lines > fit.lines &&
+      (detected || !request.columns.empty() || !find_heading(sample, wide, request).header.empty())) {
+    fit = wide;
+  }
+  if (fit.lines == 0 && detected) {
+    fail_at(file, sample.front().number, "{} is not a word and a {}; put a tab between the two",
+            excerpt(trim(sample.front().text)), request.value());
+  }
+  const Heading heading = find_heading(sample, fit, request);
+  const std::span<const Line> rows = sample.subspan(heading.lines);
+  const Header header = Header(heading.header).first(std::min(heading.header.size(), fit.shape.width));
+
+  std::optional<RowShape> shape;
+  if (request.columns.empty()) {
+    shape = evident_columns(fit.shape, header, rows, request.role);
+  } else {
+    shape = requested_columns(fit.shape, header, request);
+    const bool plain_pair = fit.shape.width == 2 && !fit.labels;
+    if (request.shared_columns && plain_pair && !(shape && all_read(rows, *shape, false))) {
+      return detect_layout(file, sample, {request.role, request.format});
+    }
+  }
+  if (!shape) {
+    ask_for_columns(file, sample[heading.lines - (header.empty() && !rows.empty() ? 0 : 1)], rows,
+                    fit.shape, request);
+  }
+  const bool order_is_told = !request.columns.empty() || column_for(header, request.role) ||
+                             column_for(header, Role::kWord);
+  if (fit.rival && !(order_is_told && fit.rival->separator == fit.shape.separator)) {
+    fail_at(file, sample.back().number, "{} can be read in two ways; give {} or {}",
+            excerpt(trim(sample.back().text)), fit.shape.as_option(request),
+            fit.rival->as_option(request));
+  }
+  TableLayout layout = {*shape, heading.lines, !header.empty()};
+  survey_values(file, rows, request, layout);
+  return layout;
 }
 
-TableLayout detect_layout(const InputFile& file, std::span<const Line> sample,
-                          const TableKind& kind, TableFormat requested) {
-  TableLayout layout = choose_format(file, sample, kind, requested);
-  const std::optional<Line> header = find_heading(sample, layout);
-  layout.index_column = header && has_index_column(*header, layout.format);
-  // Our own files, and most that scripts write, take quotes as they come. Those have no header.
-  layout.quoted = header || is_csv(sample.back(), layout.format);
-  const std::span<const Line> data = sample.subspan(layout.heading_lines);
-  survey_cells(file, data, kind, requested, layout);
-  layout.labels |= kind.allows_labels && has_bit_paths(data, layout);
-  return layout;
+bool is_bare_header(std::string_view line) {
+  Row cells;
+  return std::ranges::any_of(std::string_view("\t,; "), [&](char separator) {
+    split_cells(line, separator, cells);
+    return cells.size() >= 2 && std::ranges::none_of(cells, holds_number) &&
+           column_for(cells, Role::kCount) && column_for(cells, Role::kWord);
+  });
 }
 
 }  // namespace divgroup

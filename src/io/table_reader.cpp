@@ -2,10 +2,7 @@
 
 #include <algorithm>
 #include <utility>
-#include <vector>
 
-#include "io/messages.hpp"
-#include "io/table_row.hpp"
 #include "io/text.hpp"
 #include "io/whole_number.hpp"
 #include "support/progress.hpp"
@@ -27,108 +24,146 @@ bool is_json(InputFile& file) {
          (text.front() == '{' || trim(first_line).size() == 1 || trim(first_line).ends_with(']'));
 }
 
-/// Whether the separator in a word might as well belong to another column or to the value. A word
-/// seldom holds a space, but often a comma, where only `the,1,234` is in doubt.
-bool splits_two_ways(const Cells& cells, TableFormat format) {
-  if (separator_of(format) == ' ') return holds_separator(cells.word, format);
-  if (format != TableFormat::kComma || cells.value.size() != 3 || cells.value_was_quoted) {
-    return false;
-  }
-  const std::size_t comma = cells.word.rfind(',');
-  if (comma == std::string_view::npos || comma == 0) return false;
-  const std::string_view tail = cells.word.substr(comma + 1);
-  return !tail.empty() && tail.size() <= 3 && std::ranges::all_of(tail, is_digit);
-}
-
 }  // namespace
 
-TableReader::TableReader(InputFile& file, const TableKind& kind, TableFormat format,
-                         const Execution& execution)
+TableReader::TableReader(InputFile& file, const TableRequest& request, const Execution& execution)
     : file_(file),
-      kind_(kind),
-      detected_(format == TableFormat::kAuto),
+      request_(request),
       execution_(execution),
-      lines_(file, kind.stage, execution) {
-  if (detected_ && is_json(file)) {
-    fail_at(
-        file, kWholeFile,
-        "it is JSON, such as a vocabulary of ids; give `word<TAB>{}` lines, which `divgroup {}` "
-        "makes from a corpus",
-        kind.value, kind.value);
+      lines_(file, request.is_grouping() ? "reading groups" : "reading counts", execution) {
+  if (request.format == TableFormat::kAuto && is_json(file)) {
+    fail_at(file, kWholeFile,
+            "it is JSON, such as a vocabulary of ids; give `word<TAB>{}` lines, or count a corpus "
+            "with {}",
+            request.value(), option::counting());
   }
   block_ = lines_.next_block();
+  if (block_.size() == 1 && !request.is_grouping() && is_bare_header(block_[0].text)) block_ = {};
   if (block_.empty()) return;
-  layout_ = detect_layout(file, block_.first(std::min(block_.size(), kSampleLines)), kind, format);
+  layout_ = detect_layout(file, block_.first(std::min(block_.size(), kSampleLines)), request);
   for (const Line& line : block_.first(layout_.heading_lines)) {
-    if (trim_row(line.text, layout_.format).empty()) continue;
+    if (is_empty_row(line.text, layout_.separator)) continue;
     warn(execution, message_at(file, line.number, "skipped {} as a title or header",
                                excerpt(trim(line.text))));
+  }
+  if (layout_.has_header) header_ = block_[layout_.heading_lines - 1].text;
+  if (layout_.width > 2 && request.columns.empty()) {
+    warn(execution, message_at(file, kWholeFile, "took its words from column {} and its {}s from column {}",
+                               layout_.word + 1, request.value(), layout_.value + 1));
+  } else if (block_.size() > 1 && trim(block_[0].text) == "0\t1" && !request.is_grouping() &&
+             !is_digit(block_[1].text.front())) {
+    warn(execution, message_at(file, block_[0].number, "took \"0\\t1\" as a row; if it is pandas's header, delete it"));
   }
   block_ = block_.subspan(layout_.heading_lines);
 }
 
-WordList TableReader::read(const std::function<void(const TableRow&, std::uint32_t)>& take) {
-  WordList words;
+Table TableReader::read(const ValueOf& value_of, const Combine& combine) {
+  Table table;
   WordIndex index;
   std::vector<TableRow> rows;
+  std::vector<std::uint64_t> values;
   std::vector<HashedWord> hashed;
   std::vector<std::uint32_t> indices;
   while (!block_.empty() || !(block_ = lines_.next_block()).empty()) {
     rows.clear();
+    values.clear();
     hashed.clear();
-    unquoted_.clear();
     for (; !block_.empty() && rows.size() < kBatchRows; block_ = block_.subspan(1)) {
       if (TableRow row; parse(block_.front(), row)) {
         rows.push_back(row);
+        values.push_back(value_of(row));
         hashed.emplace_back(row.word);
       }
     }
-    index.find_or_append_all(words, hashed, indices);
-    for (std::size_t at = 0; at < rows.size(); ++at) take(rows[at], indices[at]);
+    index.find_or_append_all(table.words, hashed, indices);
+    for (std::size_t at = 0; at < rows.size(); ++at) {
+      indices[at] == table.values.size() ? table.values.push_back(values[at])
+                                         : combine(table.values[indices[at]], values[at], rows[at]);
+    }
   }
-  if (words.empty()) {
-    fail_at(file_, kWholeFile, "it holds no words; each line needs a word and a {}", kind_.value);
-  }
-  warn_of_quotes();
-  return words;
+  if (quoted_.words > 0 && quotes_are_csv(table.values.size())) table = without_quotes(table, combine);
+  blank_words_.report(file_, execution_);
+  return table;
 }
 
 bool TableReader::parse(const Line& line, TableRow& row) {
-  const std::string_view text = data_row(line.text, layout_);
-  if (text.empty()) return false;
-  const std::optional<Cells> cells = split_row(text, layout_.format);
-  if (!cells && layout_.format == TableFormat::kCountFirst && line.text.front() == ' ' &&
-      is_number(text)) {
-    warn(execution_,
-         message_at(file_, line.number, "skipped what `uniq -c` counted for empty lines"));
+  const char separator = layout_.separator;
+  // Shards that were joined end to end repeat their header.
+  if (line.text == header_ || is_empty_row(line.text, separator)) return false;
+  const std::optional<Cells> cells = layout_.split(line.text, scratch_);
+  if (cells) row = {cells->word, inside_quotes(cells->value), line.number};
+  const bool has_value = cells && !row.value.empty();
+  if (has_value && row.word.empty() && (layout_.labels || is_number(row.value))) {
+    blank_words_.add(line.number);
     return false;
   }
-  if (cells) row = {without_quotes(cells->word, line.number), cells->value, 0, line.number};
-  if (!cells || row.word.empty() || row.value.empty()) {
-    fail_at(file_, line.number, "{} is not a word and a {} in the `{}` format; mend the line{}",
-            excerpt(trim(line.text)), kind_.value, name_of(layout_.format),
-            detected_ ? fmt::format(", or name another format with {}", kind_.flag) : "");
+  if (!has_value || row.word.empty()) {
+    fail_at(file_, line.number, "{} is not a word and a {}{}; mend or delete the line",
+            excerpt(trim(line.text)), request_.value(),
+            layout_.width > 2 ? fmt::format(" among {} columns", layout_.width) : "");
   }
-  if (detected_ && splits_two_ways(*cells, layout_.format) &&
+  if (layout_.width == 2 && request_.format == TableFormat::kAuto && separator != '\t' &&
+      is_crowded(*cells, separator, layout_.value == 0) && !contains(row.word, '\t') &&
       (layout_.labels || is_number(row.value))) {
     fail_at(file_, line.number,
-            "{} has more than two columns; mend the line, or give `{} {}` to take {} as the word",
-            excerpt(text), kind_.flag, name_of(layout_.format), excerpt(row.word));
+            "{} has more than two columns; mend the line, or give {} to take {} as the word",
+            excerpt(trim(line.text)), layout_.as_option(request_), excerpt(row.word));
   }
   check_word(file_, line.number, row.word);
-  if (!layout_.labels) row.number = whole_value(row);
+  quoted_.values |= row.value.size() != cells->value.size();
+  if (row.word.front() == '"') note_quotes(row.word, line.number);
+  if (row.word.starts_with(kByteOrderMark) && !std::exchange(told_of_mark_, true)) {
+    warn(execution_, stray_mark_message(file_, line.number));
+  }
   return true;
 }
 
-std::string_view TableReader::without_quotes(std::string_view word, std::uint64_t line) {
-  if (!word.starts_with('"')) return word;
+void TableReader::note_quotes(std::string_view word, std::uint64_t line) {
   if (!is_quoted(word)) {
-    bare_quotes_ = true;
-    return word;
+    if (quoted_.first_unclosed_line == 0) quoted_.first_unclosed_line = line;
+    return;
   }
-  if (first_quoted_line_ == 0) first_quoted_line_ = line;
-  if (!layout_.quoted) return word;
-  return trim(unquoted_.emplace_back(unquote(word)));
+  if (quoted_.words++ == 0) quoted_.first_line = line;
+  quoted_.around_separator |= contains(word, layout_.separator);
+  if (!is_quoted(word, Escape::kDoubled)) quoted_.escape = Escape::kBackslash;
+}
+
+// Our own files, and most that scripts write, take quotes as they come. Those have no header.
+bool TableReader::quotes_are_csv(std::size_t words) const {
+  const char separator = layout_.separator;
+  const bool mostly = separator != '\t' && quoted_.words > 1 && 2 * quoted_.words > words;
+  const bool may_be = layout_.has_header || quoted_.values || contains(",;", separator) || mostly;
+  if (may_be && quoted_.first_unclosed_line == 0) return true;
+  if (may_be && request_.format == TableFormat::kAuto &&
+      (quoted_.values || quoted_.around_separator || mostly)) {
+    fail_at(file_, quoted_.first_unclosed_line,
+            "its word opens a quote that it does not close, though line {} is quoted as CSV is; "
+            "mend the line",
+            quoted_.first_line);
+  }
+  if (may_be || quoted_.first_unclosed_line == 0) {
+    warn(execution_, message_at(file_, quoted_.first_line, "kept the quotes here as part of the word{}",
+                                may_be ? ", as other words have unclosed ones"
+                                       : "; if a spreadsheet added them, save the table as CSV"));
+  }
+  return false;
+}
+
+Table TableReader::without_quotes(const Table& table, const Combine& combine) {
+  Table plain;
+  WordIndex index;
+  for (std::size_t at = 0; at < table.values.size(); ++at) {
+    const std::string word = unquote(table.words[at], quoted_.escape);
+    if (word.empty()) {
+      blank_words_.add(kWholeFile);
+    } else if (const std::uint32_t found = index.find_or_append(plain.words, word);
+               found == plain.values.size()) {
+      plain.values.push_back(table.values[at]);
+    } else {
+      combine(plain.values[found], table.values[at], {word, {}});
+    }
+  }
+  return plain;
 }
 
 std::uint64_t TableReader::whole_value(const TableRow& row) {
@@ -142,23 +177,15 @@ std::uint64_t TableReader::whole_value(const TableRow& row) {
     warn(execution_, message_at(file_, row.line, "took {} as {}, and others like it",
                                 excerpt(row.value), number.value));
   } else if (number.kind != kAmbiguous && number.kind != kWhole) {
-    fail_at(file_, row.line, "the {} {} is not a whole number of 0 or more; {}", kind_.value,
+    fail_at(file_, row.line, "the {} {} is not a whole number of 0 or more; {}", request_.value(),
             excerpt(row.value),
             number.kind == kFraction ? "scale or round the values" : "mend or delete the line");
   }
   return number.value;
 }
 
-void TableReader::warn_of_quotes() const {
-  // The layout was chosen from the first lines, and the whole file may speak against it.
-  if (first_quoted_line_ != 0 && layout_.quoted == bare_quotes_) {
-    warn(execution_,
-         message_at(file_, first_quoted_line_, "{}",
-                    layout_.quoted ? "took the quotes here as those of CSV, though other words "
-                                     "have bare ones; tabs and no header would keep them all"
-                                   : "kept the quotes here as part of the word; if a spreadsheet "
-                                     "added them, save the table as CSV"));
-  }
+void fail_as_empty(const InputFile& file, const TableRequest& request) {
+  fail_at(file, kWholeFile, "it holds no words; each line needs a word and a {}", request.value());
 }
 
 }  // namespace divgroup

@@ -1,54 +1,79 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <functional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "divgroup/execution.hpp"
 #include "io/line_reader.hpp"
+#include "io/messages.hpp"
 #include "io/table_layout.hpp"
 
 namespace divgroup {
 
 struct TableRow {
   std::string_view word;
-  std::string_view value;
-  std::uint64_t number = 0;  ///< The value, unless the layout has labels.
-  std::uint64_t line = 0;
+  std::string_view value;  ///< Without quotes.
+  std::uint64_t line = kWholeFile;
+};
+
+/// Distinct words in the file's order, each with its value.
+struct Table {
+  WordList words;
+  std::vector<std::uint64_t> values;
 };
 
 /// Reads a table of words and values: a counts file or a grouping file, in any of their forms.
 class TableReader {
  public:
-  TableReader(InputFile& file, const TableKind& kind, TableFormat format,
-              const Execution& execution);
+  using ValueOf = std::function<std::uint64_t(const TableRow&)>;
 
-  /// Calls `take(row, index)` for each row, where `index` is its word's place among the distinct
-  /// words that are returned. A line that is no row, or a file without one, is an InputError.
-  WordList read(const std::function<void(const TableRow&, std::uint32_t)>& take);
+  /// Folds the value of a word's later row into the one that it has.
+  using Combine = std::function<void(std::uint64_t& kept, std::uint64_t value, const TableRow&)>;
+
+  TableReader(InputFile& file, const TableRequest& request, const Execution& execution);
+
+  /// A line that is no row is an InputError. A row whose word is blank is skipped with a warning.
+  Table read(const ValueOf& value_of, const Combine& combine);
+
+  /// The row's value, which must be a whole number.
+  std::uint64_t whole_value(const TableRow& row);
 
   [[nodiscard]] const TableLayout& layout() const { return layout_; }
 
  private:
   bool parse(const Line& line, TableRow& row);
-  std::string_view without_quotes(std::string_view word, std::uint64_t line);
-  std::uint64_t whole_value(const TableRow& row);
-  void warn_of_quotes() const;
+  void note_quotes(std::string_view word, std::uint64_t line);
+  bool quotes_are_csv(std::size_t words) const;
+  Table without_quotes(const Table& table, const Combine& combine);
 
   InputFile& file_;
-  TableKind kind_;
-  bool detected_;
+  TableRequest request_;
   const Execution& execution_;
   LineReader lines_;
   std::span<const Line> block_;
   TableLayout layout_;
-  std::deque<std::string> unquoted_;  // words that the rows in hand point to
-  std::uint64_t first_quoted_line_ = 0;
-  bool bare_quotes_ = false;
+  std::string header_;
+  std::vector<std::string_view> scratch_;
+  BlankWords blank_words_;
   bool told_of_thousands_ = false;
+  bool told_of_mark_ = false;
+
+  /// Whether quotes are those of CSV is settled by the whole file.
+  struct {
+    std::size_t words = 0;
+    std::uint64_t first_line = 0;
+    std::uint64_t first_unclosed_line = 0;
+    bool values = false;
+    bool around_separator = false;
+    Escape escape = Escape::kDoubled;
+  } quoted_;
 };
+
+/// For a file that had to hold rows.
+[[noreturn]] void fail_as_empty(const InputFile& file, const TableRequest& request);
 
 }  // namespace divgroup

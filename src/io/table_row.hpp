@@ -3,37 +3,42 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "divgroup/files.hpp"
-
-// One line of a two-column table, taken apart under a given format.
+// One line of a table, taken apart at a separator, of which a space stands for any white space.
 namespace divgroup {
+
+/// All the cells of a line, trimmed and with any quotes still on, but for empty ones at its end.
+void split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells);
 
 struct Cells {
   std::string_view word;   ///< Trimmed, with any quotes still on. It may be empty.
-  std::string_view value;  ///< Trimmed, without quotes.
-  bool value_was_quoted = false;
+  std::string_view value;  ///< The same.
 };
 
-/// The format's name on the command line.
-std::string_view name_of(TableFormat format);
+/// Splits a line of two columns at the separator nearest to the value, so the word keeps all others.
+std::optional<Cells> split_pair(std::string_view line, char separator, bool value_first);
 
-/// The byte between the cells; a space stands for any white space.
-char separator_of(TableFormat format);
+/// Whether a line is an empty row, as spreadsheets save it.
+bool is_empty_row(std::string_view line, char separator);
 
-/// The line without white space at its ends, and without the empty cells that spreadsheets add.
-std::string_view trim_row(std::string_view line, TableFormat format);
+/// Whether the word of a pair might as well be two cells.
+bool is_crowded(const Cells& cells, char separator, bool value_first);
 
-/// Splits a trimmed row at the separator nearest to the value, so the word keeps all others.
-std::optional<Cells> split_row(std::string_view row, TableFormat format);
+/// How a quote is written inside quotes: doubled, or after a backslash as by Spark and R.
+enum class Escape : char { kDoubled = '"', kBackslash = '\\' };
 
-/// Whether the word holds a separator outside quotes, as it would if the row had more columns.
-bool holds_separator(std::string_view word, TableFormat format);
+bool is_quoted(std::string_view cell, Escape escape);
 
-/// Whether the cell is quoted as in CSV: in double quotes, with those inside it doubled.
-bool is_quoted(std::string_view cell);
+inline bool is_quoted(std::string_view cell) {
+  return cell.starts_with('"') &&
+         (is_quoted(cell, Escape::kDoubled) || is_quoted(cell, Escape::kBackslash));
+}
 
-/// The text of a cell that is_quoted().
-std::string unquote(std::string_view cell);
+/// The trimmed text of a cell, quoted or not. Where both escapes fit, `likelier` is taken.
+std::string unquote(std::string_view cell, Escape likelier = Escape::kDoubled);
+
+/// The same without a copy, for a number or a name, in which no escape matters.
+std::string_view inside_quotes(std::string_view cell);
 
 }  // namespace divgroup

@@ -1,8 +1,7 @@
 #include "io/text.hpp"
 
 #include <fmt/format.h>
-
-#include <bit>
+#include <utf8proc.h>
 
 namespace divgroup {
 namespace {
@@ -11,21 +10,37 @@ constexpr std::size_t kExcerptBytes = 60;
 
 /// The length of the printable UTF-8 character that starts the text, or 0 if there is none.
 std::size_t printable_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  if (lead < 0x80) return lead >= ' ' && lead != 0x7f ? 1 : 0;
-  const auto length = static_cast<std::size_t>(std::countl_one(lead));
-  if (length < 2 || length > 4 || length > text.size()) return 0;
-  char32_t code = lead & (0x7fU >> length);
-  for (const char byte : text.substr(1, length - 1)) {
-    if ((byte & 0xc0) != 0x80) return 0;
-    code = code << 6 | (byte & 0x3f);
-  }
-  constexpr char32_t kLeast[] = {0xa0, 0x800, 0x10000};  // below: controls, or too long a form
-  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-  return code >= kLeast[length - 2] && code <= 0x10ffff && !surrogate ? length : 0;
+  const auto [code, length] = first_character(text);
+  return code >= 0 && utf8proc_category(code) != UTF8PROC_CATEGORY_CC ? length : 0;
 }
 
 }  // namespace
+
+Character first_character(std::string_view text) {
+  Character character;
+  const utf8proc_ssize_t length =
+      utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text),
+                       &character.code);
+  if (length > 0) character.length = static_cast<std::size_t>(length);
+  return character;
+}
+
+std::string valid_utf8(std::string_view text) {
+  std::string valid;
+  while (!text.empty()) {
+    const auto [code, length] = first_character(text);
+    valid += code >= 0 ? text.substr(0, length) : "\ufffd";
+    text.remove_prefix(length);
+  }
+  return valid;
+}
+
+bool is_unicode_space(std::int32_t code) {
+  if (code < 0) return false;
+  const utf8proc_property_t& property = *utf8proc_get_property(code);
+  return property.category == UTF8PROC_CATEGORY_ZS || property.bidi_class == UTF8PROC_BIDI_CLASS_WS ||
+         property.bidi_class == UTF8PROC_BIDI_CLASS_B || property.bidi_class == UTF8PROC_BIDI_CLASS_S;
+}
 
 std::string excerpt(std::string_view text) {
   std::string shown;

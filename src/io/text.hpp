@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <cstdint>
 
 // Small steps on strings of bytes, which the readers share. None depends on the locale.
 namespace divgroup {
@@ -51,6 +52,20 @@ constexpr bool holds_tab_or_line_break(std::string_view text) {
   return std::ranges::any_of(
       text, [](char byte) { return byte == '\t' || byte == '\n' || byte == '\r'; });
 }
+
+struct Character {
+  std::int32_t code = -1;  ///< -1 for a byte that starts no UTF-8 character.
+  std::size_t length = 1;
+};
+
+/// The first of a text that is not empty.
+Character first_character(std::string_view text);
+
+/// The text with U+FFFD for each byte that is not UTF-8.
+std::string valid_utf8(std::string_view text);
+
+/// Whether Python's str.split() splits at the character.
+bool is_unicode_space(std::int32_t code);
 
 /// A user's text for a message: in quotes, cut short, and with control bytes and bad UTF-8 escaped.
 std::string excerpt(std::string_view text);

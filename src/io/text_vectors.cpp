@@ -1,164 +1,155 @@
 #include <algorithm>
-#include <charconv>
-#include <cmath>
-#include <limits>
-#include <map>
+#include <cstring>
+#include <deque>
+#include <utility>
 #include <vector>
 
-#include "io/line_reader.hpp"
-#include "io/messages.hpp"
+#include "io/bare_matrix.hpp"
+#include "io/table_row.hpp"
 #include "io/text.hpp"
 #include "io/vector_formats.hpp"
-#include "support/progress.hpp"
+#include "io/vector_layout.hpp"
+#include "support/options.hpp"
 #include "support/thread_team.hpp"
 
 namespace divgroup {
 namespace {
 
-constexpr std::size_t kLinesToFindWidth = 100;
 constexpr std::size_t kValuesPerParseTask = 1 << 13;
 constexpr std::size_t kValuesPerBatch = 1 << 20;
 
-/// Reads a double and rounds it, as gensim does. Reading a float directly can differ in the last
-/// bit.
-std::optional<float> parse_value(std::string_view field) {
-  if (field.starts_with('+') && !field.starts_with("+-")) field.remove_prefix(1);
-  double value = 0;
-  const char* begin = field.data();
-  const char* end = begin + field.size();
-  const std::from_chars_result result = std::from_chars(begin, end, value);
-  if (result.ptr != end || result.ec == std::errc::invalid_argument) return std::nullopt;
-  const bool overflow =
-      result.ec == std::errc::result_out_of_range && !contains(field.substr(1), '-');
-  return overflow ? std::numeric_limits<float>::infinity() : static_cast<float>(value);
-}
-
-/// The usual row in one pass: finite numbers, each followed by one blank, that fill `values`.
-bool parse_plain_values(std::string_view text, std::span<float> values) {
-  const char* at = text.data();
-  const char* end = at + text.size();
-  for (float& value : values) {
-    double wide = 0;
-    const std::from_chars_result result = std::from_chars(at, end, wide);
-    value = static_cast<float>(wide);
-    if (result.ec != std::errc() || !std::isfinite(value)) return false;
-    at = result.ptr;
-    if (at == end) continue;
-    if (!is_blank(*at)) return false;
-    ++at;
+/// Reads the rows of a text file of vectors, a batch at a time.
+class TextRows {
+ public:
+  TextRows(InputFile& file, const std::optional<Shape>& header, bool guess, bool has_words,
+           const Execution& execution)
+      : file_(file),
+        header_(header),
+        execution_(execution),
+        reader_(file, kReadingVectors, execution),
+        lines_(reader_.next_block()),
+        team_(execution.threads) {
+    if (header && !lines_.empty()) skip(1);
+    if (lines_.empty()) fail_as_without_vectors(file);
+    layout_ = detect_vector_layout(file, lines_, header, guess, has_words);
+    if (!layout_.has_names) return;
+    warn(execution, message_at(file, lines_.front().number, "skipped {} as a header",
+                               excerpt(trim(lines_.front().text))));
+    skip(1);
   }
-  return at == end;
-}
 
-/// Fills `values` from the last fields of the line, and returns the rest, which is the word.
-std::string_view parse_row(const InputFile& file, const Line& line, std::span<float> values) {
-  std::string_view rest = trim(line.text);
-  std::string_view numbers = rest;
-  const std::string_view first = take_first_field(numbers);
-  if (parse_plain_values(numbers, values)) return first;
+  [[nodiscard]] const VectorLayout& layout() const { return layout_; }
 
-  for (std::size_t found = 0; found < values.size(); ++found) {
-    const std::string_view field = take_last_field(rest);
-    if (rest.empty()) {
-      fail_at(file, line.number,
-              "{} has {} numbers after its word, where {} are due; mend or delete the line",
-              excerpt(trim(line.text)), found, values.size());
+  /// The size of the next batch, or 0 at the end. The words of the last one are then gone.
+  std::size_t next_batch() {
+    skip(std::exchange(batch_, 0));
+    batch_ = std::min(lines_.size(), kValuesPerBatch / layout_.dimensions);
+    if (header_ && rows_ + batch_ > header_->rows) {
+      fail_at(file_, lines_[header_->rows - rows_].number,
+              "the header says {} vectors, but more follow; mend the header", header_->rows);
     }
-    const std::optional<float> value = parse_value(field);
-    if (!value || !std::isfinite(*value)) {
-      fail_at(file, line.number, "{} is {}; mend or delete the line", excerpt(field),
-              value ? "NaN, infinity or too large for float32" : "not a number");
+    if (header_ && batch_ == 0 && rows_ < header_->rows) {
+      fail_at(file_, kWholeFile,
+              "the header says {} vectors, but there are {}; get a whole copy, or mend the header",
+              header_->rows, rows_);
     }
-    values[values.size() - 1 - found] = *value;
+    rows_ += batch_;
+    return batch_;
   }
-  return rest;
-}
 
-/// The length of the vectors: the header's if some line bears it out, or else the commonest.
-std::size_t find_dimensions(const InputFile& file, std::span<const Line> lines,
-                            const std::optional<Shape>& header) {
-  std::map<std::size_t, std::size_t, std::greater<>> lines_with;
-  for (const Line& line : lines.first(std::min(lines.size(), kLinesToFindWidth))) {
-    ++lines_with[count_trailing_numbers(line.text)];
+  /// Fills the batch's values, and returns its words.
+  std::span<const std::string_view> parse(float* values) {
+    const std::size_t dimensions = layout_.dimensions;
+    words_.resize(batch_);
+    team_.run_ranges(batch_, kValuesPerParseTask / dimensions + 1, [&](auto begin, auto end, unsigned) {
+      for (std::size_t row = begin; row < end; ++row) {
+        words_[row] = parse_word_and_values(lines_[row], {&values[row * dimensions], dimensions});
+      }
+    });
+    unquoted_.clear();
+    for (std::size_t row = 0; row < batch_; ++row) settle(lines_[row], words_[row]);
+    return words_;
   }
-  if (header && lines_with.contains(header->dimensions)) return header->dimensions;
-  const std::size_t commonest = std::ranges::max_element(lines_with, {}, [](const auto& entry) {
-                                  return entry.second;
-                                })->first;
-  if (commonest == 0) {
-    fail_at(file, lines.front().number,
-            "{} is not a word and its numbers; put spaces between them, and points before decimals",
-            excerpt(trim(lines.front().text)));
-  }
-  if (header) {
-    fail_at(file, lines.front().number,
-            "the header says {} dimensions, but the vectors have {}; mend it, or give "
-            "`--vectors-format glove` if the first line is a vector",
-            header->dimensions, commonest);
-  }
-  check_shape(file, {1, commonest}, 0);
-  return commonest;
-}
 
-/// Such a word may be a shorter one with a value too many.
-bool ends_in_number(std::string_view word) { return count_trailing_numbers(word) > 0; }
+ private:
+  void skip(std::size_t lines) {
+    lines_ = lines < lines_.size() ? lines_.subspan(lines) : reader_.next_block();
+  }
+
+  std::string_view parse_word_and_values(const Line& line, std::span<float> values) const {
+    if (layout_.bare) check_bare(line);
+    const std::string_view word = parse_row(file_, line, layout_, values);
+    check_word(file_, line.number, word);
+    return word;
+  }
+
+  void check_bare(const Line& line) const {
+    std::string_view text = trim(layout_.body(line.text));
+    const std::string_view first = take_first_field(text);
+    if (layout_.separator == ' ' && !parse_value(first)) fail_as_unlike(line, "a word");
+  }
+
+  [[noreturn]] void fail_as_unlike(const Line& line, std::string_view what) const {
+    fail_at(file_, line.number,
+            "{} has {}, unlike the first lines; mend it, or give {} to take all words as they stand",
+            excerpt(trim(line.text)), what,
+            option::kVectorsFormat.choosing("VectorsFormat", header_ ? "word2vec" : "glove"));
+  }
+
+  void settle(const Line& line, std::string_view& word) {
+    if (layout_.may_quote && is_quoted(word)) {
+      word = unquoted_.emplace_back(unquote(word));
+    } else if (layout_.all_quoted && !word.empty()) {
+      fail_as_unlike(line, "no quotes around its word");
+    } else if (!warned_ && !layout_.tabbed && count_trailing_numbers(word, ' ') > 0) {
+      // Such a word may be a shorter one with a value too many.
+      warn(execution_, message_at(file_, line.number, "took {} as the word, since a vector has {} numbers",
+                                  excerpt(word), layout_.dimensions));
+      warned_ = true;
+    }
+  }
+
+  InputFile& file_;
+  std::optional<Shape> header_;
+  const Execution& execution_;
+  LineReader reader_;
+  std::span<const Line> lines_;  // the batch, and the rest of its block
+  ThreadTeam team_;
+  VectorLayout layout_;
+  std::size_t batch_ = 0;
+  std::uint64_t rows_ = 0;
+  std::vector<std::string_view> words_;
+  std::deque<std::string> unquoted_;
+  bool warned_ = false;
+};
+
+/// The values are held until the end, as only the number of rows says how to read the words.
+WordVectors read_bare_rows(const InputFile& file, TextRows& rows, InputFile* words,
+                           const Execution& execution) {
+  const std::size_t dimensions = rows.layout().dimensions;
+  std::vector<float> values;
+  while (const std::size_t batch = rows.next_batch()) {
+    values.resize(values.size() + batch * dimensions);
+    rows.parse(&values[values.size() - batch * dimensions]);
+  }
+  const BareMatrix matrix(file, {values.size() / dimensions, dimensions}, words, execution);
+  return matrix.read(NumberType::kFloat32, [&](std::size_t first, std::span<char> bytes) {
+    std::memcpy(bytes.data(), &values[first * dimensions], bytes.size());
+  });
+}
 
 }  // namespace
 
-std::size_t count_trailing_numbers(std::string_view line) {
-  std::string_view rest = trim(line);
-  take_first_field(rest);
-  std::size_t numbers = 0;
-  while (!rest.empty() && parse_value(take_last_field(rest))) ++numbers;
-  return numbers;
-}
-
-WordVectors read_text_vectors(InputFile& file, const std::optional<Shape>& header,
-                              const Execution& execution) {
+WordVectors read_text_vectors(InputFile& file, const std::optional<Shape>& header, bool guess,
+                              InputFile* words, const Execution& execution) {
   if (header) check_shape(file, *header, 2);  // a digit and a space
-  LineReader reader(file, kReadingVectors, execution);
-  std::span<const Line> lines = reader.next_block();
-  if (header && !lines.empty()) lines = lines.subspan(1);
-  if (lines.empty()) lines = reader.next_block();
-  if (lines.empty()) {
-    fail_at(file, kWholeFile, "it holds no vectors; each line needs a word and its numbers");
-  }
-  const std::size_t dimensions = find_dimensions(file, lines, header);
-
-  VectorCollector collector(file, header.value_or(Shape{0, dimensions}), NumberType::kFloat32,
-                            execution);
-  ThreadTeam team(execution.threads);
-  std::vector<std::string_view> words;
-  bool warned = false;
-  while (!lines.empty()) {
-    const std::size_t rows = std::min(lines.size(), kValuesPerBatch / dimensions);
-    if (header && collector.rows() + rows > header->rows) {
-      fail_at(file, lines[header->rows - collector.rows()].number,
-              "the header says {} vectors, but more follow; mend the header", header->rows);
-    }
-    words.resize(rows);
-    auto* values = reinterpret_cast<float*>(collector.room(rows));
-    team.run_ranges(
-        rows, kValuesPerParseTask / dimensions + 1, [&](auto begin, auto end, unsigned) {
-          for (std::size_t row = begin; row < end; ++row) {
-            words[row] = parse_row(file, lines[row], {&values[row * dimensions], dimensions});
-            check_word(file, lines[row].number, words[row]);
-          }
-        });
-    const auto odd = warned ? words.end() : std::ranges::find_if(words, ends_in_number);
-    if (odd != words.end()) {
-      warn(execution, message_at(file, lines[static_cast<std::size_t>(odd - words.begin())].number,
-                                 "took {} as the word, since a vector has {} numbers",
-                                 excerpt(*odd), dimensions));
-      warned = true;
-    }
-    collector.add(words);
-    lines = rows < lines.size() ? lines.subspan(rows) : reader.next_block();
-  }
-  if (header && collector.rows() < header->rows) {
-    fail_at(file, kWholeFile,
-            "the header says {} vectors, but there are {}; get a whole copy, or mend the header",
-            header->rows, collector.rows());
+  TextRows rows(file, header, guess, words != nullptr, execution);
+  if (rows.layout().bare) return read_bare_rows(file, rows, words, execution);
+  if (words != nullptr) fail_as_named(file);
+  VectorCollector collector(file, header.value_or(Shape{0, rows.layout().dimensions}),
+                            NumberType::kFloat32, execution);
+  while (const std::size_t batch = rows.next_batch()) {
+    collector.add(rows.parse(reinterpret_cast<float*>(collector.room(batch))));
   }
   return collector.finish();
 }

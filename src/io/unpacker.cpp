@@ -3,6 +3,8 @@
 #include <archive.h>
 #include <fmt/format.h>
 #include <zlib.h>
+#include <zstd.h>
+#include <zstd_errors.h>
 
 #include <algorithm>
 #include <exception>
@@ -44,6 +46,11 @@ class GzipUnpacker final : public Unpacker {
         stream_.avail_in = static_cast<uInt>(file_.read(block_.data(), block_.size()));
       }
       if (stream_.avail_in == 0 && between_members_) break;
+      if (between_members_ && *stream_.next_in == 0) {  // padding, as on tapes and in disk blocks
+        ++stream_.next_in;
+        --stream_.avail_in;
+        continue;
+      }
       const int status = inflate(&stream_, Z_NO_FLUSH);
       if (status == Z_MEM_ERROR) throw std::bad_alloc();
       if (status != Z_OK && status != Z_STREAM_END) fail_as_damaged(file_, stream_.msg);
@@ -58,6 +65,50 @@ class GzipUnpacker final : public Unpacker {
   std::vector<char> block_ = std::vector<char>(kBlockBytes);
   z_stream stream_ = {};
   bool between_members_ = false;
+};
+
+/// zstd goes through its own library, because libarchive refuses the windows of `zstd --long=31`.
+class ZstdUnpacker final : public Unpacker {
+ public:
+  explicit ZstdUnpacker(StoredFile& file) : file_(file), context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
+    if (!context_) throw std::bad_alloc();
+    ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax,
+                           ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+  }
+
+  std::size_t unpack(char* buffer, std::size_t size) override {
+    ZSTD_outBuffer out = {buffer, size, 0};
+    while (out.pos == 0) {
+      if (in_.pos == in_.size) in_ = {block_.data(), file_.read(block_.data(), block_.size()), 0};
+      if (in_.size == 0 && between_frames_) break;
+      if (between_frames_ && block_[in_.pos] == 0) {  // padding
+        ++in_.pos;
+        continue;
+      }
+      const std::size_t left = ZSTD_decompressStream(context_.get(), &out, &in_);
+      if (ZSTD_isError(left) != 0) fail(left);
+      between_frames_ = left == 0;
+      if (in_.size == 0 && out.pos == 0 && !between_frames_) fail_as_damaged(file_, kEndsEarly);
+    }
+    return out.pos;
+  }
+
+ private:
+  [[noreturn]] void fail(std::size_t error) const {
+    if (ZSTD_getErrorCode(error) == ZSTD_error_memory_allocation) throw std::bad_alloc();
+    if (ZSTD_getErrorCode(error) == ZSTD_error_dictionary_wrong) {
+      throw InputError(fmt::format(
+          "{}: it needs the dictionary it was compressed with; unpack it with `zstd -dc -D DICTIONARY`",
+          file_.name()));
+    }
+    fail_as_damaged(file_, ZSTD_getErrorName(error));
+  }
+
+  StoredFile& file_;
+  std::unique_ptr<ZSTD_DCtx, std::size_t (*)(ZSTD_DCtx*)> context_;
+  std::vector<char> block_ = std::vector<char>(kBlockBytes);
+  ZSTD_inBuffer in_ = {};
+  bool between_frames_ = false;
 };
 
 class LibarchiveUnpacker final : public Unpacker {
@@ -93,18 +144,27 @@ class LibarchiveUnpacker final : public Unpacker {
     auto& self = *static_cast<LibarchiveUnpacker*>(unpacker);
     try {
       *block = self.block_.data();
-      return static_cast<la_ssize_t>(self.file_.read(self.block_.data(), self.block_.size()));
+      return static_cast<la_ssize_t>(self.read_block());
     } catch (...) {
       self.read_error_ = std::current_exception();
       return ARCHIVE_FATAL;
     }
   }
 
+  std::size_t read_block() {
+    const std::size_t got = file_.read(block_.data(), block_.size());
+    const std::size_t last = std::string_view(block_.data(), got).find_last_not_of('\0');
+    if (last != std::string_view::npos) data_end_ = file_.bytes_read() - got + last + 1;
+    return got;
+  }
+
+  /// Whether only padding is left.
   bool all_used() {
-    char next = 0;
-    file_.read(&next, 1);
-    return static_cast<std::uint64_t>(archive_filter_bytes(archive_.get(), -1)) ==
-           file_.bytes_read();
+    const auto used = static_cast<std::uint64_t>(archive_filter_bytes(archive_.get(), -1));
+    while (data_end_ <= used) {
+      if (read_block() == 0) return true;
+    }
+    return false;
   }
 
   [[noreturn]] void fail() const {
@@ -115,6 +175,7 @@ class LibarchiveUnpacker final : public Unpacker {
   StoredFile& file_;
   std::vector<char> block_ = std::vector<char>(kBlockBytes);
   std::exception_ptr read_error_;
+  std::uint64_t data_end_ = 0;  // past the last byte read that is not zero
   std::unique_ptr<archive, int (*)(archive*)> archive_;
   bool empty_ = false;
 };
@@ -130,7 +191,7 @@ std::unique_ptr<Unpacker> unpacker_for(StoredFile& file) {
     case Compression::kBzip2:
       return std::make_unique<LibarchiveUnpacker>(file, archive_read_support_filter_bzip2);
     case Compression::kZstd:
-      return std::make_unique<LibarchiveUnpacker>(file, archive_read_support_filter_zstd);
+      return std::make_unique<ZstdUnpacker>(file);
     case Compression::kPlain:
       break;
   }

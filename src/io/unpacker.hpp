@@ -8,7 +8,7 @@
 namespace divgroup {
 
 /// Unpacks a compressed file, member after member. Anything but whole members that pass their
-/// checksums is an InputError.
+/// checksums, and zeros that pad them, is an InputError.
 class Unpacker {
  public:
   Unpacker() = default;

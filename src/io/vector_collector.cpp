@@ -52,6 +52,10 @@ void check_shape(const InputFile& file, const Shape& shape, std::size_t value_by
   }
 }
 
+void fail_as_without_vectors(const InputFile& file) {
+  fail_at(file, kWholeFile, "it holds no vectors; each line needs a word and its numbers");
+}
+
 VectorCollector::VectorCollector(const InputFile& file, const Shape& shape, NumberType type,
                                  const Execution& execution)
     : file_(file),
@@ -72,23 +76,32 @@ char* VectorCollector::room(std::size_t rows) {
 
 void VectorCollector::add(std::span<const std::string_view> words) {
   char* values = filling_.data();
-  const std::vector<HashedWord> hashed(words.begin(), words.end());
+  std::vector<HashedWord> hashed;
+  hashed.reserve(words.size());
+  for (const std::string_view word : words) {
+    if (!word.empty()) hashed.emplace_back(word);
+  }
   const std::size_t known = result_.words.size();
   std::vector<std::uint32_t> indices;
   index_.find_or_append_all(result_.words, hashed, indices);
   const bool finite = all_finite({values, words.size() * row_bytes_}, type_);
   std::size_t kept = 0;
+  auto index = indices.begin();
   for (std::size_t row = 0; row < words.size(); ++row, ++rows_) {
+    if (words[row].empty()) {
+      blank_words_.add(kWholeFile);
+      continue;
+    }
     const char* vector = values + row * row_bytes_;
     if (!finite && !all_finite({vector, row_bytes_}, type_)) {
       fail_at(file_, kWholeFile,
               "row {} (counting from 0), the vector of {}, holds NaN or infinity; mend or drop it",
               rows_, excerpt(words[row]));
     }
-    if (indices[row] == known + kept) {
+    if (*index++ == known + kept) {
       if (kept != row) std::memcpy(values + kept * row_bytes_, vector, row_bytes_);
       ++kept;
-    } else if (first_repeat_.empty()) {
+    } else if (repeats_++ == 0) {
       first_repeat_ = excerpt(words[row]);
     }
   }
@@ -98,7 +111,8 @@ void VectorCollector::add(std::span<const std::string_view> words) {
     wait_for_append();
     filling_.swap(appending_);
     const bool alone = resolve_threads(execution_.threads) == 1;
-    append_ = std::async(alone ? std::launch::deferred : std::launch::async,
+    // Given both ways, it defers the work if no thread can be started.
+    append_ = std::async(alone ? std::launch::deferred : std::launch::async | std::launch::deferred,
                          [this, fresh] { append(fresh); });
     return;
   }
@@ -134,11 +148,13 @@ WordVectors VectorCollector::finish() {
     report_progress(execution_, "normalising", result_.vectors.size(), result_.words.size());
     append(slabs_.front());
   }
-  if (rows_ > result_.words.size()) {
+  blank_words_.report(file_, execution_);
+  if (result_.words.empty()) fail_as_without_vectors(file_);
+  if (repeats_ > 0) {
     warn(execution_,
          message_at(file_, kWholeFile,
                     "kept the first vector of each repeated word, such as {}, and dropped {}",
-                    first_repeat_, rows_ - result_.words.size()));
+                    first_repeat_, repeats_));
   }
   return std::move(result_);
 }

@@ -15,6 +15,7 @@
 #include "support/large_vector.hpp"
 #include "vectors/normalise.hpp"
 #include "vocabulary/word_index.hpp"
+#include "io/messages.hpp"
 
 namespace divgroup {
 
@@ -30,6 +31,8 @@ struct Shape {
 /// takes at least `value_bytes`.
 void check_shape(const InputFile& file, const Shape& shape, std::size_t value_bytes);
 
+[[noreturn]] void fail_as_without_vectors(const InputFile& file);
+
 /// Gathers the rows of a vectors file as they are read, in little more memory than the result.
 class VectorCollector {
  public:
@@ -40,7 +43,7 @@ class VectorCollector {
   /// Room for the values of the next rows, end to end. It is aligned for any number type.
   char* room(std::size_t rows);
 
-  /// Adds a row for each word from the room(). They are normalised while the caller reads on.
+  /// Adds a row for each word that is not empty from the room(). They are normalised while the caller reads on.
   void add(std::span<const std::string_view> words);
 
   /// The rows added so far, repeated words included.
@@ -59,7 +62,9 @@ class VectorCollector {
   WordVectors result_;
   WordIndex index_;
   std::uint64_t rows_ = 0;
+  std::uint64_t repeats_ = 0;
   std::string first_repeat_;
+  BlankWords blank_words_;
 
   /// Growing the result would hold two copies of it at once. So, unless the file's size vouches for
   /// its header, rows wait here until their number is known.

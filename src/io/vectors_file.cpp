@@ -8,6 +8,8 @@
 #include "io/signatures.hpp"
 #include "io/text.hpp"
 #include "io/vector_formats.hpp"
+#include "io/vector_row.hpp"
+#include "support/options.hpp"
 
 namespace divgroup {
 namespace {
@@ -39,7 +41,7 @@ std::optional<Shape> parse_header(std::string_view line) {
 /// Text and binary share their header. Floats do not spell numbers, and are seldom all printable.
 bool is_binary(std::string_view body, const Shape& header) {
   const std::size_t dimensions = std::min(header.dimensions, limits::kDimensions);
-  if (count_trailing_numbers(first_line(body)) >= std::min<std::size_t>(dimensions, 2))
+  if (count_trailing_numbers(first_line(body), ' ') >= std::min<std::size_t>(dimensions, 2))
     return false;
   body = trim_front(body);
   const std::string_view vector =
@@ -53,9 +55,7 @@ bool is_word_list(std::string_view line) {
   return line == "<unk>\t0" || line == "<pad>\t0" || line == "</s>: 0";
 }
 
-}  // namespace
-
-WordVectors parse_vectors(InputFile& file, InputFile* words, VectorsFormat format,
+WordVectors parse_any_format(InputFile& file, InputFile* words, VectorsFormat format,
                           const Execution& execution) {
   using enum VectorsFormat;
   if (format == kNpy || (format == kAuto && file.peek(kNpySignature.size()) == kNpySignature)) {
@@ -64,10 +64,6 @@ WordVectors parse_vectors(InputFile& file, InputFile* words, VectorsFormat forma
 
   // The zero bytes of binary floats could pass for UTF-16, which a readable header rules out.
   if (!parse_header(first_line(file.peek(kHeaderBytes)))) begin_text(file);
-  if (words != nullptr) {
-    fail_at(file, kWholeFile,
-            "it is not a .npy file, so it names its own words; leave out --words");
-  }
   const std::string_view head = file.peek(kLineBytes);
   if (format == kAuto && is_word_list(first_line(head))) {
     fail_at(
@@ -78,16 +74,32 @@ WordVectors parse_vectors(InputFile& file, InputFile* words, VectorsFormat forma
   const std::optional<Shape> header =
       format == kGlove ? std::nullopt : parse_header(first_line(head));
   if (!header && (format == kWord2vec || format == kBinary)) {
-    fail_at(file, 1,
-            "{} is not a `rows dimensions` header; for text without one, give "
-            "`--vectors-format glove`",
-            excerpt(first_line(head)));
+    fail_at(file, 1, "{} is not a `rows dimensions` header; for text without one, give {}",
+            excerpt(first_line(head)), option::kVectorsFormat.choosing("VectorsFormat", "glove"));
   }
   if (format == kBinary ||
       (format == kAuto && header && is_binary(after_first_line(head), *header))) {
+    if (words != nullptr) fail_as_named(file);
     return read_binary_vectors(file, *header, execution);
   }
-  return read_text_vectors(file, header, execution);
+  return read_text_vectors(file, header, format == kAuto, words, execution);
+}
+
+}  // namespace
+
+void fail_as_named(const InputFile& file) {
+  fail_at(file, kWholeFile, "it names its own words; leave out {}", option::kWords.name());
+}
+
+WordVectors parse_vectors(InputFile& file, InputFile* words, VectorsFormat format,
+                          const Execution& execution) {
+  WordVectors table = parse_any_format(file, words, format, execution);
+  if (table.vectors.dimensions() == 1) {
+    warn(execution, message_at(file, kWholeFile,
+                               "its vectors have one dimension; if they are counts, read them with {}",
+                               in_terms("read_counts()", "--counts", "Vocabulary.load")));
+  }
+  return table;
 }
 
 WordVectors read_vectors(const std::filesystem::path& path, const VectorsFileOptions& options,

@@ -25,4 +25,6 @@ inline bool is_number(std::string_view text) {
   return parse_whole_number(text).kind != WholeNumber::Kind::kNotNumber;
 }
 
+inline bool is_minus_one(std::string_view text) { return text == "-1" || text == "-1.0"; }
+
 }  // namespace divgroup

@@ -1,10 +1,11 @@
+#include "metrics/corpus_metrics.hpp"
+
 #include <array>
 #include <span>
 #include <vector>
 
 #include "corpus/corpus_reader.hpp"
 #include "corpus/tokens.hpp"
-#include "divgroup/evaluate.hpp"
 #include "support/progress.hpp"
 #include "support/thread_team.hpp"
 #include "vocabulary/sort_vocabulary.hpp"
@@ -56,9 +57,9 @@ class DistinctRuns {
 
 }  // namespace
 
-CorpusEvaluation evaluate_corpus(const Grouping& grouping,
-                                 const std::vector<std::filesystem::path>& corpora,
-                                 const Execution& execution) {
+CorpusEvaluation evaluate_text(const Grouping& grouping,
+                               const std::vector<std::filesystem::path>& corpora,
+                               const LineSource& lines, const Execution& execution) {
   const WordIndex in_grouping(grouping.words());
   const auto unknown = static_cast<std::uint32_t>(grouping.groups());
   WordList words;
@@ -86,8 +87,7 @@ CorpusEvaluation evaluate_corpus(const Grouping& grouping,
   CorpusReader reader(corpora);
   ThreadTeam team(execution.threads);
   Tokens tokens;
-  for (std::string chunk; reader.next(chunk);) {
-    report_progress(execution, "evaluating", reader.bytes_read(), reader.bytes());
+  const auto add_chunk = [&](std::string_view chunk) {
     tokens.split(chunk);
     ids = {};
     tokens.walk([&](std::size_t i) { add_word(tokens[i]); },
@@ -95,12 +95,29 @@ CorpusEvaluation evaluate_corpus(const Grouping& grouping,
                   for (auto& sequence : ids) sequence.push_back(kLineEnd);
                 });
     team.run(runs.size(), [&](std::size_t i, unsigned) { runs[i].add(ids[i % 2]); });
+  };
+  std::string text;
+  while (reader.next(text)) {
+    report_progress(execution, "evaluating", reader.bytes_read(), reader.bytes());
+    reader.pass_warnings(execution);
+    add_chunk(text);
+  }
+  for (std::uint64_t bytes = 0; lines && lines(text); bytes += text.size()) {
+    report_progress(execution, "evaluating", bytes, 0);
+    if (!text.ends_with('\n')) text += '\n';
+    for (std::string_view rest = text; !rest.empty();) add_chunk(take_chunk(rest));
   }
   result.trigrams = {runs[0].count(), runs[1].count()};
   result.bigrams = {runs[2].count(), runs[3].count()};
   result.sentences = {runs[4].count(), runs[5].count()};
   result.vocabulary = sort_vocabulary(std::array{CountedWords{&words, counts}}, team);
   return result;
+}
+
+CorpusEvaluation evaluate_corpus(const Grouping& grouping,
+                                 const std::vector<std::filesystem::path>& corpora,
+                                 const Execution& execution) {
+  return evaluate_text(grouping, corpora, {}, execution);
 }
 
 }  // namespace divgroup

@@ -100,6 +100,7 @@ SelectSummary select_lines(const Selector& selector, const std::filesystem::path
                            OutputFile& file, const SelectOptions& options,
                            const Execution& execution) {
   check_select_options(options);
+  file.check_spares(path);
   InputFile input(path);
   begin_text(input);
   LineReader reader(input, "selecting", execution);
@@ -111,7 +112,7 @@ SelectSummary select_lines(const Selector& selector, const std::filesystem::path
       try {
         results[index] = selection::select_line(selector, lines[index].text, options);
       } catch (const InputError& error) {
-        fail_at(input, lines[index].number, "{}", error.what());
+        fail_at(input, lines[index].number, "{}", error.draft());
       }
     });
     std::string text;

@@ -12,6 +12,7 @@
 #include "selection/similarity.hpp"
 #include "selection/ssr.hpp"
 #include "vocabulary/word_index.hpp"
+#include "support/options.hpp"
 
 namespace divgroup::selection {
 namespace {
@@ -172,7 +173,7 @@ Selector::Selector(Vectors vectors) : Selector(WordVectors{{}, std::move(vectors
 
 Selector::Selector(WordVectors table) {
   if (table.words.is_numerals()) {
-    throw InputError("selection finds vectors by word; name the matrix's rows with --words FILE");
+    throw InputError("selection finds vectors by word; name the matrix's rows with " + option::kWords.name());
   }
   if (!table.words.empty() && table.words.size() != table.vectors.size()) {
     throw InputError(
@@ -180,6 +181,8 @@ Selector::Selector(WordVectors table) {
   }
   state_ = std::make_shared<const State>(std::move(table));
 }
+
+const WordVectors& Selector::table() const { return state_->table; }
 
 Selection Selector::select(std::string_view source, std::span<const std::string> candidates,
                            const SelectOptions& options) const {
@@ -199,21 +202,23 @@ Selection Selector::select(std::span<const std::uint32_t> source,
 }
 
 void check_select_options(const SelectOptions& options) {
-  const auto require = [](bool holds, std::string_view name, double value, std::string_view range) {
-    if (!holds) throw InputError(fmt::format("{} must be {}, not {}", name, range, value));
+  const auto require = [](bool holds, const Option& option, double value, std::string_view range) {
+    if (!holds) throw OptionError(fmt::format("{} must be {}, not {}", option.name(), range, value));
   };
   const DipsOptions& dips = options.dips;
-  require(options.k > 0, "k", 0, "at least 1");
-  require(options.sigma >= 1e-6 && options.sigma <= 1e6, "sigma", options.sigma,
+  require(options.k > 0, option::kK, 0, "at least 1");
+  require(options.sigma >= 1e-6 && options.sigma <= 1e6, option::kSigma, options.sigma,
           "from 1e-6 to 1e6");
-  require(dips.lambda >= 0 && dips.lambda <= 1, "lambda", dips.lambda, "from 0 to 1");
-  require(dips.alpha > 1 && dips.alpha <= 1e6, "alpha", dips.alpha, "over 1 and at most 1e6");
-  require(dips.beta >= 1e-6 && dips.beta < 1, "beta", dips.beta, "at least 1e-6 and under 1");
-  for (const double weight : {dips.l1, dips.l2, dips.d1, dips.d2}) {
-    require(weight >= 0 && weight <= 1e6, "a weight", weight, "from 0 to 1e6");
+  require(dips.lambda >= 0 && dips.lambda <= 1, option::kLambda, dips.lambda, "from 0 to 1");
+  require(dips.alpha > 1 && dips.alpha <= 1e6, option::kAlpha, dips.alpha, "over 1 and at most 1e6");
+  require(dips.beta >= 1e-6 && dips.beta < 1, option::kBeta, dips.beta, "at least 1e-6 and under 1");
+  for (const auto& [name, weight] : {std::pair(option::kL1, dips.l1), std::pair(option::kL2, dips.l2),
+                                     std::pair(option::kD1, dips.d1), std::pair(option::kD2, dips.d2)}) {
+    require(weight >= 0 && weight <= 1e6, name, weight, "from 0 to 1e6");
   }
   if (options.sample && options.method != SelectMethod::kDpp) {
-    throw InputError("only the method dpp can sample");
+    throw OptionError(fmt::format("{} goes with {}", option::kSample.name(),
+                                  option::kMethod.choosing("SelectMethod", "dpp")));
   }
 }
 

@@ -10,6 +10,7 @@
 
 #include "divgroup/error.hpp"
 #include "vocabulary/word_index.hpp"
+#include "support/options.hpp"
 
 namespace divgroup {
 namespace {
@@ -33,7 +34,7 @@ std::string spell(std::string_view word) {
   }
   std::string letters(1, kEdge);
   for (const char byte : word) {
-    if ((byte & 0xc0) == 0x80) continue;
+    if ((byte & 0xc0) == 0x80) continue;  // not the first byte of its character
     letters += byte >= 'a' && byte <= 'z' ? static_cast<char>(byte - 'a' + 'A') : byte;
   }
   return letters + kEdge;
@@ -132,9 +133,8 @@ std::vector<std::uint32_t> metaphone_sizes(const WordList& words) {
   if (2 * without_code > words.size()) {
     throw InputError(
         fmt::format("{} of the {} words have no Metaphone code, which needs Latin letters, so it "
-                    "cannot set the "
-                    "number of groups; give that number with --groups",
-                    without_code, words.size()));
+                    "cannot set the number of groups; give that number with {}",
+                    without_code, words.size(), option::kGroups.name()));
   }
   return sizes;
 }

@@ -9,6 +9,7 @@
 #include "divgroup/grouping.hpp"
 #include "divgroup/limits.hpp"
 #include "vocabulary/check_limits.hpp"
+#include "support/options.hpp"
 
 namespace divgroup {
 
@@ -17,7 +18,7 @@ void check_group_count(std::size_t words, std::size_t groups) {
   if (groups == 0 || groups > words) {
     throw InputError(fmt::format(
         "cannot split {} words into {} groups; {}", words, groups,
-        words == 0 ? "the input has no words" : fmt::format("ask for 1 to {} groups", words)));
+        words == 0 ? "the input has no words" : fmt::format("ask for 1 to {} groups with {}", words, option::kGroups.name())));
   }
 }
 

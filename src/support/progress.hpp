@@ -21,8 +21,8 @@ inline auto progress_of(const Execution& execution, std::string_view stage) {
   };
 }
 
-inline void warn(const Execution& execution, std::string_view message) {
-  if (execution.on_warning) execution.on_warning(message);
+inline void warn(const Execution& execution, std::string_view draft) {
+  if (execution.on_warning) execution.on_warning(detail::spell(draft, execution.terms));
 }
 
 }  // namespace divgroup

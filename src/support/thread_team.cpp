@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <utility>
+#include <system_error>
 
 namespace divgroup {
 namespace {
@@ -33,10 +34,7 @@ void ThreadTeam::run(std::size_t tasks, const std::function<void(std::size_t, un
     for (std::size_t index = 0; index < tasks; ++index) task(index, 0);
     return;
   }
-  while (workers_.size() + 1 < std::min<std::size_t>(size_, tasks)) {
-    workers_.emplace_back(&ThreadTeam::serve, this, static_cast<unsigned>(workers_.size() + 1),
-                          step_.load());
-  }
+  start_workers(std::min<std::size_t>(size_, tasks) - 1);
   task_ = &task;
   tasks_ = tasks;
   next_task_ = 0;
@@ -53,6 +51,18 @@ void ThreadTeam::run(std::size_t tasks, const std::function<void(std::size_t, un
     if (failure.error && (!first.error || failure.index < first.index)) first = std::move(failure);
   }
   if (first.error) std::rethrow_exception(first.error);
+}
+
+// No result depends on the number of threads, so the team makes do with those that it is given.
+void ThreadTeam::start_workers(std::size_t workers) {
+  try {
+    while (workers_.size() < workers && !refused_) {
+      workers_.emplace_back(&ThreadTeam::serve, this, static_cast<unsigned>(workers_.size() + 1),
+                            step_.load());
+    }
+  } catch (const std::system_error&) {
+    refused_ = true;
+  }
 }
 
 void ThreadTeam::serve(unsigned thread, std::uint32_t step) {

@@ -20,7 +20,8 @@ unsigned resolve_threads(unsigned requested);
 /// call, so a process may fork afterwards, and there is no runtime to clash with PyTorch's.
 class ThreadTeam {
  public:
-  /// 0 takes every available core. Workers start when there is first work for them.
+  /// 0 takes every available core. Workers start when there is first work for them, if the
+  /// system lets them, so a task must never wait for one that has not begun.
   explicit ThreadTeam(unsigned threads);
   ThreadTeam(const ThreadTeam&) = delete;
   ThreadTeam& operator=(const ThreadTeam&) = delete;
@@ -49,12 +50,14 @@ class ThreadTeam {
 
   static constexpr std::uint32_t kClosed = 1U << 31;
 
+  void start_workers(std::size_t workers);
   void serve(unsigned thread, std::uint32_t step);
   void take_tasks(unsigned thread);
   void await(std::condition_variable& change, const std::function<bool()>& ready);
   void announce(std::condition_variable& change);
 
   unsigned size_;
+  bool refused_ = false;  // the system would not start another thread
   const std::function<void(std::size_t, unsigned)>* task_ = nullptr;
   std::size_t tasks_ = 0;
   std::vector<Failure> failures_;  // one for each thread

@@ -196,22 +196,30 @@ Vectors Vectors::select(std::span<const std::uint32_t> rows) const {
   return selected;
 }
 
-void check_join(const WordList& words, const WordList& table_words) {
-  if (!table_words.is_numerals()) return;
-  std::size_t numbers = 0;
-  for (std::size_t word = 0; word < words.size(); ++word) {
-    numbers += words[word].find_first_not_of("0123456789") == std::string_view::npos ? 1 : 0;
-  }
-  if (2 * numbers < words.size()) {
-    throw InputError(
-        "the matrix's rows have only their numbers for words, and most of these words are not "
-        "token ids; name its rows with --words FILE");
-  }
-}
+std::size_t Vectors::count_missing() const { return std::ranges::count(lengths_, 0.0); }
 
-Vectors vectors_for(const WordList& words, const WordVectors& table) {
-  check_join(words, table.words);
-  return table.vectors.select(table.words.find_all(words));
+Vectors Vectors::restore(std::size_t dimensions, std::span<const std::int32_t> directions,
+                         std::span<const double> lengths) {
+  Vectors vectors(dimensions);
+  if (directions.size() != lengths.size() * dimensions) {
+    throw InputError(fmt::format("Vectors: {} values do not make {} rows of {}", directions.size(),
+                                 lengths.size(), dimensions));
+  }
+  vectors.reserve(lengths.size());
+  vectors.directions_.assign(lengths.size() * vectors.stride(), 0);
+  vectors.lengths_.assign(lengths.begin(), lengths.end());
+  // Rounding moves each value by half a unit at most. The back ends' bounds rest on that.
+  const double slack = std::sqrt(static_cast<double>(dimensions)) / 2 + 0.01;
+  for (std::size_t row = 0; row < lengths.size(); ++row) {
+    const auto direction = directions.subspan(row * dimensions, dimensions);
+    double squares = 0;
+    for (const double value : direction) squares += value * value;
+    const bool sound = lengths[row] > 0 ? std::abs(std::sqrt(squares) - (1 << kFractionBits)) <= slack
+                                        : lengths[row] == 0 && squares == 0;
+    if (!sound) throw InputError(fmt::format("Vectors: row {} is damaged", row));
+    std::ranges::copy(direction, &vectors.directions_[row * vectors.stride()]);
+  }
+  return vectors;
 }
 
 }  // namespace divgroup

@@ -19,6 +19,21 @@ Vocabulary::Vocabulary(WordList words, std::vector<std::uint64_t> counts)
   }
 }
 
+Vocabulary Vocabulary::once_each(WordList words) {
+  std::vector<std::uint64_t> counts(words.size(), 1);
+  return {std::move(words), std::move(counts)};
+}
+
+bool look_like_ids(std::span<const std::uint64_t> counts) {
+  // Real counts can run from 1 by chance in a short list. Added tokens leave gaps in a long one.
+  std::vector<bool> seen(counts.size() < 10 ? counts.size() : counts.size() * 5 / 4);
+  for (const std::uint64_t count : counts) {
+    if (count >= seen.size() || seen[count]) return false;
+    seen[count] = true;
+  }
+  return counts.size() >= 3;
+}
+
 Vocabulary prune(Vocabulary vocabulary, const PruneOptions& options) {
   if (options.min_count == 0 && options.max_words >= vocabulary.size()) return vocabulary;
   std::vector<std::uint32_t> kept = indices_by_falling_count(vocabulary.counts());

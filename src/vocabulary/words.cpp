@@ -5,6 +5,7 @@
 #include "divgroup/error.hpp"
 #include "vocabulary/check_limits.hpp"
 #include "vocabulary/word_index.hpp"
+#include "io/text.hpp"
 
 namespace divgroup {
 
@@ -39,6 +40,13 @@ std::vector<std::uint32_t> WordList::find_all(const WordList& words) const {
   std::vector<std::uint32_t> found(words.size());
   for (std::size_t i = 0; i < words.size(); ++i) found[i] = index.find(*this, words[i]);
   return found;
+}
+
+std::uint32_t WordList::index_of(std::string_view word, std::string_view option) const {
+  for (std::uint32_t index = 0; index < size(); ++index) {
+    if ((*this)[index] == word) return index;
+  }
+  throw InputError(fmt::format("{} {}: it is not among the {} words", option, excerpt(word), size()));
 }
 
 }  // namespace divgroup

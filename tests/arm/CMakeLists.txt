@@ -11,7 +11,7 @@ add_executable(arm_tests
   ${cpu_sources}
   ${root}/src/backend/cpu/simd/kernels.cpp
   ${root}/src/backend/reference/reference_backend.cpp
-  ${root}/src/distance/space.cpp
+  ${root}/src/backend/space.cpp
   ${root}/src/entropy/partners.cpp
   ${root}/src/support/sort_by_count.cpp
   ${root}/src/support/thread_team.cpp

@@ -68,7 +68,8 @@ TEST(Entropy, LiesBetweenTheGreedyPassAndTheBestWhichTheBoundCovers) {
     EXPECT_GE(result.entropy_bits + 1e-13,
               plain_entropy(counts, plain_greedy(counts, groups), groups));
     EXPECT_LE(result.entropy_bits, best + 1e-13);
-    EXPECT_GE(result.bound_bits + 1e-13, best);
+    EXPECT_GE(entropy_bound_bits(counts, groups) + 1e-13, best);
+    EXPECT_NEAR(result.bound_bits, entropy_bound_bits(counts, groups), 1e-13);
   }
 }
 
@@ -116,6 +117,26 @@ TEST(Entropy, TheBoundGivesHeavyWordsAGroupAloneAndSpreadsWholeTokens) {
   const CountList counts = {100, 3, 1, 1, 1, 1};  // at best 100, 4 and 3
   EXPECT_NEAR(entropy_bound_bits(counts, 3),
               static_cast<double>(plain_entropy({100, 4, 3}, {0, 1, 2}, 3)), 1e-15);
+}
+
+// Cutting all but the heavy words into single tokens can only raise the best entropy, and then the
+// greedy pass is optimal. So the bound is the least entropy that such a cut allows.
+TEST(Entropy, TheBoundIsTheEntropyOfHeavyWordsAndSingleTokens) {
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    Random random(seed);
+    CountList counts(2 + random.below(20));
+    for (std::uint64_t& count : counts) count = random.below(1 + (1U << random.below(8)));
+    std::ranges::sort(counts, std::greater<>());
+    const std::size_t groups = 1 + random.below(counts.size());
+    long double least = 100;
+    for (std::size_t whole = 0; whole <= groups; ++whole) {
+      CountList cut(counts.begin(), counts.begin() + static_cast<std::ptrdiff_t>(whole));
+      for (const std::uint64_t count : std::span(counts).subspan(whole)) cut.resize(cut.size() + count, 1);
+      cut.resize(cut.size() + groups, 0);
+      least = std::min(least, plain_entropy(cut, plain_greedy(cut, groups), groups));
+    }
+    EXPECT_NEAR(entropy_bound_bits(counts, groups), static_cast<double>(least), 1e-13) << seed;
+  }
 }
 
 TEST(Entropy, KeepsAnInitialGroupingThatNothingImproves) {

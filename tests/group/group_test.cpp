@@ -9,15 +9,14 @@
 #include "tests/support/generators.hpp"
 #include "tests/support/refusal.hpp"
 #include "tests/support/words.hpp"
+#include "divgroup/names.hpp"
+#include "divgroup/evaluate.hpp"
 
 namespace divgroup::test {
 namespace {
 
 using testing::ElementsAre;
 using Ids = std::vector<std::uint32_t>;
-
-constexpr Method kMethods[] = {Method::kEntropy, Method::kDistance, Method::kRandom,
-                               Method::kPoisson, Method::kGaussian, Method::kDiverse};
 
 class Group : public testing::Test {
  protected:
@@ -34,7 +33,7 @@ class Group : public testing::Test {
 };
 
 TEST_F(Group, TakesTheGroupsAndSizesFromMetaphoneByDefault) {
-  for (const Method method : kMethods) EXPECT_EQ(run({.method = method}).groups, 5);
+  for (const auto& [name, method] : named_choices<Method>()) EXPECT_EQ(run({.method = method}).groups, 5);
   for (const Method method : {Method::kRandom, Method::kDistance}) {
     EXPECT_THAT(sizes_of(run({.method = method}).group_of, 5), ElementsAre(4, 1, 3, 2, 2));
     EXPECT_THAT(sizes_of(run({.method = method, .groups = 5}).group_of, 5),
@@ -45,7 +44,7 @@ TEST_F(Group, TakesTheGroupsAndSizesFromMetaphoneByDefault) {
 // A seed must give these ids on every platform and in every release.
 TEST_F(Group, FixedSeedsGiveTheRecordedGroups) {
   std::vector<std::string> results;
-  for (const Method method : kMethods) {
+  for (const auto& [name, method] : named_choices<Method>()) {
     std::string& digits = results.emplace_back();
     for (const std::uint64_t seed : {0, 2021}) {
       for (const std::uint32_t id : run({.method = method, .seed = seed}).group_of)
@@ -60,7 +59,7 @@ TEST_F(Group, FixedSeedsGiveTheRecordedGroups) {
 
 TEST_F(Group, PinnedWordsGetTheFirstGroupsToThemselves) {
   const Ids pinned = {11, 4};
-  for (const Method method : kMethods) {
+  for (const auto& [name, method] : named_choices<Method>()) {
     const GroupResult result = run({.method = method, .groups = 5, .pinned = pinned});
     EXPECT_EQ(result.group_of[11], 0);
     EXPECT_EQ(result.group_of[4], 1);
@@ -89,7 +88,7 @@ TEST_F(Group, RefusesWhatDoesNotFit) {
   EXPECT_REFUSED(run({.groups = 2, .pinned = Ids{0, 1}}), "2 pinned words need more than 2 groups");
   EXPECT_REFUSED(run({.pinned = Ids{3, 3}}), "pinned twice");
   EXPECT_REFUSED(run({.pinned = Ids{12}}), "only 12 words");
-  for (const Method method : kMethods)
+  for (const auto& [name, method] : named_choices<Method>())
     EXPECT_REFUSED(run({.method = method, .groups = 13}), "12 words into 13 groups");
 }
 
@@ -98,10 +97,39 @@ TEST_F(Group, OnlyTheDistanceMethodTakesAMetric) {
       run({.method = Method::kDistance, .groups = 4, .metric = Metric::kEuclidean}).group_of;
   EXPECT_EQ(euclidean, group_by_distance(vectors, {.groups = 4, .metric = Metric::kEuclidean}));
   EXPECT_NE(euclidean, run({.method = Method::kDistance, .groups = 4}).group_of);
-  for (const Method method : kMethods) {
+  for (const auto& [name, method] : named_choices<Method>()) {
     if (method == Method::kDistance) continue;
     EXPECT_REFUSED(run({.method = method, .metric = Metric::kEuclidean}),
                    "only the distance method");
+  }
+}
+
+TEST_F(Group, AMethodWithoutAnEntryIsRefused) {
+  const auto next = static_cast<Method>(named_choices<Method>().size());
+  EXPECT_REFUSED(run({.method = next, .groups = 3}), "no method");
+}
+
+TEST_F(Group, ReturnsTheScansAndTheDistanceThatWereMeasured) {
+  const Ids start(counts.size(), 0);
+  const std::size_t scans = group_by_entropy(counts, {.groups = 3, .initial = start}).scans;
+  ASSERT_GT(scans, 0U);
+  EXPECT_EQ(run({.groups = 3, .initial = start}).scans, scans);
+  EXPECT_EQ(run({.method = Method::kDiverse, .groups = 3, .initial = start}).scans, scans);
+  for (const auto& [name, method] : named_choices<Method>()) {
+    const GroupResult result = run({.method = method, .groups = 4, .pinned = Ids{1}});
+    EXPECT_EQ(result.mean_intra_distance, mean_intra_distance(vectors, result.group_of, 4)) << name;
+  }
+  EXPECT_EQ(group({counts}, {.groups = 3}).mean_intra_distance, std::nullopt);
+}
+
+TEST_F(Group, AnErrorNamesAnOptionInEachCallersTerms) {
+  try {
+    check_group_options({.entropy_slack = 1}, false, false);
+    FAIL();
+  } catch (const OptionError& error) {
+    EXPECT_STREQ(error.what(), "`entropy_slack` goes with `.method = Method::kDiverse`, not with entropy");
+    EXPECT_EQ(error.message(Terms::kFlags), "--entropy-slack goes with `--method diverse`, not with entropy");
+    EXPECT_EQ(error.message(Terms::kKeywords), "`entropy_slack` goes with `method=\"diverse\"`, not with entropy");
   }
 }
 

@@ -18,6 +18,10 @@ class CountsFile : public ReadingTest {
     return read_counts(folder.write("counts", text), {.format = format}, execution);
   }
 
+  Vocabulary read_columns(std::string_view text, const std::string& columns) {
+    return read_counts(folder.write("counts", text), {.columns = columns}, execution);
+  }
+
   std::string refusal(std::string_view text, TableFormat format = kAuto) {
     return error_of([&] { read(text, format); });
   }
@@ -39,6 +43,7 @@ TEST_F(CountsFile, EveryFormGivesTheSameVocabulary) {
            "   1200 the\n     35 ,\n      7 2024\n      0 :\n",
            "1200\tthe\n35\t,\n7\t2024\n0\t:\n",
            "1200,the\n35,\",\"\n7,2024\n0,:\n",
+           "1200: the\n35: ,\n7: 2024\n0: :\n",
            "the 1200 #fairseq:overwrite\n, 35\n2024 7\n: 0\n",
            "the\t1.2e+03\n,\t35.0\n2024\t7,00\n:\t0.0\n",
            "the\t1\u00a0200\n,\t+35\n2024\t7\n:\t0\n",
@@ -66,6 +71,19 @@ TEST_F(CountsFile, SkipsTitlesAndHeadersAndSaysSo) {
            ",0\nthe,1200\n\",\",35\n2024,7\n:,0\n",
            ",word,count\n0,the,1200\n1,\",\",35\n2,2024,7\n3,:,0\n",
            "count,word\n1200,the\n35,\",\"\n7,2024\n0,:\n",
+           "0,1\nthe,1200\n\",\",35\n2024,7\n:,0\n",
+           ",0,1\n0,the,1200\n1,\",\",35\n2,2024,7\n3,:,0\n",
+           "_c0,_c1\nthe,1200\n\",\",35\n2024,7\n:,0\n",
+           "\"\",\"x\"\n\"the\",1200\n\",\",35\n\"2024\",7\n\":\",0\n",
+           "\"\",\"n\",\"word\"\n\"1\",1200,\"the\"\n\"2\",35,\",\"\n\"3\",7,\"2024\"\n\"4\",0,\":\"\n",
+           "\"word\" \"n\"\n\"1\" \"the\" 1200\n\"2\" \",\" 35\n\"3\" \"2024\" 7\n\"4\" \":\" 0\n",
+           "doc_count\tcount\tpos\tword\n1\t1200\tD\tthe\n5\t35\t\t,\n2\t7\tN\t2024\n0\t0\tP\t:\n",
+           "token_id;token;frequency\n9;the;1200\n4;,;35\n6;2024;7\n8;:;0\n",
+           "#Types: 4\n1\t1200\tthe\t\n2\t35\t,\t\n3\t7\t2024\t\n4\t0\t:\t\n",
+           "word,count\nthe,1200\n\",\",35\nword,count\n2024,7\n:,0\n",
+           "\t3\nthe\t1200\n,\t35\n2024\t7\n:\t0\n",
+           "  3\nthe 1200\n, 35\n2024 7\n: 0\n",
+           ",3\nthe,1200\n\",\",35\n\" \",9\n2024,7\n:,0\n",
            "      3 \n   1200 the\n     35 ,\n      7 2024\n      0 :\n",
        }) {
     SCOPED_TRACE(text);
@@ -76,7 +94,7 @@ TEST_F(CountsFile, SkipsTitlesAndHeadersAndSaysSo) {
 
 TEST_F(CountsFile, NamesAMalformedLineEvenIfItIsTheFirst) {
   for (const std::string line :
-       {"the", "the\t", "\t12", "the\tmany", "the\t12x", "the\tn/a", "word\tNaN", "the\tinf",
+       {"the", "the\t", "12\t", "the\tmany", "the\t12x", "the\tn/a", "word\tNaN", "the\tinf",
         "the\t#VALUE!", "the\t-1", "the\t1.5", "the\t12,34", "a\tb\t12"}) {
     SCOPED_TRACE(line);
     EXPECT_THAT(refusal(line + "\nof\t5\nand\t4\n"), mentions("counts, line 1: "));
@@ -89,6 +107,69 @@ TEST_F(CountsFile, CountsLinesAcrossBlocks) {
   for (int word = 0; word < 60'000; ++word) text += fmt::format("{:080}\t{}\r\n", word, word % 7);
   EXPECT_EQ(read(text).size(), 60'000);
   EXPECT_THAT(refusal(text + "last\n"), mentions("line 60001: "));
+}
+
+TEST_F(CountsFile, AHeadersNamesChooseBetweenTwoColumnsOfNumbers) {
+  const Vocabulary ids(word_list({"17", "3"}), {900, 80});
+  for (const char* text : {"count,token_id\n900,17\n80,3\n", "token_id,count\n17,900\n3,80\n",
+                           "freq id\n900 17\n80 3\n", "n\ttoken\n900\t17\n80\t3\n"}) {
+    EXPECT_EQ(read(text), ids) << text;
+  }
+  EXPECT_EQ(read("0,1\n17,900\n").words(), word_list({"0", "17"}));
+  EXPECT_EQ(read("0\t1\na\t900\n").words(), word_list({"0", "a"}));
+}
+
+TEST_F(CountsFile, ColumnsAreChosenByNumberOrName) {
+  const Vocabulary two(word_list({"a", "b c"}), {50, 7});
+  EXPECT_EQ(read_columns("101\ta\t50\n102\tb c\t7\n", "2,3"), two);
+  EXPECT_EQ(read_columns("a\t1990\t20\t1\nb c\t1990\t7\t1\na\t1991\t30\t2\n", "1,3"), two);
+  EXPECT_EQ(read_columns("a 50 n\n\"b c\" 7 \"v\"\n", "1,2").counts()[1], 7U);
+  EXPECT_EQ(read_columns("x,Anz,y\na,50,1\nb c,7,2\n", "x,Anz"), two);
+  EXPECT_EQ(read_columns("x,Anz,y\na,50,1\nb c,7,2\n", "1,2"), two);
+  EXPECT_EQ(read_columns("5 10\n3 20\n", "2,1"), Vocabulary(word_list({"10", "20"}), {5, 3}));
+  for (const char* columns : {"1,4", "0,1", "x,z"}) {
+    EXPECT_THAT(error_of([&] { read_columns("x,n,y\na,50,1\nb,7,2\n", columns); }),
+                mentions("line 1", "x,n,y", "does not name", "`--columns 1,2`"));
+  }
+  for (const char* columns : {"1", "1,1", "1,2,3"}) {
+    EXPECT_THROW(read_columns("a\t1\n", columns), OptionError);
+  }
+  EXPECT_THAT(error_of([&] { read_columns("a 5 n\nb 4 n\nroute 66 5 n\n", "1,2"); }), mentions("line 3"));
+}
+
+TEST_F(CountsFile, AStrayCellIsAnErrorWhereverItIs) {
+  std::string rows;
+  for (int word = 0; word < 2500; ++word) rows += fmt::format("w{},5\n", word);
+  for (const char* line : {"c,3,5\n", "c,x,5\n"}) {
+    EXPECT_THAT(refusal(rows + line), mentions("line 2501", "more than two columns"));
+    EXPECT_THAT(refusal(line + rows), mentions("line 1", "more than two columns"));
+  }
+  EXPECT_EQ(read("hello,,5\nb,4\n").words(), word_list({"hello,", "b"}));
+  EXPECT_EQ(read("10:30 : 5\nb : 4\n").words(), word_list({"10:30", "b"}));
+}
+
+TEST_F(CountsFile, TheWholeFileSettlesItsQuotes) {
+  EXPECT_EQ(read("\"\\\"\",4\n\",\",3\n\"a\\\\,\",2\nc,9\n").words(), word_list({"\"", ",", "a\\,", "c"}));
+  EXPECT_EQ(read("\"a\",4\nb,3\na,2\n"), Vocabulary(word_list({"a", "b"}), {6, 3}));
+  std::string rows;
+  for (int word = 0; word < 2500; ++word) rows += fmt::format("w{},5\n", word);
+  EXPECT_EQ(read("\"a\",4\n" + rows + "\"b,3\n").words()[0], "\"a\"");
+  EXPECT_THAT(refusal("\",\",4\n" + rows + "\"b,3\n"), mentions("line 2502", "does not close"));
+}
+
+TEST_F(CountsFile, AnEmptyShardIsSkipped) {
+  const Vocabulary sum = add_counts_files(
+      {}, {folder.write("empty", ""), folder.write("rows", "b\t1\na\t2\n"), folder.write("header", "word,count\n")},
+      {}, execution);
+  EXPECT_EQ(sum, Vocabulary(word_list({"b", "a"}), {1, 2}));
+  EXPECT_THAT(warnings, ElementsAre(mentions("empty: skipped"), mentions("header: skipped")));
+}
+
+TEST_F(CountsFile, SharedColumnsSpareAPlainTable) {
+  const auto wide = folder.write("wide", "7\ta\t2\n9\tb\t1\n");
+  const auto plain = folder.write("plain", "b\t5\n");
+  EXPECT_EQ(add_counts_files({}, {wide, plain}, {.columns = "2,3"}), Vocabulary(word_list({"b", "a"}), {6, 2}));
+  EXPECT_THROW(add_counts_files({}, {plain}, {.columns = "2,3"}), InputError);
 }
 
 TEST_F(CountsFile, TwoReadingsNameTheFlagThatSettlesThem) {
@@ -145,6 +226,8 @@ TEST_F(CountsFile, RefusesScoresAndIds) {
 TEST_F(CountsFile, WarnsOfSuspectCounts) {
   EXPECT_EQ(read("a 1\nb 1\nc 1\n").total(), 3);
   EXPECT_THAT(warnings, ElementsAre(mentions("every count is 1", "sizes")));
+  read("a 1\nb 1\nmadeupword0000 0\n");
+  EXPECT_THAT(warnings, ElementsAre(mentions("every count is 1 or 0")));
   read("a\t0\nb\t1\nc\t2\n");
   EXPECT_THAT(warnings, ElementsAre(mentions("like ids")));
   read("a,5\nb,4\nTotal,9\n");
@@ -155,7 +238,7 @@ TEST_F(CountsFile, RefusesAFileWithoutRows) {
   for (const char* text : {"", "\n \n", "\xef\xbb\xbf"}) {
     EXPECT_THAT(refusal(text), mentions("counts: it holds no words"));
   }
-  EXPECT_THAT(refusal("word\tcount\n"), mentions("not a word and a count"));
+  EXPECT_THAT(refusal("word\tcount\n"), mentions("holds no words"));
 }
 
 TEST_F(CountsFile, RefusesAWordOrALinePastTheLimit) {

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "divgroup/files.hpp"
 #include "tests/io/reading.hpp"
 
@@ -47,10 +49,34 @@ TEST_F(GroupingFile, PathsOfBitsThatDifferInLeadingZerosAreDifferentGroups) {
   EXPECT_THAT(read("a\t02\nb\t00\nc\t01\n").group_of(), ElementsAre(2, 0, 1));
 }
 
+TEST_F(GroupingFile, TheWholeFileSettlesWhetherDigitsAreLabels) {
+  std::string text;
+  for (const char* path : {"000", "001", "01", "10", "110", "111", "1111111111111111111111"}) {
+    for (int word = 0; word < 1100; ++word) text += fmt::format("{}w{}\t{}\n", path, word, path);
+  }
+  EXPECT_EQ(read(text).groups(), 7U);
+  EXPECT_THAT(read("a\t7\nb\t007\nc\t2\n").group_of(), ElementsAre(0, 1, 2));
+  EXPECT_THAT(read("a\t100\nb\t07\n").group_of(), ElementsAre(1, 0));
+}
+
+TEST_F(GroupingFile, MinusOneIsALabel) {
+  EXPECT_THAT(read("a,-1\nb,0\nc,-1\nd,-1\ne,1\n").group_of(), ElementsAre(0, 1, 0, 0, 2));
+  EXPECT_THAT(warnings, ElementsAre(mentions("labels")));
+}
+
+TEST_F(GroupingFile, AHeaderOrTheOptionChoosesColumns) {
+  const Grouping expected(word_list({"17", "b"}), {0, 1});
+  EXPECT_EQ(read("label,word\nNOUN,17\nDET,b\n"), expected);
+  EXPECT_EQ(read("id,count,cluster,token\n5,9,0,17\n2,3,1,b\n"), expected);
+  const char* paths = "0\t17\t9\n01\tb\t3\n01\tb\t2\n";
+  EXPECT_THAT(refusal(paths), mentions("line 1", "--columns"));
+  EXPECT_EQ(read_grouping(folder.write("paths", paths), {.columns = "2,1"}), expected);
+}
+
 TEST_F(GroupingFile, AMistakeAmongNumbersIsNoLabel) {
   EXPECT_THAT(refusal("a\t0\nb\t1x\nc\t1\n"), mentions("groups, line 2", "\"1x\""));
   EXPECT_THAT(refusal("a\tNaN\nb\t0\n"), mentions("line 1", "\"NaN\""));
-  EXPECT_THAT(refusal("a\t0\nb\t-1\n"), mentions("line 2", "\"-1\""));
+  EXPECT_THAT(refusal("a\t0\nb\t-2\n"), mentions("line 2", "\"-2\""));
   EXPECT_THAT(refusal("a\t0\nb\t99999999999999999999\n"), mentions("line 2", "too large"));
 }
 

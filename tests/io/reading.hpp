@@ -19,13 +19,13 @@ auto mentions(const Parts&... parts) {
   return testing::AllOf(testing::HasSubstr(parts)...);
 }
 
-/// The message of the error that the call throws.
+/// The message of the error that the call throws, in the command line's terms.
 template <class Thrown = InputError, class Call>
 std::string error_of(const Call& call) {
   try {
     call();
   } catch (const Thrown& error) {
-    return error.what();
+    return error.message(Terms::kFlags);
   }
   return "nothing was thrown";
 }

@@ -73,6 +73,80 @@ TEST_F(VectorsFile, TheLastFieldsAreTheNumbersAndTheRestIsTheWord) {
   EXPECT_THAT(warnings, ElementsAre(mentions("line 1", "\"route 66\"")));
 }
 
+TEST_F(VectorsFile, ATableOfVectorsIsReadAsATable) {
+  for (const char* text : {
+           "\"a b\" 0.5 1 2\n\"c\" 3 4 5\n",
+           "\"V1\" \"V2\" \"V3\"\n\"a b\" 0.5 1 2\n\"c\" 3 4 5\n",
+           "\"\",\"V1\",\"V2\",\"V3\"\n\"a b\",0.5,1,2\n\"c\",3,4,5\n",
+           ",0,1,2\na b,0.5,1,2\nc,3,4,5\n",
+           ",word,0,1,2\n0,a b,0.5,1,2\n1,c,3,4,5\n",
+           "word\tx\ty\tz\na b\t0.5\t1\t2\nc\t3\t4\t5\n",
+           "a b;0.5;1;2;\r\nc;3;4;5;\r\n",
+           "\"a b\", \"0.5\", \"1\", \"2\"\n\"c\", \"3\", \"4\", \"5\"\n",
+           "a b\t0.5,1,2\nc\t3,4,5\n",
+       }) {
+    expect_table(text, {"a b", "c"}, {0.5F, 1, 2, 3, 4, 5});
+  }
+  expect_table("\" 1 2\n\"a\" 3 4\n", {"\"", "\"a\""}, {1, 2, 3, 4});
+  EXPECT_THAT(refusal("a 0,5 1,5\nb 2,5 3,5\n"), mentions("points before decimals"));
+  EXPECT_THAT(refusal("a,1,2\nb,3,4\nc,x,5,6\n"), mentions("line 3", "more than"));
+}
+
+TEST_F(VectorsFile, ATabEndsTheWord) {
+  expect_table("Route 1\t0.5 2\nRoute 2\t3 4\n", {"Route 1", "Route 2"}, {0.5F, 2, 3, 4});
+  EXPECT_THAT(warnings, IsEmpty());
+  expect_table("a 0.5\t2\t1\nb 3.5\t4\t1\n", {"a", "b"}, {0.5F, 2, 1, 3.5F, 4, 1});
+  EXPECT_THAT(refusal("a\t1 2\nb\t3 4\nRoute 3\t5\n"), mentions("line 3", "1 numbers"));
+}
+
+TEST_F(VectorsFile, DecimalsInPlaceOfWordsMakeABareMatrix) {
+  for (const char* text : {"0.5\t1\n-2\t3\n", "5e-1 1\n-2 3\n", "2 2\n0.5 1\n-2 3\n"}) {
+    expect_table(text, {"0", "1"}, {0.5F, 1, -2, 3});
+    const WordVectors named = read_vectors(folder.write("rows", text), {folder.write("words", "a\nb\n")});
+    EXPECT_EQ(named.words, word_list({"a", "b"}));
+  }
+  expect_table("7 0.5 1\n3 2 3\n", {"7", "3"}, {0.5F, 1, 2, 3});
+  expect_table("0.5 1 2\n1.5 3 4\n", {"0.5", "1.5"}, {1, 2, 3, 4}, VectorsFormat::kGlove);
+}
+
+TEST_F(VectorsFile, AFileOfWordsMayBeATable) {
+  const auto rows = folder.write("rows", "0.5 1\n1.5 2\n2.5 3\n");
+  for (const char* text : {"a 9\nb 5\nc 1\n", "a\t9\nb\t5\nc\t1\n", "word\na\nb\nc\n",
+                           "count\tword\n9\ta\n5\tb\n1\tc\n", ",word\n0,a\n1,\"b\"\n2,c\n"}) {
+    warnings.clear();
+    EXPECT_EQ(read_vectors(rows, {folder.write("words", text)}, execution).words, word_list({"a", "b", "c"})) << text;
+    EXPECT_THAT(warnings, ElementsAre(mentions("words: took its words from column")));
+  }
+  EXPECT_EQ(read_vectors(rows, {folder.write("words", "Route 1\nRoute 2\nRoute 3\n")}).words[0], "Route 1");
+}
+
+TEST_F(VectorsFile, ARowWithABlankWordIsSkipped) {
+  const std::vector<float> values = {0.5F, 1.5F, 0.25F, 3};
+  for (const std::string& bytes : std::vector<std::string>{
+           "3 2\na 0.5 1.5\n  7 8\nb 0.25 3\n", "a\t0.5 1.5\n\t7 8\nb\t0.25 3\n", "a,0.5,1.5\n,7,8\nb,0.25,3\n",
+           "3 2\n" + binary_row("a", 0.5F, 1.5F) + binary_row(" ", 0.7F, 0.8F) + binary_row("b", 0.25F, 3)}) {
+    expect_table(bytes, {"a", "b"}, values);
+    EXPECT_THAT(warnings, ElementsAre(mentions("blank")));
+  }
+  const WordVectors table = read_vectors(folder.write("rows", "0.5 1.5\n7.5 8\n0.25 3\n"), {folder.write("words", "a\n \nb\n")});
+  EXPECT_EQ(table.words, word_list({"a", "b"}));
+  EXPECT_TRUE(table.vectors == Vectors(values, 2));
+}
+
+TEST_F(VectorsFile, BinaryWordsMayHoldSpaces) {
+  constexpr std::size_t kRows = 20'000;  // some dozens of vectors start with text and a space
+  Random random(2);
+  const std::vector<float> values = random_matrix(random, kRows, 8, VectorShape::kSpread);
+  constexpr const char* kTails[] = {"", " york", "", " a", " abc", "", " de la côte", " 1234567"};
+  std::vector<std::string> words;
+  std::string bytes = fmt::format("{} 8\n", kRows);
+  for (std::size_t row = 0; row < kRows; ++row) {
+    words.push_back(fmt::format("w{}{}", row, kTails[row % 8]));
+    bytes += binary_row(words.back(), std::span(values).subspan(row * 8, 8));
+  }
+  expect_table(bytes, words, values);
+}
+
 TEST_F(VectorsFile, TextIsRoundedToDoubleAndThenToFloat) {
   // Just above the midpoint of two floats, but the nearest double is that midpoint.
   EXPECT_EQ(read("a 1.00000005960464477539062500001\n").vectors.length(0), 1);
@@ -106,7 +180,7 @@ TEST_F(VectorsFile, ManyRowsAreTheSameOnAnyNumberOfThreads) {
 
 TEST_F(VectorsFile, TheFirstOfARepeatedWordWins) {
   expect_table("4 1\na 1\na 2\nb -3\na 4\n", {"a", "b"}, {1, -3});
-  EXPECT_THAT(warnings, ElementsAre(mentions("repeated", "\"a\"", "dropped 2")));
+  EXPECT_THAT(warnings, ElementsAre(mentions("repeated", "\"a\"", "dropped 2"), mentions("one dimension")));
 }
 
 TEST_F(VectorsFile, NamesTheLineOfABadValue) {

@@ -72,5 +72,34 @@ TEST(CorpusEvaluation, UnknownWordsShareOneId) {
   EXPECT_EQ(result.sentences, (Distinct{3, 2}));
 }
 
+TEST(Evaluate, AddsUpCountsCorporaAndLines) {
+  TemporaryFolder folder;
+  const Grouping grouping(word_list({"a", "b", "c"}), Ids{0, 1, 1});
+  const Vocabulary counts(word_list({"c", "x"}), {2, 1});
+  int calls = 0;
+  const Evaluation result = evaluate(
+      grouping, {.counts = &counts,
+                 .corpora = {folder.write("corpus", "a b\n")},
+                 .lines = [&](std::string& lines) { return lines = "a c", ++calls <= 2; },
+                 .scan = true});
+  EXPECT_THAT(result.joined.counts, ElementsAre(3, 1, 4, 1));
+  EXPECT_THAT(result.balance.loads, ElementsAre(3, 5));
+  EXPECT_EQ(result.corpus.value_or(CorpusEvaluation()).sentences, (Distinct{2, 1}));
+  EXPECT_THAT(result.report.json(), testing::HasSubstr("\"group_load\": {\n    \"min\": 3,"));
+  EXPECT_THAT(result.report.json(), testing::HasSubstr("\"operation\": \"move\""));
+}
+
+TEST(Evaluate, ClaimsNoMoreThanItKnows) {
+  const Grouping grouping(word_list({"a", "b"}), Ids{0, 1});
+  const auto verdict = [&](std::uint64_t known, std::uint64_t unknown) {
+    const Vocabulary counts(word_list({"a", "b", "x"}), {known, known, unknown});
+    const Report report = evaluate(grouping, {.counts = &counts}).report;
+    return std::ranges::find(report.lines, "upper bound", &Report::Line::label)->text;
+  };
+  EXPECT_EQ(verdict(1, 0), "1.000000 bits (met: optimal)");
+  EXPECT_EQ(verdict(1, 5), "1.000000 bits (met: optimal for the known tokens)");
+  EXPECT_EQ(verdict(0, 5), "0.000000 bits (no token is in a group)");
+}
+
 }  // namespace
 }  // namespace divgroup::test

@@ -50,6 +50,31 @@ def test_an_array_is_exported_for_the_legacy_default_stream():
     assert array.streams == [1]
 
 
+class TorchStream:
+    cuda_stream = 4096
+
+
+class CupyStream:
+    ptr = 4096
+
+
+class CoreStream:
+    def __cuda_stream__(self):
+        return 0, 4096
+
+
+@without_driver
+@pytest.mark.parametrize(
+    ("stream", "number"),
+    [(TorchStream(), 4096), (CupyStream(), 4096), (CoreStream(), 4096), (4096, 4096), (0, 1)],
+)
+def test_an_array_is_exported_for_the_stream_that_is_given(stream, number):
+    array = PretendCupyArray(MATRIX)
+    with pytest.raises(RuntimeError, match="no NVIDIA driver"):
+        divgroup.coreset(array, device="cuda", stream=stream)
+    assert array.streams == [number]
+
+
 @without_driver
 def test_auto_copies_an_array_to_the_host_if_its_gpu_cannot_be_used():
     with pytest.warns(UserWarning, match="copying the matrix to the host: no NVIDIA driver"):

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "backend/backend.hpp"
-#include "distance/space.hpp"
+#include "backend/space.hpp"
 #include "divgroup/vectors.hpp"
 #include "entropy/partners.hpp"
 #include "support/random.hpp"

@@ -9,16 +9,12 @@ add_executable(divgroup_cli
   devices.cpp
   encode.cpp
   eval.cpp
-  figures.cpp
   group.cpp
-  html_report.cpp
-  inputs.cpp
   main.cpp
   order.cpp
   output.cpp
   select.cpp
-  svg_plots.cpp
 )
 set_target_properties(divgroup_cli PROPERTIES OUTPUT_NAME divgroup)
-target_link_libraries(divgroup_cli PRIVATE divgroup CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(divgroup_cli PRIVATE divgroup CLI11::CLI11 fmt::fmt)
 target_compile_options(divgroup_cli PRIVATE $<$<CONFIG:Release>:-O1>)  # no hot code, many templates

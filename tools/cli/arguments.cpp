@@ -1,22 +1,12 @@
 #include "arguments.hpp"
 
+#include <algorithm>
+
 #include "commands.hpp"
 #include "flags.hpp"
 
 namespace divgroup::cli {
 namespace {
-
-const Choices<Method> kMethods = {{"entropy", Method::kEntropy}, {"distance", Method::kDistance},
-                                  {"diverse", Method::kDiverse}, {"random", Method::kRandom},
-                                  {"poisson", Method::kPoisson}, {"gaussian", Method::kGaussian}};
-
-const Choices<TableFormat> kTableFormats = {{"auto", TableFormat::kAuto},
-                                            {"tab", TableFormat::kTab},
-                                            {"space", TableFormat::kSpace},
-                                            {"colon", TableFormat::kColon},
-                                            {"comma", TableFormat::kComma},
-                                            {"semicolon", TableFormat::kSemicolon},
-                                            {"count-first", TableFormat::kCountFirst}};
 
 /// Declares one command's flags.
 class Command {
@@ -31,17 +21,13 @@ class Command {
   }
 
   void takes_device() {
-    add_choice<Device>(app, "--device", args.execution.device,
-                       {{"auto", Device::kAuto},
-                        {"cpu", Device::kCpu},
-                        {"cuda", Device::kCuda},
-                        {"reference", Device::kReference}},
+    add_choice(app, "--device", args.execution.device,
                        "Where to compute; all give the same bytes");
     takes_gpu();
   }
 
   void takes_gpu() {
-    add_number<int>(app, "--gpu", args.execution.gpu.index, "Which GPU (default: 0)");
+    add_setting(app, "--gpu", args.execution.gpu.index, "Which GPU");
     app.add_option("--gpu-memory", args.execution.gpu.memory_limit,
                    "The most GPU memory to use, as in 2GiB")
         ->transform(CLI::AsSizeValue(/*kb_is_1000=*/true).description(""))
@@ -57,8 +43,9 @@ class Command {
   void takes_counts() {
     add_files(app, "--counts", args.counts, "Words and their counts; several files add up")
         ->allow_extra_args(false);
-    add_choice(app, "--counts-format", args.counts_options.format, kTableFormats,
+    add_choice(app, "--counts-format", args.counts_options.format,
                "The form of the counts");
+    takes_columns("--counts-columns", args.counts_options.columns, "--counts");
   }
 
   void takes_pruning() {
@@ -72,28 +59,31 @@ class Command {
     CLI::Option* vectors =
         add_file(app, "--vectors", args.vectors, "word2vec, GloVe, fastText .vec or .npy vectors");
     add_file(app, "--words", args.vectors_options.words,
-             "The words of a .npy file's rows, one a line (default: 0, 1, ...)")
+             "The words of a bare matrix's rows, one a line (default: 0, 1, ...)")
         ->needs(vectors);
-    add_choice<VectorsFormat>(app, "--vectors-format", args.vectors_options.format,
-                              {{"auto", VectorsFormat::kAuto},
-                               {"word2vec", VectorsFormat::kWord2vec},
-                               {"glove", VectorsFormat::kGlove},
-                               {"binary", VectorsFormat::kBinary},
-                               {"npy", VectorsFormat::kNpy}},
+    add_choice(app, "--vectors-format", args.vectors_options.format,
                               "The form of the vectors");
     return vectors;
   }
 
   CLI::Option* takes_grouping(const std::string& flag, const std::string& help) {
     CLI::Option* grouping = add_file(app, flag, args.grouping, help);
-    add_choice(app, "--grouping-format", args.grouping_options.format, kTableFormats,
+    add_choice(app, "--grouping-format", args.grouping_options.format,
                "The form of the grouping");
+    takes_columns("--grouping-columns", args.grouping_options.columns, flag);
     return grouping;
   }
 
+  void takes_columns(const std::string& own_flag, std::string& own, const std::string& table) {
+    if (app.get_option_no_throw("--columns") == nullptr) {
+      app.add_option("--columns", args.columns, "A table's columns, by name or by number from 1")
+          ->type_name("WORD,VALUE");
+    }
+    app.add_option(own_flag, own, "--columns for " + table + " alone")->type_name("WORD,VALUE");
+  }
+
   void takes_metric(Metric& metric, const std::string& help) {
-    add_choice<Metric>(app, "--metric", metric,
-                       {{"cosine", Metric::kCosine}, {"euclidean", Metric::kEuclidean}}, help);
+    add_choice(app, "--metric", metric, help);
   }
 
   void takes_output() {
@@ -117,7 +107,7 @@ void declare_group(CLI::App& program, Arguments& args) {
                 "divgroup group corpus.txt --groups 4000 -o groups.tsv");
   CLI::App& app = group.app;
   group.takes_corpora();
-  add_choice(app, "--method", args.group.method, kMethods, "How to group");
+  add_choice(app, "--method", args.group.method, "How to group");
   add_number<std::size_t>(app, "--groups", args.group.groups,
                           "How many groups (default: one for each Metaphone code)");
   group.takes_output();
@@ -125,18 +115,14 @@ void declare_group(CLI::App& program, Arguments& args) {
   group.takes_vectors();
   group.takes_metric(args.group.metric, "How --method distance measures");
   group.takes_pruning();
-  add_number<std::uint64_t>(app, "--seed", args.group.seed,
-                            "For the methods that draw at random (default: 0)");
+  add_setting(app, "--seed", args.group.seed, "For the methods that draw at random");
   app.add_option("--pin", args.pinned, "Give this word a group of its own, numbered from 0")
       ->type_name("WORD")
       ->allow_extra_args(false);
   group.takes_grouping("--init", "Start the entropy search from this grouping");
-  add_number<double>(app, "--tolerance", args.group.tolerance,
-                     "Stop at gains of this many bits (default: 1e-9)");
-  add_number<unsigned>(app, "--effort", args.group.effort,
-                       fmt::format("The passes of diverse (default: {})", kDefaultEffort));
-  add_number<double>(app, "--entropy-slack", args.group.entropy_slack,
-                     "The bits that diverse may give up (default: 0)")
+  add_setting(app, "--tolerance", args.group.tolerance, "Stop at gains of this many bits");
+  add_setting(app, "--effort", args.group.effort, "The passes of diverse");
+  add_setting(app, "--entropy-slack", args.group.entropy_slack, "The bits that diverse may give up")
       ->type_name("BITS");
   add_file(app, "--report", args.report, "Also write the summary as JSON");
   group.takes_device();
@@ -163,8 +149,7 @@ void declare_order(CLI::App& program, Arguments& args) {
   order.app.add_flag("--distances", args.distances,
                      "Write each word's distance to its nearest earlier pick");
   add_file(order.app, "--assign", args.report, "Also write every word and its nearest pick");
-  add_number<std::uint64_t>(order.app, "--seed", args.order.seed,
-                            "Chooses the first word (default: 0)");
+  add_setting(order.app, "--seed", args.order.seed, "Chooses the first word");
   order.takes_output();
   order.takes_device();
 }
@@ -175,16 +160,9 @@ void declare_encode(CLI::App& program, Arguments& args) {
   CLI::App& app = encode.app;
   encode.takes_corpora()->expected(1)->description("Tokenised text (default: standard input)");
   encode.takes_grouping("--grouping", "What `divgroup group` wrote")->required();
-  add_choice<EncodeFormat>(app, "--format", args.encode.format,
-                           {{"groups", EncodeFormat::kGroups},
-                            {"concat", EncodeFormat::kConcat},
-                            {"marian", EncodeFormat::kMarian},
-                            {"opennmt", EncodeFormat::kOpenNmt}},
+  add_choice(app, "--format", args.encode.format,
                            "How to write the ids");
-  add_choice<UnknownWords>(app, "--unknown", args.encode.unknown,
-                           {{"reserve", UnknownWords::kReserve},
-                            {"hash", UnknownWords::kHash},
-                            {"error", UnknownWords::kError}},
+  add_choice(app, "--unknown", args.encode.unknown,
                            "What a word without a group gets");
   app.add_option("--prefix", args.encode.prefix,
                  "Text before each id (default: none, or g for marian)");
@@ -212,34 +190,28 @@ void declare_select(CLI::App& program, Arguments& args) {
   SelectOptions& options = args.select;
   add_file(app, "FILE", args.candidates,
            R"(Lines of {"source": "...", "candidates": ["...", ...]} (default: standard input))");
-  add_choice<SelectMethod>(
-      app, "--method", options.method,
-      {{"dips", SelectMethod::kDips}, {"dpp", SelectMethod::kDpp}, {"ssr", SelectMethod::kSsr}},
+  add_choice(app, "--method", options.method,
       "How to select");
   add_number<std::size_t>(app, "-k", options.k, "How many to pick on each line")->required();
   select.takes_output();
   CLI::Option* vectors = select.takes_vectors();
-  add_choice<TokenSimilarity>(app, "--similarity", options.similarity,
-                              {{"gaussian", TokenSimilarity::kGaussian},
-                               {"cosine", TokenSimilarity::kCosine},
-                               {"raw-gaussian", TokenSimilarity::kRawGaussian}},
+  add_choice(app, "--similarity", options.similarity,
                               "How to compare two words' vectors")
       ->needs(vectors);
-  add_number<double>(app, "--sigma", options.sigma, "The Gaussian's width (default: 1)")
+  add_setting(app, "--sigma", options.sigma, "The Gaussian's width")
       ->needs(vectors);
   DipsOptions& dips = options.dips;
-  add_number<double>(app, "--lambda", dips.lambda,
-                     "dips: from 0, diversity, to 1, fidelity (default: 0.5)");
-  add_number<double>(app, "--l1", dips.l1, "dips: weight of shared n-grams (default: 1)");
-  add_number<double>(app, "--l2", dips.l2, "dips: weight of similar words (default: 1)");
-  add_number<double>(app, "--d1", dips.d1, "dips: weight of distinct n-grams (default: 1)");
-  add_number<double>(app, "--d2", dips.d2, "dips: weight of edit closeness (default: 1)");
-  add_number<double>(app, "--alpha", dips.alpha, "dips: L1 counts an n-gram X^n (default: 2)");
-  add_number<double>(app, "--beta", dips.beta, "dips: D1 counts an n-gram X^n (default: 0.5)");
+  add_setting(app, "--lambda", dips.lambda, "dips: from 0, diversity, to 1, fidelity");
+  add_setting(app, "--l1", dips.l1, "dips: weight of shared n-grams");
+  add_setting(app, "--l2", dips.l2, "dips: weight of similar words");
+  add_setting(app, "--d1", dips.d1, "dips: weight of distinct n-grams");
+  add_setting(app, "--d2", dips.d2, "dips: weight of edit closeness");
+  add_setting(app, "--alpha", dips.alpha, "dips: L1 counts an n-gram X^n");
+  add_setting(app, "--beta", dips.beta, "dips: D1 counts an n-gram X^n");
   app.add_flag("--facility-location", dips.facility_location,
                "dips: D2 counts only each candidate's closest pick");
   app.add_flag("--sample", options.sample, "dpp: draw a sample, not the greedy mode");
-  add_number<std::uint64_t>(app, "--seed", options.seed, "For --sample (default: 0)");
+  add_setting(app, "--seed", options.seed, "For --sample");
 }
 
 void declare_devices(CLI::App& program, Arguments& args) {
@@ -249,31 +221,36 @@ void declare_devices(CLI::App& program, Arguments& args) {
   devices.takes_gpu();
 }
 
-/// Standard input can be read once, and two outputs must not overwrite each other.
-void check_files(const Arguments& args) {
-  std::vector inputs = {args.vectors, args.vectors_options.words, args.grouping, args.start};
-  inputs.insert(inputs.end(), args.corpora.begin(), args.corpora.end());
-  inputs.insert(inputs.end(), args.counts.begin(), args.counts.end());
-  if (args.command == run_encode && args.corpora.empty()) inputs.emplace_back("-");
-  if (args.command == run_select) inputs.push_back(args.candidates);
-  if (std::ranges::count(inputs, "-") > 1) {
-    throw UsageError("only one input can come from standard input");
+/// --columns serves the tables that have no flag of their own.
+void share_columns(Arguments& args) {
+  if (args.columns.empty()) return;
+  if (args.counts.empty() && args.grouping.empty()) {
+    throw OptionError("--columns goes with --counts or a grouping");
   }
-  if (!args.report.empty() &&
-      absolute(args.report).lexically_normal() == absolute(args.output).lexically_normal()) {
-    throw UsageError(
-        fmt::format("two outputs would both go to {}; name another file", args.output.string()));
-  }
+  const bool shared = !args.counts.empty() && !args.grouping.empty();
+  const auto apply = [&](auto& options) {
+    if (!options.columns.empty()) return;
+    options.columns = args.columns;
+    options.shared_columns = shared;
+  };
+  apply(args.counts_options);
+  apply(args.grouping_options);
 }
 
 }  // namespace
 
-std::string name_of(Method method) {
-  return std::ranges::find(kMethods, method, &std::pair<std::string, Method>::second)->first;
+std::vector<std::filesystem::path> Arguments::inputs() const {
+  std::vector all = {vectors, vectors_options.words, grouping, start};
+  all.insert(all.end(), corpora.begin(), corpora.end());
+  all.insert(all.end(), counts.begin(), counts.end());
+  if (command == run_encode && corpora.empty()) all.emplace_back("-");
+  if (command == run_select) all.push_back(candidates);
+  return all;
 }
 
 std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
   Arguments args;
+  args.execution.terms = Terms::kFlags;
   CLI::App program("Splits a vocabulary into groups of dissimilar words.", "divgroup");
   program.set_version_flag("--version", fmt::format("divgroup {}", version()));
   program.require_subcommand(0, 1);
@@ -291,10 +268,13 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
     program.exit(request);
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
-    throw UsageError(error.what());
+    throw OptionError(error.what());
   }
-  if (args.command == nullptr) throw UsageError("name a command, such as group");
-  check_files(args);
+  if (args.command == nullptr) throw OptionError("name a command, such as group");
+  if (std::ranges::count(args.inputs(), "-") > 1) {
+    throw OptionError("only one input can come from standard input");
+  }
+  share_columns(args);
   return args;
 }
 

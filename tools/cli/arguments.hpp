@@ -2,19 +2,12 @@
 
 #include <filesystem>
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "divgroup/divgroup.hpp"
 
 namespace divgroup::cli {
-
-/// Arguments that make no sense together. The program exits with status 2.
-class UsageError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 class Console;
 
@@ -31,6 +24,7 @@ struct Arguments {
   VectorsFileOptions vectors_options;
   std::filesystem::path grouping;  ///< --grouping, or --init.
   GroupingFileOptions grouping_options;
+  std::string columns;
   PruneOptions prune;
 
   std::filesystem::path output = "-";
@@ -48,11 +42,12 @@ struct Arguments {
   bool scan = false;
   bool json = false;
   bool check = false;
+
+  /// Every file that the command reads, and an empty path for each flag left out.
+  [[nodiscard]] std::vector<std::filesystem::path> inputs() const;
 };
 
-/// Empty if help or the version was asked for, and printed. Throws UsageError.
+/// Empty if help or the version was asked for, and printed. Throws OptionError.
 std::optional<Arguments> parse_arguments(int argc, const char* const* argv);
-
-std::string name_of(Method method);
 
 }  // namespace divgroup::cli

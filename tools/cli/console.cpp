@@ -76,14 +76,6 @@ void Console::fail(std::string_view message) {
   print(fmt::format("divgroup: error: {}\n", message));
 }
 
-std::string with_commas(std::uint64_t number) { return fmt::to_string(fmt::group_digits(number)); }
-
-std::string with_share(std::uint64_t number, std::uint64_t all) {
-  const double share =
-      static_cast<double>(number) / static_cast<double>(std::max<std::uint64_t>(all, 1));
-  return fmt::format("{} of {} ({:.2f}%)", with_commas(number), with_commas(all), 100 * share);
-}
-
 std::string summary_line(std::string_view label, std::string_view text) {
   return fmt::format("{:<22}{}\n", label, text);
 }

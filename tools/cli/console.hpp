@@ -42,12 +42,6 @@ class Console {
   Clock::time_point next_draw_;
 };
 
-/// 1234567 as "1,234,567".
-std::string with_commas(std::uint64_t number);
-
-/// The number, and its share of `all` in brackets.
-std::string with_share(std::uint64_t number, std::uint64_t all);
-
 /// A labelled line of a summary.
 std::string summary_line(std::string_view label, std::string_view text);
 

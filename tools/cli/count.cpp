@@ -4,7 +4,7 @@
 namespace divgroup::cli {
 
 void run_count(const Arguments& args, Console& console) {
-  Output output(args.output);
+  Outputs outputs(args);
   Vocabulary vocabulary = count_words(args.corpora, args.execution);
   const std::size_t words = vocabulary.size();
   const std::uint64_t tokens = vocabulary.total();
@@ -13,11 +13,11 @@ void run_count(const Arguments& args, Console& console) {
   vocabulary = prune(std::move(vocabulary), args.prune);
 
   console.erase_bar();
-  write_counts(vocabulary, output);
-  output.commit();
+  write_counts(vocabulary, outputs.result);
+  outputs.commit();
   const bool pruned = vocabulary.size() < words;
-  console.note("words", pruned ? with_share(vocabulary.size(), words) : with_commas(words));
-  console.note("tokens", pruned ? with_share(vocabulary.total(), tokens) : with_commas(tokens));
+  console.note("words", pruned ? Report::share(vocabulary.size(), words) : Report::number(words));
+  console.note("tokens", pruned ? Report::share(vocabulary.total(), tokens) : Report::number(tokens));
 }
 
 }  // namespace divgroup::cli

@@ -8,20 +8,17 @@ namespace divgroup::cli {
 namespace {
 
 /// Prints a table that can be pasted into a report, and returns whether the devices agreed.
-bool check(Execution execution, Device device, Console& console) {
-  execution.device = device;
-  const bool gpu = device == Device::kCuda;
+bool print_check(const DeviceCheck& check) {
   std::string table =
       fmt::format("\n| problem | {} (s) | {} (s) | speed-up | result |\n|---|---|---|---|---|\n",
-                  gpu ? "cuda" : "cpu", gpu ? "cpu" : "reference");
+                  choice_name(check.device), choice_name(check.baseline));
   bool agreed = true;
-  for (const CheckResult& result : check_device(execution)) {
+  for (const CheckResult& result : check.results) {
     agreed = agreed && result.same;
     table += fmt::format("| {} | {:.4f} | {:.4f} | {:.2f} | {} |\n", result.problem, result.seconds,
                          result.baseline_seconds, result.baseline_seconds / result.seconds,
                          result.same ? "same" : "DIFFERENT");
   }
-  console.erase_bar();
   print_result(table);
   return agreed;
 }
@@ -40,17 +37,16 @@ void run_devices(const Arguments& args, Console& console) {
     const GpuDescription& gpu = devices.gpus[index];
     text += summary_line(fmt::format("cuda, --gpu {}", index),
                          fmt::format("{}, compute capability {}.{}, {} MiB", gpu.name, gpu.major,
-                                     gpu.minor, with_commas(gpu.memory_bytes >> 20)));
+                                     gpu.minor, Report::number(gpu.memory_bytes >> 20)));
   }
   print_result(text);
   if (!args.check) return;
 
-  bool agreed = check(args.execution, Device::kCpu, console);
-  if (devices.gpus.empty()) {
-    print_result("\nThe GPU check did not run: there is no GPU to use.\n");
-  } else {
-    agreed = check(args.execution, Device::kCuda, console) && agreed;
-  }
+  const std::vector<DeviceCheck> checks = check_devices(args.execution);
+  console.erase_bar();
+  bool agreed = true;
+  for (const DeviceCheck& check : checks) agreed = print_check(check) && agreed;
+  if (devices.gpus.empty()) print_result("\nThe GPU check did not run: there is no GPU to use.\n");
   if (!agreed) throw DeviceError("the devices disagree; please report the output above");
 }
 

@@ -1,41 +1,32 @@
 #pragma once
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
-#include <algorithm>
 #include <charconv>
 #include <cstdint>
 #include <filesystem>
 #include <limits>
 #include <string>
 #include <type_traits>
-#include <utility>
 #include <vector>
+
+#include "divgroup/names.hpp"
 
 // The kinds of flag that the commands have.
 namespace divgroup::cli {
 
-template <class Value>
-using Choices = std::vector<std::pair<std::string, Value>>;
-
-/// One of some names. The first is the default.
+/// One of the library's names. The target holds the default.
 template <class Value>
 CLI::Option* add_choice(CLI::App& app, const std::string& flag, Value& target,
-                        const Choices<Value>& choices, const std::string& help) {
-  std::vector<std::string> names;
-  for (const auto& [name, value] : choices) names.push_back(name);
-  const auto set = [=, &target](const std::string& text) {
-    const auto found = std::ranges::find(names, text);
-    if (found == names.end()) {
-      throw CLI::ValidationError(flag,
-                                 fmt::format("'{}' is none of {}", text, fmt::join(names, ", ")));
-    }
-    target = choices[found - names.begin()].second;
+                        const std::string& help) {
+  std::string list;
+  for (const auto& [name, value] : named_choices<Value>()) {
+    list += fmt::format("{}{}{}", list.empty() ? "" : ", ", name, value == target ? " (default)" : "");
+  }
+  const auto set = [flag, &target](const std::string& text) {
+    target = parse_choice<Value>(text, flag + ": ");
   };
-  const std::string list =
-      fmt::format("{} (default), {}", names[0], fmt::join(names.begin() + 1, names.end(), ", "));
   return app.add_option_function<std::string>(flag, set, help + ":\n" + list)->type_name("NAME");
 }
 
@@ -57,6 +48,13 @@ CLI::Option* add_number(CLI::App& app, const std::string& flag, Target& target,
   };
   return app.add_option_function<std::string>(flag, set, help)
       ->type_name(std::is_integral_v<Number> ? "N" : "X");
+}
+
+/// The same, with the default that the target holds after the help.
+template <class Number>
+CLI::Option* add_setting(CLI::App& app, const std::string& flag, Number& target,
+                         const std::string& help) {
+  return add_number<Number>(app, flag, target, fmt::format("{} (default: {})", help, target));
 }
 
 /// An unset shell variable gives an empty name, which must not pass for a flag left out.

@@ -21,9 +21,11 @@ int main(int argc, char** argv) {
     }
     args->command(*args, console);
     return 0;
-  } catch (const cli::UsageError& error) {
-    console.fail(fmt::format("{}\nAdd --help to see the commands and their flags.", error.what()));
+  } catch (const OptionError& error) {
+    console.fail(fmt::format("{}\nAdd --help to see the commands and their flags.", error.message(Terms::kFlags)));
     return 2;
+  } catch (const Error& error) {
+    console.fail(error.message(Terms::kFlags));
   } catch (const std::bad_alloc&) {
     console.fail("out of memory");
   } catch (const std::exception& error) {

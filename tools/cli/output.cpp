@@ -3,7 +3,10 @@
 #include <unistd.h>
 
 #include <array>
+#include <algorithm>
 #include <csignal>
+
+#include "commands.hpp"
 
 namespace divgroup::cli {
 namespace {
@@ -37,9 +40,23 @@ Output::Output(const std::filesystem::path& path)
 
 Output::~Output() { slot_ = nullptr; }
 
-std::optional<Output> optional_output(const std::filesystem::path& path) {
-  if (path.empty()) return std::nullopt;
-  return std::optional<Output>(std::in_place, path);
+Outputs::Outputs(const Arguments& args) : result(args.output) {
+  if (!args.report.empty()) report.emplace(args.report);
+  // A grouping may replace the one that it started from, and new picks may follow their start.
+  const bool replaces = !result.temporary_path().empty();
+  std::vector<std::filesystem::path> inputs = args.inputs();
+  for (const std::filesystem::path& input : inputs) {
+    if (report) report->check_spares(input);
+  }
+  if (args.command == run_group && replaces) inputs.erase(std::ranges::find(inputs, args.grouping));
+  if (args.command == run_order && !replaces) inputs.erase(std::ranges::find(inputs, args.start));
+  for (const std::filesystem::path& input : inputs) result.check_spares(input);
+  if (report) report->check_spares(result);
+}
+
+void Outputs::commit() {
+  result.commit();
+  if (report) report->commit();
 }
 
 void print_result(std::string_view text) {

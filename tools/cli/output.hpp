@@ -6,14 +6,14 @@
 #include <string>
 #include <string_view>
 
-#include "divgroup/output_file.hpp"
+#include "arguments.hpp"
 
 namespace divgroup::cli {
 
 /// Makes Ctrl-C and its like end the program at once, leaving no temporary file behind.
 void handle_signals();
 
-/// An OutputFile that a signal removes. Commands open theirs first, so a bad path fails early.
+/// An OutputFile that a signal removes.
 class Output : public OutputFile {
  public:
   explicit Output(const std::filesystem::path& path);
@@ -26,8 +26,15 @@ class Output : public OutputFile {
   std::atomic<const char*>& slot_;
 };
 
-/// Empty for an empty path, which stands for a flag left out.
-std::optional<Output> optional_output(const std::filesystem::path& path);
+/// A command's outputs. It opens them first, so that a bad path, or that of an input, fails early.
+struct Outputs {
+  explicit Outputs(const Arguments& args);
+
+  void commit();
+
+  Output result;
+  std::optional<Output> report;  ///< Empty if its flag was left out.
+};
 
 /// Writes to standard output, and throws FileError if it cannot.
 void print_result(std::string_view text);

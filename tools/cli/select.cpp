@@ -7,12 +7,8 @@
 namespace divgroup::cli {
 
 void run_select(const Arguments& args, Console& console) {
-  try {
-    check_select_options(args.select);
-  } catch (const InputError& error) {
-    throw UsageError(error.what());
-  }
-  Output output(args.output);
+  check_select_options(args.select);
+  Outputs outputs(args);
   const Selector selector(args.vectors.empty()
                               ? WordVectors{}
                               : read_vectors(args.vectors, args.vectors_options, args.execution));
@@ -21,16 +17,16 @@ void run_select(const Arguments& args, Console& console) {
   if (args.output == "-" && isatty(STDOUT_FILENO) != 0) execution.on_progress = {};
   console.erase_bar();
   const SelectSummary summary =
-      select_lines(selector, args.candidates, output, args.select, execution);
-  output.commit();
+      select_lines(selector, args.candidates, outputs.result, args.select, execution);
+  outputs.commit();
 
-  console.note("lines", with_commas(summary.lines));
+  console.note("lines", Report::number(summary.lines));
   if (summary.short_lines > 0) {
-    console.note("with fewer than k", with_share(summary.short_lines, summary.lines));
+    console.note("with fewer than k", Report::share(summary.short_lines, summary.lines));
   }
   if (!args.vectors.empty()) {
     console.note("without vectors",
-                 with_commas(summary.tokens_without_vectors) + " words, each counted once a line");
+                 Report::number(summary.tokens_without_vectors) + " words, each counted once a line");
   }
   if (summary.smallest_eigenvalue) {
     console.note("least eigenvalue",
@@ -38,7 +34,7 @@ void run_select(const Arguments& args, Console& console) {
   }
   if (summary.unconverged_lines > 0) {
     console.warn(fmt::format("ADMM had not converged on {} of the lines; swaps still improved them",
-                             with_commas(summary.unconverged_lines)));
+                             Report::number(summary.unconverged_lines)));
   }
 }
 

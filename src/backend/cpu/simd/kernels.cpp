@@ -42,7 +42,8 @@ std::vector<const Kernels*> detect_kernels() {
 }  // namespace
 
 std::span<const Kernels* const> supported_kernels() {
-  static const std::vector<const Kernels*> kernels = detect_kernels();
+  // Never destroyed, since a daemon thread may still be at work when the process exits.
+  static const auto& kernels = *new std::vector<const Kernels*>(detect_kernels());
   return kernels;
 }
 

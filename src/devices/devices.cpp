@@ -1,8 +1,8 @@
 #include "divgroup/devices.hpp"
 
-#include "backend/choose_backend.hpp"
+#include "devices/choose_backend.hpp"
 #include "backend/cpu/simd/kernels.hpp"
-#include "backend/cross_check.hpp"
+#include "devices/cross_check.hpp"
 #include "backend/cuda_loader.hpp"
 #include "divgroup/error.hpp"
 #include "support/thread_team.hpp"
@@ -42,6 +42,17 @@ std::vector<CheckResult> check_device(const Execution& execution) {
     results.push_back(std::move(result));
   }
   return results;
+}
+
+std::vector<DeviceCheck> check_devices(const Execution& execution) {
+  std::vector<DeviceCheck> checks = {{Device::kCpu, Device::kReference, {}}};
+  if (!list_devices().gpus.empty()) checks.push_back({Device::kCuda, Device::kCpu, {}});
+  Execution there = execution;
+  for (DeviceCheck& check : checks) {
+    there.device = check.device;
+    check.results = check_device(there);
+  }
+  return checks;
 }
 
 }  // namespace divgroup

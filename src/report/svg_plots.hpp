@@ -5,7 +5,7 @@
 #include <string>
 
 // The report's plots, as inline SVG that the page's style sheet colours.
-namespace divgroup::cli {
+namespace divgroup {
 
 /// Loads, heaviest first, against rank. Both axes are logarithmic.
 std::string plot_loads(std::span<const std::uint64_t> falling_loads);
@@ -13,4 +13,4 @@ std::string plot_loads(std::span<const std::uint64_t> falling_loads);
 /// A histogram of group sizes.
 std::string plot_sizes(std::span<const std::uint32_t> sizes);
 
-}  // namespace divgroup::cli
+}  // namespace divgroup

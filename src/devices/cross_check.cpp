@@ -1,4 +1,4 @@
-#include "backend/cross_check.hpp"
+#include "devices/cross_check.hpp"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 #include <tuple>
 #include <utility>
 
-#include "distance/space.hpp"
+#include "backend/space.hpp"
 #include "divgroup/grouping.hpp"
 #include "divgroup/vectors.hpp"
 #include "entropy/measure.hpp"

@@ -1,5 +1,3 @@
-#include "html_report.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,10 +6,11 @@
 #include <string_view>
 #include <vector>
 
-#include "console.hpp"
-#include "svg_plots.hpp"
+#include "divgroup/evaluate.hpp"
+#include "io/text.hpp"
+#include "report/svg_plots.hpp"
 
-namespace divgroup::cli {
+namespace divgroup {
 namespace {
 
 constexpr std::size_t kSampleGroups = 12;
@@ -35,11 +34,8 @@ svg text { font-size: 11px; fill: var(--soft); } .grid { stroke: var(--rule); } 
 
 /// The text as valid UTF-8 that a browser shows and never obeys.
 std::string escape(std::string_view text) {
-  using Json = nlohmann::json;
-  const std::string valid =
-      Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
   std::string escaped;
-  for (const char byte : valid) {
+  for (const char byte : valid_utf8(text)) {
     if (std::string_view("<>&\"'").find(byte) != std::string_view::npos) {
       escaped += fmt::format("&#{};", static_cast<int>(byte));
     } else if (byte >= 0 && byte < ' ') {
@@ -51,30 +47,30 @@ std::string escape(std::string_view text) {
   return escaped;
 }
 
-std::string figures_table(const Figures& figures) {
+std::string figures_table(const Report& report) {
   std::string rows;
-  for (const auto& [label, text] : figures.lines) {
+  for (const auto& [label, text] : report.lines) {
     rows += fmt::format("<tr><th>{}</th><td>{}</td></tr>\n", label, escape(text));
   }
   return "<table>\n" + rows + "</table>";
 }
 
 /// A group's most frequent words, with their counts.
-std::string sample_words(const ReportContent& content, std::vector<std::uint32_t> members) {
+std::string sample_words(const Evaluation& evaluation, std::vector<std::uint32_t> members) {
   std::ranges::stable_sort(members, std::greater<>(),
-                           [&](auto word) { return content.counts[word]; });
+                           [&](auto word) { return evaluation.joined.counts[word]; });
   std::string cell;
   for (const std::uint32_t member :
        std::span(members).first(std::min(members.size(), kSampleWords))) {
-    const std::string_view word = content.grouping.words()[member];
+    const std::string_view word = evaluation.joined.words[member];
     cell +=
         fmt::format("<bdi>{}{}</bdi><small>{}</small> ", escape(word.substr(0, kShownWordBytes)),
-                    word.size() > kShownWordBytes ? "…" : "", with_commas(content.counts[member]));
+                    word.size() > kShownWordBytes ? "…" : "", Report::number(evaluation.joined.counts[member]));
   }
   return members.size() > kSampleWords ? cell + "…" : cell;
 }
 
-std::string samples_table(const ReportContent& content,
+std::string samples_table(const Evaluation& evaluation,
                           const std::vector<std::uint32_t>& heaviest_first) {
   const std::size_t shown = std::min(heaviest_first.size(), kSampleGroups);
   std::vector<std::uint32_t> samples;
@@ -84,8 +80,8 @@ std::string samples_table(const ReportContent& content,
         heaviest_first[i * (heaviest_first.size() - 1) / std::max<std::size_t>(1, shown - 1)]);
     members[samples.back()] = {};
   }
-  for (std::uint32_t word = 0; word < content.grouping.size(); ++word) {
-    const auto found = members.find(content.grouping.group_of()[word]);
+  for (std::uint32_t word = 0; word < evaluation.joined.words.size(); ++word) {
+    const auto found = members.find(evaluation.joined.group_of[word]);
     if (found != members.end()) found->second.push_back(word);
   }
   std::string rows =
@@ -95,16 +91,16 @@ std::string samples_table(const ReportContent& content,
     rows += fmt::format(
         "<tr><td class=number>{}</td><td class=number>{}</td><td "
         "class=number>{}</td><td>{}</td></tr>\n",
-        group, with_commas(content.balance.loads[group]), with_commas(content.balance.sizes[group]),
-        sample_words(content, members[group]));
+        group, Report::number(evaluation.balance.loads[group]), Report::number(evaluation.balance.sizes[group]),
+        sample_words(evaluation, members[group]));
   }
   return "<table>\n" + rows + "</table>";
 }
 
 }  // namespace
 
-std::string html_report(const ReportContent& content) {
-  std::vector<std::uint64_t> loads = content.balance.loads;
+std::string html_report(const Evaluation& evaluation, std::string_view title) {
+  std::vector<std::uint64_t> loads = evaluation.balance.loads;
   std::vector<std::uint32_t> heaviest_first(loads.size());
   std::iota(heaviest_first.begin(), heaviest_first.end(), 0);
   std::ranges::stable_sort(heaviest_first, std::greater<>(),
@@ -135,11 +131,11 @@ bound. The more sequences stay distinct after encoding, the less a model loses b
 </body>
 </html>
 )html",
-                     fmt::arg("name", escape(content.name)), fmt::arg("style", kStyle),
-                     fmt::arg("figures", figures_table(content.figures)),
+                     fmt::arg("name", escape(title)), fmt::arg("style", kStyle),
+                     fmt::arg("figures", figures_table(evaluation.report)),
                      fmt::arg("loads", plot_loads(loads)),
-                     fmt::arg("sizes", plot_sizes(content.balance.sizes)),
-                     fmt::arg("samples", samples_table(content, heaviest_first)));
+                     fmt::arg("sizes", plot_sizes(evaluation.balance.sizes)),
+                     fmt::arg("samples", samples_table(evaluation, heaviest_first)));
 }
 
-}  // namespace divgroup::cli
+}  // namespace divgroup

@@ -1,4 +1,4 @@
-#include "distance/space.hpp"
+#include "backend/space.hpp"
 
 #include <fmt/format.h>
 

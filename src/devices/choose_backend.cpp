@@ -1,4 +1,4 @@
-#include "backend/choose_backend.hpp"
+#include "devices/choose_backend.hpp"
 
 #include <fmt/format.h>
 
@@ -8,12 +8,13 @@
 #include <utility>
 
 #include "backend/cpu/cpu_backend.hpp"
-#include "backend/cross_check.hpp"
+#include "devices/cross_check.hpp"
 #include "backend/cuda_loader.hpp"
 #include "backend/reference/reference_backend.hpp"
 #include "divgroup/error.hpp"
 #include "support/progress.hpp"
 #include "support/thread_team.hpp"
+#include "support/options.hpp"
 
 namespace divgroup {
 namespace {
@@ -29,8 +30,10 @@ std::unique_ptr<Backend> gpu_backend(const Execution& execution) {
   return cuda_plugin().make_backend(execution.gpu, {.threads = execution.threads});
 }
 
-constexpr const char* kDisagreed =
-    "the GPU disagreed with the CPU; please report the output of `divgroup devices --check`";
+[[noreturn]] void fail_as_disagreed() {
+  throw DeviceError("the GPU disagreed with the CPU; please report the output of " +
+                    option::checking_devices());
+}
 
 bool agrees(Backend& gpu, Backend& cpu, const Execution& execution) {
   return std::ranges::all_of(cross_check(gpu, cpu, kTinyCheck, execution), &CheckResult::same);
@@ -62,7 +65,7 @@ class GpuThenCpu final : public Backend {
       if (gpu_) return std::invoke(step, *gpu_, arguments...);
     } catch (const DeviceError& error) {
       gpu_.reset();
-      warn(execution_, fmt::format("using the CPU: {}", error.what()));
+      warn(execution_, fmt::format("using the CPU: {}", error.draft()));
     }
     return std::invoke(step, *cpu_, arguments...);
   }
@@ -79,10 +82,10 @@ std::unique_ptr<Backend> trusted_gpu_or_cpu(
   std::unique_ptr<Backend> cpu = cpu_backend(execution);
   try {
     std::unique_ptr<Backend> gpu = make_gpu();
-    if (!agrees(*gpu, *cpu, execution)) throw DeviceError(kDisagreed);
+    if (!agrees(*gpu, *cpu, execution)) fail_as_disagreed();
     return std::make_unique<GpuThenCpu>(std::move(gpu), std::move(cpu), execution);
   } catch (const DeviceError& error) {
-    warn(execution, fmt::format("using the CPU: {}", error.what()));
+    warn(execution, fmt::format("using the CPU: {}", error.draft()));
   }
   return cpu;
 }
@@ -114,7 +117,7 @@ std::unique_ptr<Backend> backend_holding(const DeviceMatrix& matrix, const Execu
   static std::atomic<std::uint64_t> checked = 0;
   const std::uint64_t bit = there.gpu.index < 64 ? std::uint64_t{1} << there.gpu.index : 0;
   if (execution.device == Device::kAuto && (checked & bit) == 0) {
-    if (!agrees(*gpu, *cpu_backend(execution), execution)) throw DeviceError(kDisagreed);
+    if (!agrees(*gpu, *cpu_backend(execution), execution)) fail_as_disagreed();
     checked |= bit;
   }
   return gpu;

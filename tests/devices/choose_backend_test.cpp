@@ -1,8 +1,8 @@
-#include "backend/choose_backend.hpp"
+#include "devices/choose_backend.hpp"
 
 #include <gmock/gmock.h>
 
-#include "backend/cross_check.hpp"
+#include "devices/cross_check.hpp"
 #include "backend/cuda_loader.hpp"
 #include "backend/reference/reference_backend.hpp"
 #include "divgroup/error.hpp"

@@ -1,4 +1,4 @@
-#include "svg_plots.hpp"
+#include "report/svg_plots.hpp"
 
 #include <fmt/format.h>
 
@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include "console.hpp"
+#include "divgroup/report.hpp"
 
-namespace divgroup::cli {
+namespace divgroup {
 namespace {
 
 // The plotting area inside a 480 x 280 picture.
@@ -44,7 +44,7 @@ std::string label(double x, double y, std::string_view anchor, std::string_view 
 std::string short_number(std::uint64_t number) {
   const char* suffix = "\0kMGTP";
   for (; number >= 1000 && number % 1000 == 0; number /= 1000) ++suffix;
-  return *suffix == '\0' ? with_commas(number) : with_commas(number) + *suffix;
+  return *suffix == '\0' ? Report::number(number) : Report::number(number) + *suffix;
 }
 
 std::string picture(std::string_view x_title, std::string_view y_title, std::string_view body) {
@@ -106,13 +106,13 @@ std::string plot_sizes(std::span<const std::uint32_t> sizes) {
         fmt::format(R"(<rect class="bar" x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}"/>)",
                     middle - width / 2, kBottom - height, width, height);
     if (bars[bar] > 0)
-      body += label(middle, kBottom - height - 5, "middle", with_commas(bars[bar]));
+      body += label(middle, kBottom - height - 5, "middle", Report::number(bars[bar]));
     if (bars.size() <= 12 || bar % 3 == 0) {
       body += label(middle, kBottom + 18, "middle",
-                    with_commas(from) + (doubling && from > 1 ? "+" : ""));
+                    Report::number(from) + (doubling && from > 1 ? "+" : ""));
     }
   }
   return picture("words in the group", "groups", body);
 }
 
-}  // namespace divgroup::cli
+}  // namespace divgroup

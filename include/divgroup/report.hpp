@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "divgroup/export.hpp"
+
+namespace divgroup {
+
+/// What a call has measured, for programs and for people. Callers show it without knowing its keys.
+struct DIVGROUP_API Report {
+  struct Figure {
+    std::string key;  ///< Dots part the levels, as in "group_size.min".
+    std::variant<std::monostate, std::uint64_t, double, std::string> value;
+  };
+  struct Line {
+    std::string label;
+    std::string text;
+  };
+
+  /// The figures as nested JSON objects. Bytes that are not UTF-8 become U+FFFD.
+  [[nodiscard]] std::string json() const;
+
+  /// 1234567 as "1,234,567".
+  static std::string number(std::uint64_t value);
+
+  /// "5 of 20 (25.00%)".
+  static std::string share(std::uint64_t part, std::uint64_t all);
+
+  std::vector<Figure> figures;
+  std::vector<Line> lines;
+};
+
+}  // namespace divgroup

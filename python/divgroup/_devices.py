@@ -1,0 +1,82 @@
+"""What there is to compute on, as `divgroup devices` lists and checks it."""
+
+from dataclasses import dataclass
+
+from . import _core
+from ._options import Progress, Stream, execution
+
+
+@dataclass(frozen=True)
+class Gpu:
+    """An NVIDIA GPU. `major` and `minor` are its compute capability."""
+
+    __module__ = "divgroup"
+
+    name: str
+    major: int
+    minor: int
+    memory_bytes: int
+
+
+@dataclass(frozen=True)
+class Devices:
+    """The CPU and the GPUs."""
+
+    __module__ = "divgroup"
+
+    threads: int
+    """How many a call uses by default."""
+    instruction_set: str
+    """The CPU's inner loop in use."""
+    instruction_sets: list[str]
+    """All that DIVGROUP_ISA may name here."""
+    gpus: list[Gpu]
+    """In the order of "cuda:0", "cuda:1" and so on."""
+    why_no_gpu: str
+    """Empty if there is one."""
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    """One generated problem, solved on a device and on its baseline."""
+
+    __module__ = "divgroup"
+
+    device: str
+    baseline: str
+    problem: str
+    same: bool
+    """Whether both gave the same bytes."""
+    seconds: float
+    baseline_seconds: float
+
+
+def devices() -> Devices:
+    """List the CPU's instruction sets, and the GPUs or why there is none."""
+    found = _core.list_devices()
+    gpus = [Gpu(gpu.name, gpu.major, gpu.minor, gpu.memory_bytes) for gpu in found.gpus]
+    return Devices(
+        found.threads, found.instruction_set, found.instruction_sets, gpus, found.why_no_gpu
+    )
+
+
+def check_devices(
+    *,
+    gpu: int = 0,
+    threads: int | None = None,
+    gpu_memory: int | None = None,
+    stream: Stream = None,
+    progress: Progress | None = None,
+) -> list[CheckResult]:
+    """Check and time the CPU against the reference and, if there is one, a GPU against the CPU.
+
+    It takes some seconds. All is well if every result is `same`.
+    """
+    how = execution(f"cuda:{gpu}", threads, gpu_memory, progress, stream)
+    return [
+        CheckResult(
+            check.device, check.baseline, one.problem, one.same, one.seconds, one.baseline_seconds
+        )
+        for check in _core.check_devices(how)
+        for one in check.results
+    ]

@@ -1,0 +1,113 @@
+#include "group/methods.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "divgroup/names.hpp"
+#include "random/random_groups.hpp"
+#include "sizes/sizes.hpp"
+
+namespace divgroup {
+namespace {
+
+GroupResult measured(const MethodTask& task, std::vector<std::uint32_t> group_of) {
+  const std::size_t groups = task.sizes.size();
+  const double bits = entropy_bits(task.input.counts, group_of, groups);
+  return {std::move(group_of), groups, bits, entropy_bound_bits(task.input.counts, groups)};
+}
+
+GroupResult by_entropy(const MethodTask& task) {
+  const std::size_t groups = task.sizes.size();
+  EntropyResult result = group_by_entropy(
+      task.input.counts, {groups, task.options.tolerance, task.options.initial}, task.execution);
+  return {std::move(result.group_of), groups, result.entropy_bits, result.bound_bits, result.scans};
+}
+
+GroupResult by_diversity(const MethodTask& task) {
+  const GroupOptions& options = task.options;
+  const std::size_t groups = task.sizes.size();
+  DiverseResult result = group_by_diversity(task.input.counts, *task.input.vectors,
+                                            {groups, options.effort, options.entropy_slack,
+                                             options.seed, options.tolerance, options.initial},
+                                            task.execution);
+  return {std::move(result.group_of), groups,       result.entropy_bits,
+          result.bound_bits,          result.scans, result.mean_intra_distance};
+}
+
+GroupResult by_distance(const MethodTask& task) {
+  const DistanceOptions options = {
+      .sizes = task.sizes, .seed = task.options.seed, .metric = task.options.metric};
+  return measured(task, group_by_distance(*task.input.vectors, options, task.execution));
+}
+
+GroupResult at_random(const MethodTask& task) {
+  Random random(task.options.seed);
+  return measured(task, deal_at_random(task.input.counts.size(), task.sizes, random));
+}
+
+GroupResult with_poisson_sizes(const MethodTask& task) {
+  Random random(task.options.seed);
+  const std::size_t words = task.input.counts.size();
+  const std::vector<std::uint32_t> sizes = poisson_sizes(words, task.sizes.size(), random);
+  return measured(task, deal_at_random(words, sizes, random));
+}
+
+GroupResult with_gaussian_sizes(const MethodTask& task) {
+  Random random(task.options.seed);
+  const std::size_t words = task.input.counts.size();
+  const std::size_t groups = task.sizes.size();
+  // Equal sizes have no spread to fit, so with a given number of groups it is the Poisson's.
+  const double mean = static_cast<double>(words) / static_cast<double>(groups);
+  const double deviation = task.options.groups ? std::sqrt(mean) : standard_deviation(task.sizes);
+  const std::vector<std::uint32_t> sizes = gaussian_sizes(words, groups, deviation, random);
+  return measured(task, deal_at_random(words, sizes, random));
+}
+
+constexpr auto kMethods = std::to_array<MethodEntry>({
+    {.method = Method::kEntropy, .name = "entropy", .run = by_entropy, .takes_initial = true},
+    {.method = Method::kDistance,
+     .name = "distance",
+     .run = by_distance,
+     .needs_vectors = true,
+     .takes_metric = true},
+    {.method = Method::kDiverse,
+     .name = "diverse",
+     .run = by_diversity,
+     .needs_vectors = true,
+     .takes_initial = true,
+     .takes_effort = true},
+    {.method = Method::kRandom, .name = "random", .run = at_random},
+    {.method = Method::kPoisson, .name = "poisson", .run = with_poisson_sizes},
+    {.method = Method::kGaussian, .name = "gaussian", .run = with_gaussian_sizes},
+});
+
+constexpr auto kMethodNames = [] {
+  std::array<NamedChoice<Method>, kMethods.size()> names = {};
+  std::ranges::transform(kMethods, names.begin(), [](const MethodEntry& entry) {
+    return NamedChoice<Method>{entry.name, entry.method};
+  });
+  return names;
+}();
+
+}  // namespace
+
+template <>
+NamedChoices<Method> named_choices() {
+  return kMethodNames;
+}
+
+std::span<const MethodEntry> methods() { return kMethods; }
+
+const MethodEntry& entry_of(Method method) {
+  const auto* entry = std::ranges::find(kMethods, method, &MethodEntry::method);
+  if (entry == kMethods.end()) {
+    throw OptionError(fmt::format("no method has the value {}", static_cast<int>(method)));
+  }
+  return *entry;
+}
+
+}  // namespace divgroup

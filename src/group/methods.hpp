@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "divgroup/group.hpp"
+
+namespace divgroup {
+
+/// What a method is asked, once pinned words are set aside.
+struct MethodTask {
+  const GroupInput& input;
+  const GroupOptions& options;
+  std::span<const std::uint32_t> sizes;  ///< The default size of each group.
+  const Execution& execution;
+};
+
+/// All that the library, the command line and Python know of a method.
+struct MethodEntry {
+  Method method;
+  std::string_view name;
+  GroupResult (*run)(const MethodTask&);
+  bool needs_vectors = false;
+  bool takes_initial = false;
+  bool takes_metric = false;
+  bool takes_effort = false;  ///< And a slack.
+};
+
+std::span<const MethodEntry> methods();
+
+/// Throws OptionError if the method has no entry.
+const MethodEntry& entry_of(Method method);
+
+}  // namespace divgroup
