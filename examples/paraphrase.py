@@ -19,6 +19,7 @@ def main() -> None:
     parser.add_argument("--method", choices=["dips", "dpp", "ssr"], default="dips")
     parser.add_argument("--model", default="google/flan-t5-small", help="a name or a folder")
     parser.add_argument("--prompt", default="Paraphrase: {}")
+    parser.add_argument("--max-length", type=int, help="in tokens; without it, texts run to an end")
     args = parser.parse_args()
 
     model = Seq2Seq(
@@ -26,7 +27,9 @@ def main() -> None:
     )
     diverse = divgroup.Selector(args.method, vectors=model.vectors)
     for name, selector in [("beam search", None), (args.method, diverse)]:
-        texts = model.paraphrase(args.sentence, args.k, selector=selector, prompt=args.prompt)
+        texts = model.paraphrase(
+            args.sentence, args.k, selector=selector, prompt=args.prompt, max_length=args.max_length
+        )
         print(f"{name}, 2-distinct {distinct(texts):.1f}", *texts, sep="\n  ")
 
 

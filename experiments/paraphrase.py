@@ -78,12 +78,16 @@ def decode(sentences: list[str], run: dict[str, str], sets: Sets, path: Path) ->
         for name, options in SETTINGS.items()
     }
     for sentence in sentences:
-        steps = len(tokenizer(sentence).input_ids) // 2
-        scorer = remembering(model.scorer(run["prompt"].replace("{}", sentence)), steps)
+        length = len(tokenizer(sentence).input_ids)
+        steps, longest = length // 2, length * 3 // 2
+        prompt = run["prompt"].replace("{}", sentence)
+        scorer = remembering(model.scorer(prompt, max_length=longest), steps)
         for name, selector in selectors.items():
             if (name, sentence) in sets:
                 continue
-            texts = model.paraphrase(sentence, K, selector=selector, scorer=scorer)
+            texts = model.paraphrase(
+                sentence, K, selector=selector, max_length=longest, scorer=scorer
+            )
             sets[name, sentence] = texts
             record = {"run": run, "setting": name, "sentence": sentence, "texts": texts}
             with path.open("a") as file:

@@ -5,7 +5,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from itertools import chain
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -27,7 +28,7 @@ _POOL = 3  # a selector chooses k among this many times k
 
 @dataclass(frozen=True)
 class Hypothesis:
-    """A sequence of token ids. It ends with the end token unless the length limit cut it off."""
+    """A sequence of token ids. It ends with an end token unless the length limit cut it off."""
 
     tokens: tuple[int, ...]
     log_probability: float
@@ -37,11 +38,12 @@ def beam_search(
     scorer: Scorer,
     k: int,
     *,
-    end: int,
+    end: int | Iterable[int],
     max_length: int,
     selector: Selector | None = None,
     source: Sequence[int] = (),
     plain_steps: int | None = None,
+    finish_after: int | None = None,
 ) -> list[Hypothesis]:
     """Return up to k different sequences, likeliest first.
 
@@ -51,28 +53,37 @@ def beam_search(
     Args:
         scorer: The model.
         k: The width of the beam.
-        end: The token that finishes a sequence.
+        end: The token that finishes a sequence, or several that each do.
         max_length: The most tokens in a sequence, with its end token.
         selector: Its vectors, if it has any, need a row for each token id.
         source: The token ids that the selector keeps the sequences faithful to.
         plain_steps: Steps before the selector starts. The default is half the source's length.
+        finish_after: Steps after which each sequence goes on alone, by its likeliest tokens. A
+            selector may otherwise prefer sequences that go on, until `max_length` cuts them off.
     """
     if whole("k", k) == 0:
         raise ValueError("k must be at least 1")
     if selector is not None and len(source) == 0:
         raise ValueError("a selector needs the source's token ids; give source=")
-    end = whole("end", end)
+    ends = {(whole("end", token),) for token in _one_or_several(end)}
     plain_steps = len(source) // 2 if plain_steps is None else whole("plain_steps", plain_steps)
+    max_length = whole("max_length", max_length)
+    finish_after = max_length if finish_after is None else whole("finish_after", finish_after)
 
     beam = [Hypothesis((), 0.0)]
-    for step in range(whole("max_length", max_length)):
-        finished = [one for one in beam if one.tokens[-1:] == (end,)]
-        growing = [one for one in beam if one.tokens[-1:] != (end,)]
+    for step in range(max_length):
+        finished = [one for one in beam if one.tokens[-1:] in ends]
+        growing = [one for one in beam if one.tokens[-1:] not in ends]
         if not growing:
             break
-        pool = finished + _likeliest_extensions(scorer, growing, _POOL * k)
+        totals = _extension_totals(scorer, growing)
+        if step < finish_after:
+            pool = finished + _likeliest(growing, totals, _POOL * k)
+        else:
+            alone = (_likeliest([one], totals[at : at + 1], 1) for at, one in enumerate(growing))
+            pool = [*finished, *chain.from_iterable(alone)]
         pool = sorted(pool, key=lambda one: -one.log_probability)[: _POOL * k]
-        if selector is None or step < plain_steps:
+        if selector is None or not pool or not plain_steps <= step < finish_after:
             beam = pool[:k]
         else:
             picks = selector.select(source, [one.tokens for one in pool], k).selected
@@ -80,8 +91,15 @@ def beam_search(
     return beam
 
 
-def _likeliest_extensions(scorer: Scorer, beam: list[Hypothesis], count: int) -> list[Hypothesis]:
-    """Among equals, the earlier hypothesis and then the lower token come first."""
+def _one_or_several(tokens: Any) -> list[Any]:
+    try:
+        return list(tokens)
+    except TypeError:
+        return [tokens]
+
+
+def _extension_totals(scorer: Scorer, beam: list[Hypothesis]) -> NDArray[np.float64]:
+    """The log probability of each hypothesis with each next token."""
     scores = to_numpy(scorer(np.array([one.tokens for one in beam], dtype=np.int64)))
     if scores.ndim != 2 or len(scores) != len(beam) or scores.size == 0:
         raise ValueError(
@@ -90,11 +108,16 @@ def _likeliest_extensions(scorer: Scorer, beam: list[Hypothesis], count: int) ->
         )
     if not scores.max() < np.inf:
         raise ValueError("the scorer returned NaN or plus infinity; return log probabilities")
-    totals = (scores + np.array([[one.log_probability] for one in beam])).ravel()
+    return np.asarray(scores + np.array([[one.log_probability] for one in beam]))
+
+
+def _likeliest(beam: list[Hypothesis], table: NDArray[np.float64], count: int) -> list[Hypothesis]:
+    """Among equal extensions, the earlier hypothesis and then the lower token come first."""
+    totals = table.ravel()
     least = np.partition(totals, -count)[-count] if totals.size > count else -np.inf
     kept = np.flatnonzero(totals >= least if least > -np.inf else totals > least)
     kept = kept[np.argsort(-totals[kept], kind="stable")[:count]]
-    parents, tokens = np.divmod(kept, scores.shape[1])
+    parents, tokens = np.divmod(kept, table.shape[1])
     return [
         Hypothesis((*beam[parent].tokens, token), total)
         for parent, token, total in zip(

@@ -10,9 +10,12 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from ._cached_decoder import CachedDecoder
+from ._generation_config import Rules
+from ._options import warn, whole
 from ._select import Selector
 from ._vectors import Vectors
-from .decoding import Scorer, beam_search
+from .decoding import Hypothesis, Scorer, beam_search
 
 __all__ = ["Seq2Seq"]
 
@@ -20,7 +23,8 @@ __all__ = ["Seq2Seq"]
 class Seq2Seq:
     """An encoder-decoder model and its tokenizer. The model stays on its device.
 
-    Put it in eval mode, as `from_pretrained` does.
+    Put it in eval mode, as `from_pretrained` does. Each search follows `model.generation_config`
+    as it is then, and warns of the settings that it does not apply.
     """
 
     def __init__(self, model: Any, tokenizer: Any) -> None:
@@ -34,12 +38,31 @@ class Seq2Seq:
         """The model's token embeddings, for a `Selector`."""
         return Vectors(self.model.get_input_embeddings().weight.detach().cpu())
 
-    def scorer(self, text: str) -> Scorer:
+    @property
+    def end(self) -> tuple[int, ...]:
+        """The end tokens, for `beam_search`: the generation config's, or else the tokenizer's."""
+        return Rules(self.model, self.tokenizer).ends
+
+    def scorer(self, text: str, *, max_length: int | None = None, special: bool = False) -> Scorer:
         """Encode the model's input, and return a scorer for `beam_search`, for one thread.
 
-        Of the special tokens it allows only the end, and not first: decoding would hide them.
+        Its prefixes follow the decoder's start token, and a first token that the config forces.
+
+        Args:
+            text: The model's input.
+            max_length: Where a config that forces an end does so, counted as by `paraphrase`.
+                The default is the config's own limit.
+            special: Allow special tokens, as `generate` does. Otherwise it allows only the ends,
+                and not first: decoding would hide them.
         """
-        return _CachedScorer(self.model, self.tokenizer, text)
+        rules = Rules(self.model, self.tokenizer)
+        if settings := rules.not_applied():
+            warn(
+                f"the search does not apply {', '.join(settings)}; "
+                "set each to None in model.generation_config to silence this"
+            )
+        longest = rules.longest if max_length is None else whole("max_length", max_length)
+        return _ModelScorer(self.model, self.tokenizer, text, rules, longest, special)
 
     def paraphrase(
         self,
@@ -54,65 +77,125 @@ class Seq2Seq:
     ) -> list[str]:
         """Return up to k texts, likeliest first. Different tokens can spell the same text.
 
+        At k = 1 with no selector, it is the text of the model's own greedy `generate`.
+
         Args:
             text: The source.
             k, selector, plain_steps: As for `beam_search`.
             prompt: The model's input, in which the text replaces {}.
-            max_length: In tokens. The default is one and a half times the source's.
+            max_length: In tokens, as `max_new_tokens` counts them. Without it the texts run to
+                their ends: a selector stops at one and a half times the source's length, and the
+                limit is the config's, or else 64 more than twice the source's length.
             scorer: Replaces `self.scorer(the model's input)`, for example to constrain it.
         """
-        if "{}" not in prompt:
-            raise ValueError(f"prompt={prompt!r} needs {{}} where the text goes")
-        end = self.tokenizer.eos_token_id
-        source = [*self.tokenizer(text, add_special_tokens=False).input_ids, end]
-        beam = beam_search(
-            scorer or self.scorer(prompt.replace("{}", text)),
+        beam = self.search(
+            text,
             k,
-            end=end,
-            max_length=len(source) * 3 // 2 if max_length is None else max_length,
             selector=selector,
-            source=source,
+            prompt=prompt,
+            max_length=max_length,
             plain_steps=plain_steps,
+            scorer=scorer,
         )
         return [self.tokenizer.decode(one.tokens, skip_special_tokens=True) for one in beam]
 
+    def search(
+        self,
+        text: str,
+        k: int,
+        *,
+        selector: Selector | None = None,
+        prompt: str = "{}",
+        max_length: int | None = None,
+        plain_steps: int | None = None,
+        scorer: Scorer | None = None,
+    ) -> list[Hypothesis]:
+        """As `paraphrase`, but return the tokens after the decoder's start token."""
+        if "{}" not in prompt:
+            raise ValueError(f"prompt={prompt!r} needs {{}} where the text goes")
+        rules = Rules(self.model, self.tokenizer)
+        source = [*self.tokenizer(text, add_special_tokens=False).input_ids, *rules.ends[:1]]
+        finish_after = None
+        if max_length is None:
+            longest = self._default_length(rules, len(source))
+            if selector is not None:
+                finish_after = max(len(source) * 3 // 2, rules.shortest)
+            if plain_steps is None:
+                plain_steps = min(len(source), longest) // 2  # a summary is shorter than its source
+        else:
+            longest = whole("max_length", max_length)
+        greedy = k == 1 and selector is None
+        forced = rules.start[1:][:longest]
+        beam = beam_search(
+            scorer or self.scorer(prompt.replace("{}", text), max_length=longest, special=greedy),
+            k,
+            end=rules.ends,
+            max_length=longest - len(forced),
+            selector=selector,
+            source=source,
+            plain_steps=plain_steps,
+            finish_after=finish_after,
+        )
+        cut = sum(set(one.tokens[-1:]).isdisjoint(rules.ends) for one in beam)
+        if cut and max_length is None:
+            warn(f"{cut} of the texts had not ended after {longest} tokens; give max_length=")
+        return [Hypothesis((*forced, *one.tokens), one.log_probability) for one in beam]
 
-class _CachedScorer:
-    """Keeps the last call's keys and values, and runs one token for prefixes that extend it."""
+    def _default_length(self, rules: Rules, source_length: int) -> int:
+        if rules.longest is not None:
+            return rules.longest
+        length = 64 + max(2 * source_length, rules.shortest)
+        return min(length, getattr(self.model.config, "max_position_embeddings", None) or length)
 
-    def __init__(self, model: Any, tokenizer: Any, text: str) -> None:
-        self._model = model
+
+class _ModelScorer:
+    """The model's log probabilities, after its generation config has changed the logits."""
+
+    def __init__(
+        self,
+        model: Any,
+        tokenizer: Any,
+        text: str,
+        rules: Rules,
+        longest: int | None,
+        special: bool,
+    ) -> None:
+        self._device = model.device
+        self._rules = rules
+        self._hidden = None if special else set(tokenizer.all_special_ids) - set(rules.ends)
+        # A model may have spare rows past its tokenizer's, or fewer rows than it.
+        self._vocabulary = max([len(tokenizer), *(end + 1 for end in rules.ends)])
         with torch.inference_mode():
-            ids = tokenizer(text, return_tensors="pt").input_ids.to(model.device)
-            self._encoded = model.get_encoder()(input_ids=ids).last_hidden_state
-        config = model.generation_config
-        start = (config.decoder_start_token_id, config.forced_bos_token_id)
-        self._start = [token for token in start if token is not None]
-        self._special = list(tokenizer.all_special_ids)
-        self._special_but_end = sorted(set(self._special) - {tokenizer.eos_token_id})
-        self._vocabulary = len(tokenizer)  # a model may have spare rows past it
-        self._cache: Any = None
-        self._cached_rows: dict[tuple[int, ...], int] = {}
+            inputs = tokenizer(text, return_tensors="pt").input_ids.to(self._device)
+            try:
+                self._decoder = CachedDecoder(model, inputs)
+            except IndexError as error:
+                raise ValueError(
+                    f"the model cannot read this text of {inputs.shape[1]} tokens; "
+                    "it is too long, or has a token that only the tokenizer knows"
+                ) from error
+            self._processors = rules.processors(inputs, longest)
 
     def __call__(self, prefixes: NDArray[np.int64]) -> NDArray[np.float32]:
-        rows = [(*self._start, *prefix) for prefix in prefixes.tolist()]
-        parents = [self._cached_rows.get(row[:-1]) for row in rows]
-        self._cached_rows = {}  # if the model raises, the cache is half changed
+        rows = [(*self._rules.start, *prefix) for prefix in prefixes.tolist()]
         with torch.inference_mode():
-            ids = torch.tensor(rows, device=self._model.device)
-            if None in parents:
-                self._cache = None
-            else:
-                self._cache.reorder_cache(torch.tensor(parents, device=ids.device))
-                ids = ids[:, -1:]
-            output = self._model(
-                encoder_outputs=(self._encoded.expand(len(rows), -1, -1),),
-                decoder_input_ids=ids,
-                past_key_values=self._cache,
-                use_cache=True,
-            )
-            scores = output.logits[:, -1].float().log_softmax(-1)[:, : self._vocabulary]
-            scores[:, self._special_but_end if prefixes.size else self._special] = -torch.inf
-        self._cache = output.past_key_values
-        self._cached_rows = {row: at for at, row in enumerate(rows)}
+            ids = torch.tensor(rows, device=self._device)
+            logits = self._decoder.logits(ids)
+            for process in self._processors:
+                logits = process(ids, logits)
+            # `remove_invalid_values` forbids with the least number. A row may allow nothing.
+            forbidden = logits <= torch.finfo(logits.dtype).min
+            scores = logits.log_softmax(-1).masked_fill_(forbidden, -torch.inf)
+            if self._hidden is not None:
+                first = () if prefixes.size else self._rules.ends
+                scores = _without(scores[:, : self._vocabulary], {*self._hidden, *first})
         return np.asarray(scores.cpu())
+
+
+def _without(scores: torch.Tensor, tokens: set[int]) -> torch.Tensor:
+    """Forbids the tokens, except in rows where the config has left no other."""
+    rest = scores.clone()
+    rest[:, [token for token in tokens if token < scores.shape[1]]] = -torch.inf
+    stuck = rest.amax(-1).isneginf()
+    rest[stuck] = scores[stuck]
+    return rest

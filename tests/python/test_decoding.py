@@ -1,6 +1,7 @@
 """Beam search on a small made-up model, and the measures of its sets."""
 
 import math
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -48,6 +49,31 @@ def test_each_step_keeps_k_of_the_3k_likeliest(method: str | None) -> None:
     found = beam_search(score, 4, end=END, max_length=7, selector=selector, source=SOURCE)
     assert [one.tokens for one in found] == beam
     assert (found == beam_search(score, 4, end=END, max_length=7)) == (method is None)
+
+
+@pytest.mark.parametrize("end", [[END, 1], np.array([1, END])])
+def test_any_of_several_ends_finishes_a_sequence(end: Any) -> None:
+    ended = [(*start, last) for start in [(), (2,), (3,), (4,), (5,)] for last in (END, 1)]
+    beam = beam_search(score, 500, end=end, max_length=2)
+    assert {one.tokens for one in beam} == {*ended, *product(range(2, 6), repeat=2)}
+
+
+def test_after_finish_after_each_sequence_goes_on_greedily() -> None:
+    search = partial(beam_search, score, 4, end=END, selector=divgroup.Selector(), source=SOURCE)
+    expected = [one.tokens for one in search(max_length=3)]
+    assert not all(END in one for one in expected)
+    for _ in range(60):
+        expected = [
+            one if END in one else (*one, int(score(np.array([one])).argmax())) for one in expected
+        ]
+    found = [one.tokens for one in search(max_length=63, finish_after=3)]
+    assert found == sorted(expected, key=log_probability, reverse=True)
+    assert all(END in one for one in found)
+
+
+def test_a_scorer_that_allows_nothing_gives_nothing() -> None:
+    options: dict[str, Any] = {"selector": divgroup.Selector(), "source": [1]}
+    assert beam_search(lambda _: [[-math.inf]], 2, end=END, max_length=3, **options) == []
 
 
 def test_ties_go_to_the_lower_tokens() -> None:
