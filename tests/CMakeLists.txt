@@ -5,6 +5,7 @@ add_executable(divgroup_tests
   support/backends.cpp
   support/files.cpp
   support/generators.cpp
+  support/required.cpp
 
   backend/ball_test.cpp
   backend/choose_backend_test.cpp
@@ -26,6 +27,7 @@ add_executable(divgroup_tests
   random/random_groups_test.cpp
   selection/select_test.cpp
   sizes/metaphone_test.cpp
+  support/required_test.cpp
   support/thread_team_test.cpp
   vectors/vectors_test.cpp
   vocabulary/vocabulary_test.cpp

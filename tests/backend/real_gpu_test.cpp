@@ -4,6 +4,7 @@
 #include "backend/cuda_loader.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/generators.hpp"
+#include "tests/support/required.hpp"
 
 // Sizes that only a real GPU has time for, against the CPU. With Screen::kCompared, every bit of
 // every screen is held to a plain kernel's too.
@@ -13,7 +14,7 @@ namespace {
 class RealGpu : public testing::TestWithParam<Screen> {
  protected:
   void SetUp() override {
-    if (!has_nvidia_driver()) GTEST_SKIP() << "no NVIDIA driver is installed";
+    if (!has_nvidia_driver()) report_missing("gpu", "no NVIDIA driver is installed");
   }
 
   static OrderWork expect_order_of_the_cpu(const RowSet& set, std::size_t limit,

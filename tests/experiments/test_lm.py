@@ -5,7 +5,7 @@ import pytest
 
 import divgroup
 
-pytest.importorskip("torch", reason="PyTorch is not installed")
+pytest.importorskip("torch", reason="needs torch")
 
 import torch
 

@@ -32,7 +32,7 @@ def test_seeds_are_pooled_and_other_flags_are_not(tmp_path, monkeypatch, capsys)
 
 
 def test_it_reads_what_the_scripts_print(request):
-    pytest.importorskip("torch", reason="PyTorch is not installed")
+    pytest.importorskip("torch", reason="needs torch")
     run = request.getfixturevalue("run")
     for task in summary.COLUMNS:
         assert "\n| `none` | 1 | - |" in summary.table(task, [run(task, "--epochs", 1)])

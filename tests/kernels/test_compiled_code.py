@@ -10,7 +10,9 @@ PLUG_IN = ROOT / "build/libdivgroup_cuda.so"
 CHECK = ROOT / "tools/check_compiled_kernels.sh"
 NVIDIA = ROOT / "build/nvidia"
 
-pytestmark = pytest.mark.skipif(not PLUG_IN.exists(), reason="there is no CUDA plug-in in build/")
+pytestmark = pytest.mark.skipif(
+    not PLUG_IN.exists(), reason="needs emulation: build/ has no plug-in"
+)
 
 
 def test_the_screen_uses_tensor_cores_and_nothing_spills():
@@ -22,7 +24,7 @@ def test_the_screen_uses_tensor_cores_and_nothing_spills():
         table = subprocess.check_output([CHECK, PLUG_IN, *built], text=True)
         assert len(table.splitlines()) == 2 + 5 * len(built)
     if built != wanted:
-        pytest.skip(f"the plug-in was built for only {built} of {wanted}")
+        pytest.skip(f"needs emulation: the plug-in was built for only {built} of {wanted}")
 
 
 def test_the_check_fails_without_the_screen():

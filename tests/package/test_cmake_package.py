@@ -47,7 +47,7 @@ def test_a_consumer_of_the_moved_package_agrees_with_the_program(
 
 def test_the_plug_in_lies_beside_the_library(prefix: Path) -> None:
     if "DIVGROUP_NO_CUDA" in (BUILD / "CMakeCache.txt").read_text():
-        pytest.skip("this build has no CUDA plug-in")
+        pytest.skip("needs emulation: this build has no CUDA plug-in")
     assert next(prefix.rglob("libdivgroup.so")).with_name("libdivgroup_cuda.so").exists()
 
 

@@ -67,4 +67,4 @@ def saved(tmp_path: Path) -> Callable[[Any], bytes]:
 
 @pytest.fixture(scope="session")
 def torch() -> Any:
-    return pytest.importorskip("torch", reason="PyTorch is not installed")
+    return pytest.importorskip("torch", reason="needs torch")

@@ -13,14 +13,14 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 
 @pytest.mark.usefixtures("torch")
 def test_tokenizer_ids_train_a_model(corpus: Path) -> None:
-    pytest.importorskip("transformers", reason="transformers is not installed")
+    pytest.importorskip("transformers", reason="needs transformers")
     import huggingface_hub
 
     example = runpy.run_path(str(EXAMPLES / "tokenizer_to_torch.py"))
     try:
         huggingface_hub.hf_hub_download(example["TOKENIZER"], "tokenizer.json")
     except OSError as error:
-        pytest.skip(f"the tokenizer cannot be downloaded: {error}")
+        pytest.skip(f"needs transformers: the tokenizer cannot be downloaded: {error}")
     losses = example["train"](corpus.read_text("utf-8", "replace").splitlines(), groups=50)
     assert losses[-1] < 0.9 * losses[0]
 

@@ -11,7 +11,7 @@ from divgroup.decoding import beam_search
 torch = pytest.importorskip("torch", reason="needs torch, transformers")
 transformers = pytest.importorskip("transformers", minversion="5", reason="needs transformers")
 if torch.__version__ < "2":
-    pytest.skip("needs transformers, which needs PyTorch 2", allow_module_level=True)
+    pytest.skip("needs transformers: the adapter takes PyTorch 2", allow_module_level=True)
 
 pytestmark = pytest.mark.filterwarnings("error")
 

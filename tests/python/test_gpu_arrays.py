@@ -80,9 +80,9 @@ def test_a_sharded_array_takes_a_host_copy():
 
 @pytest.mark.parametrize("dtype", ["float16", "bfloat16", "float32", "float64"])
 def test_a_cuda_tensor_gives_the_picks_of_its_host_copy(dtype):
-    torch = pytest.importorskip("torch")
+    torch = pytest.importorskip("torch", reason="needs torch, gpu")
     if not torch.cuda.is_available():
-        pytest.skip("PyTorch has no GPU here")
+        pytest.skip("needs gpu: PyTorch has none here")
     with torch.cuda.stream(torch.cuda.Stream()):
         tensor = torch.randn(90, 20_000, device="cuda").to(getattr(torch, dtype)).T[::2, 1::3]
         ours = divgroup.coreset(tensor.requires_grad_(), metric="euclidean", device="cuda")

@@ -4,7 +4,7 @@ import pytest
 
 import divgroup
 
-pytest.importorskip("torch", reason="PyTorch is not installed")
+pytest.importorskip("torch", reason="needs torch")
 
 import torch
 from torch import nn

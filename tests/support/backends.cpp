@@ -6,6 +6,7 @@
 #include "backend/cuda_loader.hpp"
 #include "backend/reference/reference_backend.hpp"
 #include "divgroup/error.hpp"
+#include "tests/support/required.hpp"
 
 namespace divgroup::test {
 namespace {
@@ -44,10 +45,9 @@ void EveryBackend::SetUp() {
   try {
     backend();
   } catch (const DeviceError& error) {
-    if (GetParam().name.starts_with("gpu") && has_nvidia_driver()) {
-      FAIL() << "there is a driver, but: " << error.what();
-    }
-    GTEST_SKIP() << error.what();
+    const bool real = GetParam().name.starts_with("gpu");
+    if (real && has_nvidia_driver()) FAIL() << "there is a driver, but: " << error.what();
+    report_missing(real ? "gpu" : "emulation", error.what());
   }
 }
 

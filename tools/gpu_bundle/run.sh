@@ -4,8 +4,10 @@
 #
 #   run.sh [FOLDER]    (default: ./results)
 #
-# It exits with 1 if a step failed, and otherwise with 3 if one did not run.
+# It exits with 1 if a step failed, as the tests do without a GPU, and otherwise with 3 if one
+# did not run.
 set -uo pipefail
+export DIVGROUP_REQUIRE=gpu
 bundle=$(cd "$(dirname "$0")" && pwd)
 out=${1:-results}
 mkdir -p "$out" && rm -f "$out"/{tests,benchmarks}.json "$out"/orders.{md,log} || exit 1
@@ -41,11 +43,10 @@ step devices 20 "${launch[@]}" "$bundle/bin/divgroup" devices --check
 no_gpu=$(sed -n 's/^cuda  *not available: //p' "$out/devices.log")
 tests=("${launch[@]}" "$bundle/bin/divgroup_tests")
 gpu_bench=("${launch[@]}" "$bundle/bin/divgroup_gpu_bench")
+step tests 45 "${tests[@]}" --gtest_filter='*/gpu:*/gpu_cublas:RealGpu.*' --gtest_output="json:$out/tests.json"
 if [[ $no_gpu == "no NVIDIA driver is installed"* ]]; then
-  for name in tests matrices memcheck racecheck orders; do record $name "did not run: there is no driver"; done
+  for name in matrices memcheck racecheck orders; do record $name "did not run: there is no driver"; done
 else
-  step tests 45 "${tests[@]}" --gtest_filter='*/gpu:*/gpu_cublas:RealGpu.*' --gtest_output="json:$out/tests.json"
-  grep -q '^\[  SKIPPED \]' "$out/tests.log" && record skipped_tests "did not run: see tests.log"
   step matrices 15 "${gpu_bench[@]}" --check
   if command -v compute-sanitizer >/dev/null; then
     sanitizer=(compute-sanitizer --target-processes all --error-exitcode 1)
