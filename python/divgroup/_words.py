@@ -33,4 +33,4 @@ def index_of(name: str, token: Word | int, words: _core.Words | None) -> int:
         return whole(name, token, bits=32)
     if words is None:
         raise ValueError(f"{name}={token!r}: there are no words here, only ids; give its id")
-    return words.index_of(token, f"`{name}`")
+    return words.index_of(token, name)

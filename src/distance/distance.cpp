@@ -49,7 +49,7 @@ std::vector<std::uint32_t> starting_positions(const Space& space, const OrderOpt
   if (options.first) {
     const std::uint32_t position = space.position_of(*options.first);
     if (position != kNoWord) return {position};
-    throw InputError(fmt::format("{} is row {}, whose vector is zero; choose another", option::kFirst.name(), *options.first));
+    throw InputError(fmt::format("{} cannot be row {}: its vector is zero; choose another", option::kFirst.name(), *options.first));
   }
   std::vector<std::uint32_t> positions;
   if (!options.start) {

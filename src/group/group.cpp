@@ -31,17 +31,18 @@ void check_taken(const MethodEntry& entry, bool MethodEntry::* takes, const Opti
   for (const MethodEntry& other : methods()) {
     if (other.*takes) takers += (takers.empty() ? "" : " or ") + choosing(other);
   }
-  throw OptionError(fmt::format("{} goes with {}, not with {}", option.name(), takers, entry.name));
+  throw OptionError(fmt::format("{} does not work with the {} method; it goes with {}", option.name(), entry.name, takers));
 }
 
 void check_method(const GroupOptions& options, bool has_vectors, bool has_initial) {
   const MethodEntry& entry = entry_of(options.method);
   if (entry.needs_vectors && !has_vectors) {
     throw OptionError(fmt::format(
-        "{} needs word vectors as {}. To train some on your corpus, unpacked, with fastText:\n"
+        "{} needs {}. To train some on your corpus, unpacked, with fastText:\n"
         "  fasttext skipgram -input corpus.txt -output vectors -minCount 1 -dim 100\n"
         "and then add: {}",
-        choosing(entry), option::kVectors.name(),
+        in_terms("this method", fmt::format("--method {}", entry.name), fmt::format("method=\"{}\"", entry.name)),
+        in_terms("word vectors in GroupInput::vectors", "--vectors", "word vectors as vectors="),
         in_terms("vectors_for(words, read_vectors(\"vectors.vec\"))", "--vectors vectors.vec",
                  "vectors=\"vectors.vec\"")));
   }
@@ -91,9 +92,9 @@ void start_from(const Grouping& start, const WordList& words, GroupOptions& opti
                 const Execution& execution) {
   options.groups = options.groups.value_or(start.groups());
   if (*options.groups < start.groups()) {
-    throw InputError(fmt::format("{} has {} groups, more than the {} of {}; raise that or leave it out",
-                                 option::kInitial.name(), start.groups(), *options.groups,
-                                 option::kGroups.name()));
+    throw InputError(fmt::format("{} has {} groups, more than {}{}; raise that or leave it out",
+                                 option::kInitial.name(), start.groups(),
+                                 in_terms(".groups = ", "--groups ", "groups="), *options.groups));
   }
   options.initial = start.groups_for(words);
   const std::size_t shared = words.size() - std::ranges::count(options.initial, kNoGroup);

@@ -20,9 +20,9 @@ std::vector<std::uint32_t> pin(std::size_t words, std::span<const std::uint32_t>
   for (std::uint32_t group = 0; group < pinned.size(); ++group) {
     const std::uint32_t word = pinned[group];
     if (word >= words) {
-      throw InputError(fmt::format("{} has word {}, but there are only {} words", option::kPinned.name(), word, words));
+      throw InputError(fmt::format("cannot pin word {}: there are only {} words", word, words));
     }
-    if (group_of[word] != kNoGroup) throw InputError(fmt::format("{} has word {} twice", option::kPinned.name(), word));
+    if (group_of[word] != kNoGroup) throw InputError(fmt::format("word {} is pinned twice", word));
     group_of[word] = group;
   }
   return group_of;

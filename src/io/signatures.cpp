@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bitset>
 
 #include "io/text.hpp"
 #include "support/options.hpp"
@@ -92,20 +93,23 @@ bool is_own_table(std::string_view head) {
   return true;
 }
 
-/// A tenth of random bytes are control bytes, and more of most numbers. Text in an old encoding has
-/// next to none, and UTF-8 that does have them, such as a coloured log, is still UTF-8.
+/// A tenth of random bytes are control bytes, of all kinds, and more of most numbers are. Text has
+/// few kinds if any, and where it has many of them, as a coloured log does, it is still UTF-8.
 bool is_binary_data(std::string_view head) {
   const auto controls = static_cast<std::size_t>(std::ranges::count_if(head, is_control));
   const auto blanks = static_cast<std::size_t>(std::ranges::count_if(head, is_blank));
   if (controls < 3 || 40 * controls < head.size()) return false;
   if (3 * controls > head.size() + blanks) return true;
   std::size_t bad_bytes = 0;
+  std::bitset<' '> kinds;
   for (std::string_view rest = head; rest.size() >= 4;) {
     const auto [code, length] = first_character(rest);
+    if (is_control(rest.front())) kinds.set(static_cast<std::size_t>(code));
     bad_bytes += code < 0 ? 1 : 0;
     rest.remove_prefix(length);
   }
-  return 40 * bad_bytes >= head.size() && 4 * blanks < head.size();
+  return 40 * bad_bytes >= head.size() && 4 * blanks < head.size() &&
+ kinds.count() >= std::min<std::size_t>(controls / 2, 8);
 }
 
 }  // namespace

@@ -23,6 +23,7 @@ struct Column {
   std::size_t texts = 0;
   std::uint64_t least = std::numeric_limits<std::uint64_t>::max();
   std::uint64_t most = 0;
+  bool only_bits = true;  ///< As the paths of Brown clusters are.
   bool counts_up = true;  ///< From 0 or 1, as an index or a rank does.
 
   [[nodiscard]] bool is_text() const { return 2 * texts > wholes + texts; }
@@ -46,6 +47,7 @@ std::vector<Column> survey(const RowShape& shape, std::span<const Line> rows) {
       const bool whole = number.kind == WholeNumber::Kind::kWhole;
       column.counts_up &=
           whole && (column.wholes == 0 ? number.value <= 1 : number.value == column.most + 1);
+      column.only_bits &= cells[at].find_first_not_of("01") == std::string_view::npos;
       column.distinct.insert(cells[at]);
       column.texts += number.kind == WholeNumber::Kind::kNotNumber ? 1 : 0;
       if (!whole) continue;
@@ -141,7 +143,8 @@ std::optional<RowShape> likely_columns(RowShape shape, std::span<const Line> row
   if (role == Role::kCount) std::erase_if(columns, [](auto& column) { return !column.is_whole(); });
   if (columns.empty()) return std::nullopt;
   const auto value = std::ranges::max_element(columns, {}, [&](const Column& column) {
-    return role == Role::kCount ? column.most - column.least : rows.size() - column.distinct.size();
+    return role == Role::kCount ? std::pair(!column.only_bits, column.most - column.least)
+ : std::pair(column.only_bits, rows.size() - column.distinct.size());
   });
   return with_columns(shape, word_index, value->index);
 }

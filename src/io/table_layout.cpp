@@ -153,7 +153,8 @@ bool all_read(std::span<const Line> rows, const RowShape& shape, bool labels) {
                          excerpt(inside_quotes(cells.word)), excerpt(inside_quotes(cells.value)));
   }
   for (const RowShape pair : {RowShape{shape.separator}, RowShape{shape.separator, 2, 1, 0}}) {
-    if (!request.columns.empty() || shape.separator == '\t' || !all_read(rows, pair, false)) continue;
+    const bool headed = rows.empty() || &first != rows.data();  // which would still make it wide
+    if (headed || !request.columns.empty() || shape.separator == '\t' || !all_read(rows, pair, false)) continue;
     remedy += fmt::format("; or give {} to take all the rest as the word", pair.as_option(request));
     break;
   }
@@ -241,7 +242,8 @@ TableLayout detect_layout(const InputFile& file, std::span<const Line> sample,
 
 bool is_bare_header(std::string_view line) {
   Row cells;
-  return std::ranges::any_of(std::string_view("\t,; "), [&](char separator) {
+  const std::string_view separators = contains(line, '\t') ? "\t" : ",; ";
+  return std::ranges::any_of(separators, [&](char separator) {
     split_cells(line, separator, cells);
     return cells.size() >= 2 && std::ranges::none_of(cells, holds_number) &&
            column_for(cells, Role::kCount) && column_for(cells, Role::kWord);

@@ -99,6 +99,7 @@ Fit fit_wide(std::span<const Line> sample, const TableRequest& request) {
     const bool needs_number = !request.is_grouping() || separator == ' ' || separator == ':';
     std::map<std::size_t, std::size_t> lines_of_width;
     for (const Line& line : sample) {
+      if (separator != '\t' && contains(trim(line.text), '\t')) continue;
       split_cells(line.text, separator, cells);
       if (cells.size() < 3 || (needs_number && std::ranges::none_of(cells, is_number_cell))) continue;
       const std::size_t lines = ++lines_of_width[cells.size()];

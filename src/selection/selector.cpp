@@ -173,7 +173,7 @@ Selector::Selector(Vectors vectors) : Selector(WordVectors{{}, std::move(vectors
 
 Selector::Selector(WordVectors table) {
   if (table.words.is_numerals()) {
-    throw InputError("selection finds vectors by word; name the matrix's rows with " + option::kWords.name());
+    throw InputError("selection finds vectors by word; name the matrix's rows with " + option::kWords.name() + in_terms("", " FILE", ""));
   }
   if (!table.words.empty() && table.words.size() != table.vectors.size()) {
     throw InputError(

@@ -21,9 +21,7 @@ std::string in_terms(std::string_view field, std::string_view flag, std::string_
 }
 
 std::string Option::name() const {
-  return in_terms(fmt::format("`{}`", field), flag,
-                  loader.empty() ? fmt::format("`{}`", keyword)
-                                 : fmt::format("`{}` of {}", keyword, loader));
+  return in_terms(field, flag, loader.empty() ? std::string(keyword) : fmt::format("{}= in {}", keyword, loader));
 }
 
 std::string Option::choosing(std::string_view type, std::string_view choice) const {

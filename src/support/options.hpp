@@ -38,11 +38,10 @@ inline constexpr Option kVectorsFormat = {"VectorsFileOptions::format", "--vecto
                                           "Vectors.load"};
 inline constexpr Option kWords = {"VectorsFileOptions::words", "--words", "words", "Vectors.load"};
 
-inline constexpr Option kVectors = {"GroupInput::vectors", "--vectors", "vectors"};
+inline constexpr Option kVectors = {"GroupInput::vectors", "--vectors", "vectors="};
 inline constexpr Option kMethod = {"method", "--method", "method"};
-inline constexpr Option kGroups = {"groups", "--groups", "groups"};
+inline constexpr Option kGroups = {"GroupOptions::groups", "--groups", "groups="};
 inline constexpr Option kInitial = {"initial", "--init", "init"};
-inline constexpr Option kPinned = {"pinned", "--pin", "pin"};
 inline constexpr Option kMetric = {"metric", "--metric", "metric"};
 inline constexpr Option kTolerance = {"tolerance", "--tolerance", "tolerance"};
 inline constexpr Option kEffort = {"effort", "--effort", "effort"};

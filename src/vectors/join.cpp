@@ -16,7 +16,7 @@ void check_join(const WordList& words, const WordList& table_words) {
     throw InputError(
         "the matrix's rows have only their numbers for words, and most of these words are not "
         "token ids; name its rows with " +
-        option::kWords.name());
+        option::kWords.name() + in_terms("", " FILE", ""));
   }
 }
 
@@ -33,7 +33,7 @@ std::optional<Vectors> join_vectors(const WordList& words, const WordList& row_w
   if (!words.empty() && (joined ? *joined : vectors).count_missing() == words.size()) {
     throw InputError(fmt::format(
         "{} has a vector for none of the {} words; check that both have the same tokens and case{}",
-        in_terms("the table", option::kVectors.flag, "`vectors`"), words.size(),
+        in_terms("the table", option::kVectors.flag, "vectors="), words.size(),
         words.is_numerals() ? ". Token ids need a matrix with a row for each" : ""));
   }
   return joined;

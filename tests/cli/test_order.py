@@ -86,7 +86,7 @@ def test_numbered_rows_join_token_ids_but_not_text(run):
         (f"{ORDER} --start empty", 1, "empty: it holds no words"),
         (f"{ORDER} --start absent", 1, "absent: cannot read it"),
         (f"{ORDER} --start counts.tsv", 1, "cut -f1"),
-        (f"{ORDER} --start zero", 1, "every vector of the start is zero"),
+        (f"{ORDER} --start zero", 1, "every vector of --start is zero"),
         (f"{ORDER} --start zero --first a", 2, "excludes"),
         (f"{ORDER} --radius -1", 2, "'-1' is not a number of 0 or more"),
         (f"{ORDER} --radius nan", 2, "'nan' is not a number of 0 or more"),

@@ -134,6 +134,7 @@ def test_a_pointer_to_a_large_file_is_named(run):
     [
         ("501\tone\t30\n502\ttwo\t2\n", ["one", "two"], 32),
         ("one\t2001\t20\t3\none\t2002\t10\t4\ntwo\t2001\t2\t1\n", ["one", "two"], 32),
+        ("0\tone\t30\n1110\ttwo\t2\n", ["one", "two"], 32),
         ("one 30 n\ntwo 2 v\n", ["one", "two"], 32),
         ("x;y;z\n7;30;one\n7;2;two\n", ["one", "two"], 32),
         ("one,30\ntwo,1,2\nsix,3\n", ["one", "two,1", "six"], 35),

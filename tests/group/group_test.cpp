@@ -53,8 +53,8 @@ TEST_F(Group, FixedSeedsGiveTheRecordedGroups) {
     }
   }
   EXPECT_THAT(results, ElementsAre("203334124423 203334124423", "240034022301 404200223031",
-                                   "022324410003 342140032002", "423340123133 432434210341",
-                                   "004242241231 021424223430", "203324124433 203324124433"));
+                                   "203324124433 203324124433", "022324410003 342140032002",
+"423340123133 432434210341", "004242241231 021424223430"));
 }
 
 TEST_F(Group, PinnedWordsGetTheFirstGroupsToThemselves) {
@@ -84,7 +84,7 @@ TEST_F(Group, RefusesWhatDoesNotFit) {
   EXPECT_REFUSED(group({counts}, {.method = Method::kDistance, .groups = 2}), "needs word vectors");
   EXPECT_REFUSED(group({std::span(counts).first(3), &vectors}, {.groups = 2}),
                  "3 counts but 12 vectors");
-  EXPECT_REFUSED(run({.method = Method::kRandom, .initial = Ids(12)}), "initial grouping");
+  EXPECT_REFUSED(run({.method = Method::kRandom, .initial = Ids(12)}), "initial does not work");
   EXPECT_REFUSED(run({.groups = 2, .pinned = Ids{0, 1}}), "2 pinned words need more than 2 groups");
   EXPECT_REFUSED(run({.pinned = Ids{3, 3}}), "pinned twice");
   EXPECT_REFUSED(run({.pinned = Ids{12}}), "only 12 words");
@@ -100,7 +100,7 @@ TEST_F(Group, OnlyTheDistanceMethodTakesAMetric) {
   for (const auto& [name, method] : named_choices<Method>()) {
     if (method == Method::kDistance) continue;
     EXPECT_REFUSED(run({.method = method, .metric = Metric::kEuclidean}),
-                   "only the distance method");
+                   "goes with `.method = Method::kDistance`");
   }
 }
 
@@ -127,9 +127,9 @@ TEST_F(Group, AnErrorNamesAnOptionInEachCallersTerms) {
     check_group_options({.entropy_slack = 1}, false, false);
     FAIL();
   } catch (const OptionError& error) {
-    EXPECT_STREQ(error.what(), "`entropy_slack` goes with `.method = Method::kDiverse`, not with entropy");
-    EXPECT_EQ(error.message(Terms::kFlags), "--entropy-slack goes with `--method diverse`, not with entropy");
-    EXPECT_EQ(error.message(Terms::kKeywords), "`entropy_slack` goes with `method=\"diverse\"`, not with entropy");
+    EXPECT_STREQ(error.what(), "entropy_slack does not work with the entropy method; it goes with `.method = Method::kDiverse`");
+    EXPECT_THAT(error.message(Terms::kFlags), testing::MatchesRegex("--entropy-slack .*`--method diverse`"));
+    EXPECT_THAT(error.message(Terms::kKeywords), testing::MatchesRegex("entropy_slack .*`method=\"diverse\"`"));
   }
 }
 

@@ -86,7 +86,7 @@ TEST_F(NpyFile, TheWordsFileMustNameEveryRow) {
   EXPECT_EQ(read(plain, "\xef\xbb\xbfx \r\n\r\ny").words, word_list({"x", "y"}));
   EXPECT_THAT(refusal(plain, "a\n"), mentions("2 rows", "1 words"));
   EXPECT_THAT(refusal(plain, "a\nb\nc\n"), mentions("2 rows", "3 words", "transposed"));
-  EXPECT_THAT(refusal(plain, "a\t5\nb\t3\n"), mentions("words, line 1", "tab"));
+  EXPECT_THAT(refusal(plain, "a\nb\t3\n"), mentions("words: ", "tab"));
   EXPECT_THAT(refusal("a 1 2\n"), mentions("leave out --words"));
 }
 

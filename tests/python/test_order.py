@@ -181,8 +181,8 @@ def test_a_start_may_be_a_tensor(torch: Any) -> None:
         ({"start": ["w1", "absent"]}, ValueError, "'absent', which is not among the 300 words"),
         ({"start": "picks.txt"}, ValueError, "pass a pathlib.Path"),
         ({"start": Path("absent.txt")}, FileNotFoundError, "absent.txt"),
-        ({"start": []}, ValueError, "the start is empty"),
-        ({"start": ZERO_ROWS}, ValueError, "every vector of the start is zero"),
+        ({"start": []}, ValueError, "start is empty"),
+        ({"start": ZERO_ROWS}, ValueError, "every vector of start is zero"),
         ({"start": [1, -1]}, ValueError, "row -1"),
         ({"start": [300]}, ValueError, "row 300, but there are only 300"),
         ({"start": [2**32 + 1]}, ValueError, "past the last"),
@@ -252,7 +252,7 @@ def test_groups_are_runs_of_the_order(metric: str, npy: Path, cli: Bytes, saved:
 
 
 def test_only_the_distance_method_takes_a_metric() -> None:
-    with pytest.raises(ValueError, match="only the distance method"):
+    with pytest.raises(ValueError, match="goes with `method=\"distance\"`"):
         divgroup.group(vectors=MATRIX, groups=6, metric="euclidean")
 
 

@@ -77,9 +77,9 @@ def test_shards_add_up_with_columns(tmp_path):
 
 
 def test_errors_name_keywords():
-    with pytest.raises(ValueError, match="give that number with `groups`"):
+    with pytest.raises(ValueError, match="give that number with groups="):
         divgroup.group({"да": 2, "нет": 5})
-    with pytest.raises(ValueError, match="`lambda_` must be"):
+    with pytest.raises(ValueError, match="lambda_ must be"):
         divgroup.Selector(lambda_=2)
 
 

@@ -168,7 +168,7 @@ def test_texts_words_ids_and_the_command_agree(
         ("a", ["a"], {"vectors": np.eye(2)}, ValueError, "no words"),
         ([], [[1]], {}, ValueError, "the source has no tokens"),
         ("a", ["a"], {"method": "best"}, ValueError, "none of dips, dpp, ssr"),
-        ("a", ["a"], {"lambda_": math.nan}, ValueError, "lambda must be"),
+        ("a", ["a"], {"lambda_": math.nan}, ValueError, "lambda_ must be"),
     ],
 )
 def test_bad_arguments_are_refused(

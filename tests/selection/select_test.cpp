@@ -154,7 +154,7 @@ TEST(Select, RefusesWhatItCannotUse) {
   const Selector selector;
   EXPECT_REFUSED(selector.select("a", Texts{"a"}, {}), "k must be");
   EXPECT_REFUSED(selector.select("a", Texts{"a"}, {.k = 1, .sigma = 0}), "sigma must be");
-  EXPECT_REFUSED(selector.select("a", Texts{"a"}, {.k = 1, .dips = {.d1 = -1}}), "weight must be");
+  EXPECT_REFUSED(selector.select("a", Texts{"a"}, {.k = 1, .dips = {.d1 = -1}}), "dips.d1 must be");
   EXPECT_REFUSED(selector.select("a", Texts{"a", " "}, {.k = 1}), "candidates[1] has no tokens");
   EXPECT_REFUSED(selector.select("a", Texts(501, "a"), {.method = SelectMethod::kSsr, .k = 1}),
                  "limit of 500 for ssr");

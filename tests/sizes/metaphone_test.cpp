@@ -77,7 +77,7 @@ TEST(MetaphoneSizes, FollowTheOrderOfFirstAppearance) {
 }
 
 TEST(MetaphoneSizes, AskForTheNumberOfGroupsWhenMostWordsHaveNoCode) {
-  EXPECT_REFUSED(metaphone_sizes(word_list({"да", "нет", "ok"})), "--groups");
+  EXPECT_REFUSED(metaphone_sizes(word_list({"да", "нет", "ok"})), "GroupOptions::groups");
 }
 
 }  // namespace
