@@ -10,7 +10,7 @@ source tools/packages.sh
 
 seconds=${1:-60}
 parsers=("${@:2}")
-((${#parsers[@]})) || parsers=(counts grouping text_vectors binary_vectors npy)
+((${#parsers[@]})) || parsers=(counts grouping text_vectors binary_vectors npy corpus jsonl)
 
 # Prints a .npy file of two rows, after its words: npy DESCR FORTRAN_ORDER COLUMNS
 npy() {
@@ -47,6 +47,20 @@ write_seeds() {
       npy '<f4' False 2 >float32
       npy '>f2' True 4 >float16
       npy '<f8' False 1 >float64
+      ;;
+    corpus)
+      printf 'the cat  sat\n\n\ton\vthe\fmat \n' >lf
+      printf '\xef\xbb\xbfone two\r\nthree\rfour\r\n\xff\xc2\xa0\x01 five' >crlf
+      printf 'one two\rthree\r\rfour ' >cr
+      printf 'no line end|\xef\xbb\xbfa second file\n||the last' >files
+      printf '%063d %064d\n%0130d a b c d e f g h i j k l\n' 1 2 3 >blocks
+      ;;
+    jsonl)
+      printf '{"source": "a b c", "candidates": ["a b", "c a b", "a b", "b b d", "e"]}\n' >plain
+      printf '\xef\xbb\xbf{"candidates":[],"source":"a"}\r\n\r\n{"source":"b","candidates":["b"]}' >short
+      printf '%s\n' '{"id": [1e3, {"x": null}], "source": "\u00e9\t\"[", "candidates": ["\ud83d\ude00 a", "\\"]}' >escapes
+      printf '{"source": "a", "candidates": ["a", 1]}\n[true]\n' >types
+      gzip <plain >plain.gz
       ;;
     *)
       echo "fuzz.sh: there is no parser called $1" >&2

@@ -4,11 +4,12 @@ endif()
 
 target_compile_options(divgroup_objects PRIVATE -fsanitize=fuzzer-no-link)
 
-foreach(parser counts grouping text_vectors binary_vectors npy)
+foreach(parser counts grouping text_vectors binary_vectors npy corpus jsonl)
   add_executable(fuzz_${parser} ${parser}.cpp checks.cpp ../support/files.cpp)
   target_include_directories(fuzz_${parser} PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(fuzz_${parser} PRIVATE divgroup_objects)
   target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)
   list(APPEND fuzzers fuzz_${parser})
 endforeach()
+target_link_libraries(fuzz_jsonl PRIVATE nlohmann_json::nlohmann_json)
 add_custom_target(fuzzers DEPENDS ${fuzzers})
