@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Builds a wheel that carries the system libraries it needs, and the CUDA plug-in if nvcc is found.
+# The licences of the libraries inside it go into its .dist-info/licenses.
 #
 #   tools/build_wheel.sh [FOLDER]     the default folder is build/dist
 #
@@ -14,8 +15,17 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 "${PYTHON:-python3}" -m venv "$work/venv"
 PATH=$work/venv/bin:$PATH
-pip install --quiet auditwheel patchelf
-pip wheel --no-deps --wheel-dir "$work" --config-settings build-dir="$PWD/build/wheel/{wheel_tag}" .
+pip install --quiet auditwheel patchelf wheel
+# --no-clean keeps the nanobind that pip fetches for the build, whose licence is needed below.
+CMAKE_GENERATOR=Ninja TMPDIR=$work pip wheel --no-clean --no-deps --wheel-dir "$work/plain" \
+  --config-settings build-dir="$PWD/build/wheel/{wheel_tag}" .
+tag=$(basename "$work"/plain/*.whl .whl | cut -d- -f3-)
 
 # cuBLAS is hundreds of megabytes that only a GPU needs, and the driver belongs to the machine.
-auditwheel repair --exclude 'libcublas*' --exclude 'libcuda.so*' --wheel-dir "$folder" "$work"/*.whl
+auditwheel repair --exclude 'libcublas*' --exclude 'libcuda.so*' --wheel-dir "$work/repaired" \
+  "$work"/plain/*.whl
+
+wheel unpack --dest "$work/unpacked" "$work"/repaired/*.whl
+python tools/add_licences.py "$work"/unpacked/* "build/wheel/$tag"
+mkdir -p "$folder"
+wheel pack --dest-dir "$folder" "$work"/unpacked/*
