@@ -3,6 +3,8 @@ project(divgroup VERSION 0.2.0 LANGUAGES CXX
   DESCRIPTION "Splits a vocabulary into groups of dissimilar words")
 
 option(DIVGROUP_CUDA "Build the CUDA plug-in if nvcc is found" ON)
+set(DIVGROUP_GPUS all CACHE STRING
+  "The GPUs to build the plug-in for: all, none, or compute capabilities such as 8.6;9.0")
 option(DIVGROUP_PYTHON "Build the Python package; pip turns this on" OFF)
 option(DIVGROUP_TESTS "Build the tests" OFF)
 option(DIVGROUP_BENCHMARKS "Build the benchmarks" OFF)

@@ -25,10 +25,11 @@ install_packages() {
 }
 
 # configure FOLDER [CMAKE_OPTION...]
+# It forgets the quickstart's choice of GPUs, so that every other script builds for all.
 configure() {
   local generator=(-G Ninja)
   [[ -e $1/CMakeCache.txt ]] && generator=()  # a folder keeps the generator that made it
-  cmake -S . -B "$1" "${generator[@]}" "${@:2}" >&2
+  cmake -S . -B "$1" "${generator[@]}" -UDIVGROUP_GPUS "${@:2}" >&2
 }
 
 # compile FOLDER [TARGET...]

@@ -5,6 +5,8 @@
 #
 # The flags are those of `divgroup group`. Without a corpus it takes the 1.29 million different words
 # of Debian's German-English dictionary, and makes the paper's 63,992 groups.
+#
+# The CUDA plug-in is built for this machine's GPUs alone, and not at all if it has none.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 
@@ -12,13 +14,43 @@ if (($# > 0)) && [[ ! -f $1 ]]; then
   echo "usage: $0 [CORPUS [FLAG...]], where CORPUS is a file; '$1' is not" >&2
   exit 2
 fi
+
+# Prints this machine's GPUs as DIVGROUP_GPUS takes them.
+local_gpus() {
+  local gpus
+  gpus=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null |
+    grep -xE '[0-9]+\.[0-9]' | sort -u | paste -sd ';') || true
+  echo "${gpus:-none}"
+}
+
+# Prints the value of a CMake variable in build/, if it has one.
+cached() { sed -n "s/^$1:[A-Z]*=//p" build/CMakeCache.txt 2>/dev/null || true; }
+
 (
   cd "$root"
   source tools/packages.sh
   (($# > 0)) || BUILD_PACKAGES+=(dict-freedict-deu-eng)
   install_packages "${BUILD_PACKAGES[@]}"
-  configure build
-  compile build
+
+  gpus=$(local_gpus)
+  if [[ $(cached DIVGROUP_GPUS) == all ]]; then
+    configure build # a build for all GPUs, such as the tests', stays one
+  else
+    configure build -DDIVGROUP_GPUS="$gpus"
+  fi
+  targets=(divgroup_cli)
+  [[ $gpus == none || -n $(cached DIVGROUP_NO_CUDA) ]] || targets+=(divgroup_cuda)
+  compile build "${targets[@]}"
+
+  if [[ $gpus == none && ! -e build/libdivgroup_cuda.so ]]; then
+    echo
+    echo "nvidia-smi shows no GPU, so the CUDA plug-in was left out. With nvcc, this adds it:"
+    printf '    cmake -DDIVGROUP_GPUS=all %q && cmake --build %q\n' "$root/build" "$root/build"
+  elif [[ -n $(cached DIVGROUP_NO_CUDA) ]]; then
+    echo
+    echo "The CUDA plug-in was left out, because $(cached DIVGROUP_NO_CUDA)."
+    echo "docs/gpu.md says what it needs."
+  fi
 )
 (($# > 0)) || set -- /usr/share/dictd/freedict-deu-eng.dict.dz --groups 63992
 

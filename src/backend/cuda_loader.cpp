@@ -27,7 +27,8 @@ bool has_nvidia_driver() { return dlopen("libcuda.so.1", RTLD_LAZY) != nullptr; 
 const CudaPlugin& load_cuda_plugin(const std::string& path) {
   if (!std::filesystem::exists(path)) {
     throw DeviceError(fmt::format(
-        "this divgroup was built without CUDA ({} is missing); build it with nvcc on the PATH",
+        "this divgroup was built without CUDA ({} is missing); build it again with nvcc on the "
+        "PATH, and with the CMake options -DDIVGROUP_CUDA=ON -DDIVGROUP_GPUS=all",
         path));
   }
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
