@@ -2,7 +2,7 @@
 # What the scripts share: installing Debian or Ubuntu packages, and building. Source it from the root.
 
 BUILD_PACKAGES=(g++ cmake ninja-build libarchive-dev libcli11-dev libeigen3-dev libfmt-dev
-  libutf8proc-dev libxxhash-dev nlohmann-json3-dev zlib1g-dev)
+  libutf8proc-dev libxxhash-dev libzstd-dev nlohmann-json3-dev zlib1g-dev)
 TEST_PACKAGES=(libbenchmark-dev libboost-context-dev libgmock-dev libgtest-dev)
 
 # Installs those of the packages that are missing, and says which.

@@ -11,9 +11,9 @@
 
 #include "backend/cpu/cpu_backend.hpp"
 #include "backend/cuda_loader.hpp"
+#include "backend/space.hpp"
 #include "bench/gpu/yardsticks.hpp"
 #include "distance/device_order.hpp"
-#include "backend/space.hpp"
 #include "tests/support/device_matrices.hpp"
 
 namespace divgroup::bench {

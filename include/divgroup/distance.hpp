@@ -9,8 +9,8 @@
 
 #include "divgroup/execution.hpp"
 #include "divgroup/export.hpp"
-#include "divgroup/vectors.hpp"
 #include "divgroup/values.hpp"
+#include "divgroup/vectors.hpp"
 
 // Farthest-first orders and coresets, and grouping by them: Algorithm 3 of the paper.
 namespace divgroup {

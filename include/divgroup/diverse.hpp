@@ -6,11 +6,11 @@
 #include <span>
 #include <vector>
 
+#include "divgroup/entropy.hpp"
 #include "divgroup/execution.hpp"
 #include "divgroup/export.hpp"
-#include "divgroup/vectors.hpp"
 #include "divgroup/values.hpp"
-#include "divgroup/entropy.hpp"
+#include "divgroup/vectors.hpp"
 
 // Entropy and diversity at once. Words of equal count can trade groups at no cost in entropy, and
 // this finds the trades that raise the mean intra-group distance.
@@ -29,8 +29,8 @@ struct DiverseOptions {
   double entropy_slack = 0;
 
   std::uint64_t seed = 0;
-  double tolerance = kDefaultTolerance;                      ///< See EntropyOptions.
-  Values<std::uint32_t> initial = {};  ///< See EntropyOptions.
+  double tolerance = kDefaultTolerance;  ///< See EntropyOptions.
+  Values<std::uint32_t> initial = {};    ///< See EntropyOptions.
 };
 
 struct DiverseResult {
@@ -38,7 +38,7 @@ struct DiverseResult {
   double entropy_bits = 0;              ///< That of group_by_entropy, less at most the slack.
   double bound_bits = 0;
   std::optional<double> mean_intra_distance;  ///< As evaluate.hpp defines it.
-  std::size_t scans = 0;  ///< Those of group_by_entropy.
+  std::size_t scans = 0;                      ///< Those of group_by_entropy.
 };
 
 /// Row i of `vectors` belongs to `counts[i]`. A word without a vector keeps the group that

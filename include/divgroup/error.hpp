@@ -1,9 +1,9 @@
 #pragma once
 
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <system_error>
-#include <memory>
 
 #include "divgroup/export.hpp"
 #include "divgroup/terms.hpp"

@@ -3,20 +3,20 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <span>
-#include <vector>
-#include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "divgroup/entropy.hpp"
 #include "divgroup/execution.hpp"
 #include "divgroup/export.hpp"
 #include "divgroup/grouping.hpp"
+#include "divgroup/report.hpp"
 #include "divgroup/vectors.hpp"
 #include "divgroup/vocabulary.hpp"
-#include "divgroup/entropy.hpp"
-#include "divgroup/report.hpp"
 
 // How good a grouping is. Each function throws InputError if its arguments do not fit together.
 namespace divgroup {

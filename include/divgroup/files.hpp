@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <filesystem>
 #include <span>
-#include <vector>
 #include <string>
+#include <vector>
 
 #include "divgroup/distance.hpp"
 #include "divgroup/execution.hpp"

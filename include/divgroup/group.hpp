@@ -10,11 +10,11 @@
 #include "divgroup/diverse.hpp"
 #include "divgroup/execution.hpp"
 #include "divgroup/export.hpp"
-#include "divgroup/vectors.hpp"
-#include "divgroup/words.hpp"
-#include "divgroup/values.hpp"
 #include "divgroup/grouping.hpp"
 #include "divgroup/report.hpp"
+#include "divgroup/values.hpp"
+#include "divgroup/vectors.hpp"
+#include "divgroup/words.hpp"
 
 // One call for every method. This is what the command line runs.
 namespace divgroup {
@@ -46,11 +46,11 @@ struct GroupOptions {
   /// Words that get a group of their own: the first gets id 0, the next 1, and so on.
   Values<std::uint32_t> pinned = {};
 
-  double tolerance = kDefaultTolerance;                      ///< See EntropyOptions.
-  Values<std::uint32_t> initial = {};  ///< See EntropyOptions.
-  unsigned effort = kDefaultEffort;             ///< See DiverseOptions.
-  double entropy_slack = 0;                     ///< See DiverseOptions.
-  Metric metric = Metric::kCosine;              ///< Only Method::kDistance takes another.
+  double tolerance = kDefaultTolerance;  ///< See EntropyOptions.
+  Values<std::uint32_t> initial = {};    ///< See EntropyOptions.
+  unsigned effort = kDefaultEffort;      ///< See DiverseOptions.
+  double entropy_slack = 0;              ///< See DiverseOptions.
+  Metric metric = Metric::kCosine;       ///< Only Method::kDistance takes another.
 };
 
 struct GroupResult {

@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <new>
+#include <optional>
 #include <span>
 #include <vector>
-#include <optional>
 
 #include "divgroup/execution.hpp"
 #include "divgroup/export.hpp"

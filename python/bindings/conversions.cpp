@@ -34,7 +34,8 @@ LineSource line_source(nb::handle lines) {
     constexpr std::size_t kPieceBytes = 1 << 20;
     const GilHeld held;
     piece.clear();
-    for (nb::object line, keeper; piece.size() < kPieceBytes && (line = next_item(lines)).is_valid();) {
+    for (nb::object line, keeper;
+         piece.size() < kPieceBytes && (line = next_item(lines)).is_valid();) {
       piece += bytes_of(line, keeper);
       piece += '\n';
     }

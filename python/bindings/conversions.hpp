@@ -17,10 +17,10 @@
 #include <utility>
 #include <vector>
 
-#include "divgroup/output_file.hpp"
-#include "divgroup/vectors.hpp"
 #include "divgroup/evaluate.hpp"
 #include "divgroup/names.hpp"
+#include "divgroup/output_file.hpp"
+#include "divgroup/vectors.hpp"
 #include "gil.hpp"
 
 namespace divgroup::python {
@@ -67,8 +67,9 @@ OutArray<Number> view_of(std::span<const Number> values) {
 /// NumPy has no bfloat16, so `type` says what the matrix's elements are.
 template <class Matrix>
 MatrixView matrix_view(const Matrix& matrix, std::string_view type) {
-  return {matrix.data(), parse_choice<NumberType>(type), matrix.shape(0), matrix.shape(1), matrix.stride(0),
-          matrix.stride(1)};
+  return {matrix.data(),    parse_choice<NumberType>(type),
+          matrix.shape(0),  matrix.shape(1),
+          matrix.stride(0), matrix.stride(1)};
 }
 
 /// The bytes of a `bytes`, or of a `str` in UTF-8 with surrogateescape. The view lasts as long as

@@ -27,11 +27,13 @@ nb::dict to_dict(const Report& report) {
   return root;
 }
 
-nb::typed<nb::dict, nb::str, nb::any> run_evaluate(
-    const Grouping& grouping, const Vocabulary* counts, const Paths& corpora,
-    const std::optional<Lines>& lines, const Vectors* vectors, bool scan,
-    const std::optional<std::filesystem::path>& html, const std::filesystem::path& source,
-    const Execution& execution) {
+nb::typed<nb::dict, nb::str, nb::any> run_evaluate(const Grouping& grouping,
+                                                   const Vocabulary* counts, const Paths& corpora,
+                                                   const std::optional<Lines>& lines,
+                                                   const Vectors* vectors, bool scan,
+                                                   const std::optional<std::filesystem::path>& html,
+                                                   const std::filesystem::path& source,
+                                                   const Execution& execution) {
   const EvaluateOptions options = {counts, corpora, lines ? line_source(*lines) : LineSource(),
                                    vectors, scan};
   return to_dict(without_gil([&] {

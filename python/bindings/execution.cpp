@@ -1,7 +1,7 @@
 #include "divgroup/execution.hpp"
 
-#include <chrono>
 #include <bit>
+#include <chrono>
 
 #include "bindings.hpp"
 #include "conversions.hpp"
@@ -68,10 +68,14 @@ void bind_execution(nb::module_& module) {
   nb::class_<Execution>(module, "BaseExecution")
       .def(nb::init<>())
       .def_prop_ro("device", [](const Execution& self) { return choice_name(self.device); })
-      .def_prop_ro("stream", [](const Execution& self) { return std::bit_cast<std::uintptr_t>(self.gpu.stream); });
+      .def_prop_ro("stream", [](const Execution& self) {
+        return std::bit_cast<std::uintptr_t>(self.gpu.stream);
+      });
   nb::class_<PythonExecution, Execution>(module, "Execution")
-      .def(nb::init<std::string_view, unsigned, int, std::size_t, std::uintptr_t, nb::object, nb::object, bool>(),
-           "device"_a, "threads"_a, "gpu"_a, "gpu_memory"_a, "stream"_a, "progress"_a.none(), "warn"_a, "poll_signals"_a);
+      .def(nb::init<std::string_view, unsigned, int, std::size_t, std::uintptr_t, nb::object,
+                    nb::object, bool>(),
+           "device"_a, "threads"_a, "gpu"_a, "gpu_memory"_a, "stream"_a, "progress"_a.none(),
+           "warn"_a, "poll_signals"_a);
 }
 
 }  // namespace divgroup::python

@@ -25,11 +25,14 @@ void bind_methods(nb::module_& module) {
       .def_rw("tolerance", &GroupOptions::tolerance)
       .def_rw("effort", &GroupOptions::effort)
       .def_rw("entropy_slack", &GroupOptions::entropy_slack)
-      .def("pin", [](GroupOptions& self, std::vector<std::uint32_t> rows) { self.pinned = std::move(rows); });
+      .def("pin", [](GroupOptions& self, std::vector<std::uint32_t> rows) {
+        self.pinned = std::move(rows);
+      });
   def_choice(options, "method", &GroupOptions::method);
   def_choice(options, "metric", &GroupOptions::metric);
   nb::class_<GroupResult>(module, "GroupResult")
-      .def_prop_ro("group_of", [](const GroupResult& self) { return view_of(std::span(self.group_of)); })
+      .def_prop_ro("group_of",
+                   [](const GroupResult& self) { return view_of(std::span(self.group_of)); })
       .def_ro("groups", &GroupResult::groups)
       .def_ro("entropy_bits", &GroupResult::entropy_bits)
       .def_ro("bound_bits", &GroupResult::bound_bits)
@@ -52,7 +55,8 @@ std::vector<std::uint32_t> encode_text(const Encoder& encoder, nb::handle text,
 
 /// Returns the ids, and the place of the first unknown word that has white space inside it.
 std::pair<std::vector<std::uint32_t>, std::optional<std::size_t>> encode_words(
-    const Encoder& encoder, const nb::typed<nb::list, nb::any>& words, const EncodeOptions& options) {
+    const Encoder& encoder, const nb::typed<nb::list, nb::any>& words,
+    const EncodeOptions& options) {
   std::vector<std::uint32_t> ids;
   std::optional<std::size_t> line;
   nb::object keeper;
@@ -60,7 +64,8 @@ std::pair<std::vector<std::uint32_t>, std::optional<std::size_t>> encode_words(
     const std::string_view word = bytes_of(item, keeper);
     ids.push_back(encoder.group_of(word));
     if (ids.back() != encoder.grouping().groups()) continue;
-    if (!line && word.find_first_of(" \t\n") != word.npos && encoder.encode(word).size() > 1) line = ids.size() - 1;
+    if (!line && word.find_first_of(" \t\n") != word.npos && encoder.encode(word).size() > 1)
+      line = ids.size() - 1;
     ids.back() = encoder.group_of(word, options.unknown);
   }
   return {std::move(ids), line};
@@ -69,7 +74,8 @@ std::pair<std::vector<std::uint32_t>, std::optional<std::size_t>> encode_words(
 void encode_file(const Encoder& encoder, const std::filesystem::path& corpus,
                  const std::filesystem::path& output, const EncodeOptions& options,
                  const Execution& execution) {
-  write_whole(output, [&](OutputFile& file) { encode_corpus(encoder, corpus, file, options, execution); });
+  write_whole(output,
+              [&](OutputFile& file) { encode_corpus(encoder, corpus, file, options, execution); });
 }
 
 void bind_encoder(nb::module_& module) {
@@ -86,7 +92,9 @@ void bind_encoder(nb::module_& module) {
       "write_marian_vocabulary",
       [](const Grouping& grouping, std::string_view prefix, const std::filesystem::path& path,
          const Execution& execution) {
-        write_whole(path, [&](OutputFile& file) { write_marian_vocabulary(grouping, prefix, file, execution); });
+        write_whole(path, [&](OutputFile& file) {
+          write_marian_vocabulary(grouping, prefix, file, execution);
+        });
       },
       ReleasesGil());
 }

@@ -11,7 +11,9 @@ namespace divgroup::python {
 namespace {
 
 void translate(const std::exception_ptr& thrown, void* device_error) {
-  const auto message = [](const Error& error) { return to_message(error.message(Terms::kKeywords)); };
+  const auto message = [](const Error& error) {
+    return to_message(error.message(Terms::kKeywords));
+  };
   try {
     std::rethrow_exception(thrown);
   } catch (const InputError& error) {

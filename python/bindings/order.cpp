@@ -6,7 +6,8 @@
 namespace divgroup::python {
 namespace {
 
-using CoresetArrays = std::tuple<OutArray<std::uint32_t>, OutArray<double>, OutArray<std::uint32_t>>;
+using CoresetArrays =
+    std::tuple<OutArray<std::uint32_t>, OutArray<double>, OutArray<std::uint32_t>>;
 
 CoresetArrays to_tuple(Coreset result) {
   return {to_array(std::move(result.picks)), to_array(std::move(result.distances)),

@@ -22,7 +22,8 @@ Strings strings_of(nb::handle texts) {
 }
 
 /// The fields of a Selection.
-using Picked = std::tuple<Ids, double, std::optional<double>, std::optional<double>, bool, std::size_t>;
+using Picked =
+    std::tuple<Ids, double, std::optional<double>, std::optional<double>, bool, std::size_t>;
 
 template <class Source, class Candidates>
 Picked run(const Selector& selector, const Source& source, const Candidates& candidates,
@@ -30,7 +31,7 @@ Picked run(const Selector& selector, const Source& source, const Candidates& can
   options.k = k;
   const Selection result =
       without_gil([&] { return selector.select(source, candidates, options); });
-  return {result.selected, result.score, result.smallest_eigenvalue,
+  return {result.selected,     result.score,     result.smallest_eigenvalue,
           result.relaxed_cost, result.converged, result.tokens_without_vectors};
 }
 
@@ -69,8 +70,10 @@ void bind_select(nb::module_& module) {
             return Selector(WordVectors{words, vectors});
           },
           ReleasesGil())
-      .def_prop_ro("words", [](const Selector& self) -> const WordList& { return self.table().words; })
-      .def_prop_ro("vectors", [](const Selector& self) -> const Vectors& { return self.table().vectors; })
+      .def_prop_ro("words",
+                   [](const Selector& self) -> const WordList& { return self.table().words; })
+      .def_prop_ro("vectors",
+                   [](const Selector& self) -> const Vectors& { return self.table().vectors; })
       .def("select_texts",
            [](const Selector& self, nb::handle source, nb::handle candidates,
               const SelectOptions& options, std::size_t k) {

@@ -14,7 +14,9 @@ Vectors vectors_from(const Matrix& matrix, std::string_view type, const Executio
 }
 
 nb::ndarray<nb::numpy, const std::int32_t, nb::ndim<2>> directions_of(const Vectors& vectors) {
-  return {vectors.direction(0).data(), {vectors.size(), vectors.dimensions()}, {},
+  return {vectors.direction(0).data(),
+          {vectors.size(), vectors.dimensions()},
+          {},
           {static_cast<std::int64_t>(vectors.stride()), 1}};
 }
 
@@ -30,7 +32,8 @@ void bind_vectors(nb::module_& module) {
       .def_static("of", &vectors_from, ReleasesGil())
       .def_static(
           "restore",
-          [](std::size_t dimensions, const InArray<std::int32_t>& directions, const InArray<double>& lengths) {
+          [](std::size_t dimensions, const InArray<std::int32_t>& directions,
+             const InArray<double>& lengths) {
             return Vectors::restore(dimensions, span_of(directions), span_of(lengths));
           },
           ReleasesGil())
@@ -44,7 +47,8 @@ void bind_vectors(nb::module_& module) {
   def_choice(options, "format", &VectorsFileOptions::format);
   module.def(
       "read_vectors",
-      [](const std::filesystem::path& path, const VectorsFileOptions& how, const Execution& execution) {
+      [](const std::filesystem::path& path, const VectorsFileOptions& how,
+         const Execution& execution) {
         WordVectors table = read_vectors(path, how, execution);
         return std::pair(std::move(table.words), std::move(table.vectors));
       },

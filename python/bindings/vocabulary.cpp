@@ -12,7 +12,8 @@ namespace {
 WordList words_from(const nb::typed<nb::iterator, nb::any>& words) {
   WordList list;
   nb::object keeper;
-  for (nb::object word; (word = next_item(words)).is_valid();) list.push_back(bytes_of(word, keeper));
+  for (nb::object word; (word = next_item(words)).is_valid();)
+    list.push_back(bytes_of(word, keeper));
   return list;
 }
 
@@ -97,7 +98,8 @@ void bind_vocabulary(nb::module_& module) {
         return prune(vocabulary, {min_count, max_words});
       },
       ReleasesGil());
-  module.def("look_like_ids", [](const InArray<std::uint64_t>& counts) { return look_like_ids(span_of(counts)); });
+  module.def("look_like_ids",
+             [](const InArray<std::uint64_t>& counts) { return look_like_ids(span_of(counts)); });
 
   nb::class_<CountsFileOptions> options(module, "CountsFileOptions");
   options.def(nb::init<>()).def_rw("columns", &CountsFileOptions::columns);

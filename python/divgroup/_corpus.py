@@ -27,7 +27,9 @@ def paths_or_lines(corpus: Corpus, *, strict: bool = False) -> list[Any] | Itera
     rest: Iterator[Any] = iter(corpus)
     first = list(itertools.islice(rest, _ITEMS_TO_JUDGE))
     are_names = bool(first) and all(_is_file_name(item) for item in first)
-    may_be_names = are_names or all(isinstance(item, str) and item.split() == [item] for item in first)
+    may_be_names = are_names or all(
+        isinstance(item, str) and item.split() == [item] for item in first
+    )
     if first and (_is_path(first[0]) or (strict and may_be_names)):
         return [os.fspath(path) for path in (*first, *rest)]
     if are_names:

@@ -91,7 +91,12 @@ class Grouping:
 
     @classmethod
     def load(
-        cls, path: FilePath, *, format: str = _FILE_DEFAULTS.format, columns: Columns | None = None, progress: Progress | None = None
+        cls,
+        path: FilePath,
+        *,
+        format: str = _FILE_DEFAULTS.format,
+        columns: Columns | None = None,
+        progress: Progress | None = None,
     ) -> Grouping:
         """Read a grouping file. If its words are 0, 1, 2 and so on, they are token ids.
 
@@ -109,7 +114,9 @@ class Grouping:
         """Write `word<TAB>group`, or `id<TAB>group`, lines. The file is whole or not there."""
         _core.write_grouping(self._native, os.fspath(path))
 
-    def save_marian_vocabulary(self, path: FilePath, *, prefix: str = _ENCODE_DEFAULTS.prefix) -> None:
+    def save_marian_vocabulary(
+        self, path: FilePath, *, prefix: str = _ENCODE_DEFAULTS.prefix
+    ) -> None:
         """Write the .fsv file that Marian needs to read `encode_file(..., format="marian")`."""
         _core.write_marian_vocabulary(self._native, prefix, os.fspath(path), execution())
 
@@ -165,7 +172,9 @@ class Grouping:
         if isinstance(items[0], Word):
             ids, line = self._encoder.encode_words(items, policy)
             if line is not None:
-                warn(f"{items[line]!r} was taken for one word; to encode lines, pass them one at a time")
+                warn(
+                    f"{items[line]!r} was taken for one word; to encode lines, pass them one at a time"
+                )
             return ids
         if isinstance(items[0], Iterable):
             return [self.encode(item, unknown=unknown) for item in items]

@@ -155,7 +155,12 @@ def _ids(tokens: list[Any]) -> list[int]:
 
 
 def select(
-    source: Tokens, candidates: Iterable[Tokens], k: int, *, method: str = _DEFAULTS.method, **options: Any
+    source: Tokens,
+    candidates: Iterable[Tokens],
+    k: int,
+    *,
+    method: str = _DEFAULTS.method,
+    **options: Any,
 ) -> Selection:
     """Pick k faithful yet diverse candidates: `Selector(method, **options).select(...)`.
 

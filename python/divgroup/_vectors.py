@@ -28,7 +28,9 @@ class Vectors:
 
     __module__ = "divgroup"
 
-    def __init__(self, matrix: ArrayLike, words: Iterable[Word] | None = None, *, threads: int | None = None) -> None:
+    def __init__(
+        self, matrix: ArrayLike, words: Iterable[Word] | None = None, *, threads: int | None = None
+    ) -> None:
         self._set(_core.Vectors.of(*to_matrix(matrix), execution(threads=threads)), _named(words))
 
     def _set(self, native: _core.Vectors, words: _core.Words | None) -> Vectors:

@@ -131,7 +131,9 @@ def is_mapping(value: object) -> bool:
     return hasattr(value, "items")
 
 
-def resolve_counts(counts: Any, how: _core.Execution, ids: int = 0) -> tuple[_core.Words | None, NDArray[np.uint64]]:
+def resolve_counts(
+    counts: Any, how: _core.Execution, ids: int = 0
+) -> tuple[_core.Words | None, NDArray[np.uint64]]:
     """Return the words, if there are any, and the counts.
 
     A mapping from ids leaves out those that never occur, so it is padded to `ids` entries.

@@ -8,11 +8,11 @@
 #include <system_error>
 #include <utility>
 
+#include "corpus/other_text.hpp"
 #include "divgroup/error.hpp"
 #include "divgroup/limits.hpp"
 #include "io/messages.hpp"
 #include "io/text.hpp"
-#include "corpus/other_text.hpp"
 
 namespace divgroup {
 namespace {
@@ -56,7 +56,8 @@ bool CorpusReader::open_next_file() {
   line_ = 1;
   const std::string_view head = file_->peek(1 << 16);
   lines_end_in_cr_ = !contains(head, '\n') && contains(trim(head), '\r');
-  if (const auto doubt = why_no_corpus(head)) warnings_.push_back(message_at(*file_, kWholeFile, "{}", *doubt));
+  if (const auto doubt = why_no_corpus(head))
+    warnings_.push_back(message_at(*file_, kWholeFile, "{}", *doubt));
   return true;
 }
 
@@ -89,7 +90,8 @@ bool CorpusReader::fill(std::string& chunk) {
             "between its words",
             limits::kWordBytes);
   }
-  if (const std::size_t mark = told_of_mark_ ? chunk.npos : chunk.find(kByteOrderMark); mark != chunk.npos) {
+  if (const std::size_t mark = told_of_mark_ ? chunk.npos : chunk.find(kByteOrderMark);
+      mark != chunk.npos) {
     const std::uint64_t line = line_ + count_line_feeds(std::string_view(chunk).substr(0, mark));
     warnings_.push_back(stray_mark_message(*file_, line));
     told_of_mark_ = true;

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "io/input_file.hpp"
 #include "divgroup/execution.hpp"
+#include "io/input_file.hpp"
 
 namespace divgroup {
 

@@ -46,8 +46,11 @@ std::string_view key_of_text(std::string_view line) {
     const std::size_t start = line.rfind('"', at - 1) + 1;
     const std::string_view key = line.substr(start, at - start);
     const std::string_view value = trim_front(line.substr(at + 2));
-    const std::size_t length = value.starts_with('"') ? value.substr(0, value.find('"', 1)).size() : 0;
-    const auto is_plain = [](char byte) { return byte == '_' || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z'); };
+    const std::size_t length =
+        value.starts_with('"') ? value.substr(0, value.find('"', 1)).size() : 0;
+    const auto is_plain = [](char byte) {
+      return byte == '_' || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z');
+    };
     if (length <= longest || key.empty() || !std::ranges::all_of(key, is_plain)) continue;
     best = key;
     longest = length;
@@ -57,7 +60,8 @@ std::string_view key_of_text(std::string_view line) {
 
 bool is_tag(std::string_view cell) {
   const auto is_lower = [](char byte) { return (byte >= 'a' && byte <= 'z') || byte < 0; };
-  return std::ranges::none_of(cell, is_lower) || cell.substr(1).starts_with('-') || contains(cell, '=');
+  return std::ranges::none_of(cell, is_lower) || cell.substr(1).starts_with('-') ||
+         contains(cell, '=');
 }
 
 /// The column of the words, from 1, if the lines are a token and its tags each.
@@ -73,13 +77,20 @@ std::optional<int> conll_column(const Lines& lines) {
     split_cells(line, separator, cells);
     if (cells.size() != width || width < 2 || cells.back().empty()) return false;
     numbered += is_digit(line.front()) ? 1 : 0;
-    plain_words += std::ranges::any_of(cells, [](auto cell) { return !cell.empty() && !is_tag(cell); }) ? 1 : 0;
-    capital_tags += std::ranges::any_of(std::span(cells).subspan(1), [](std::string_view cell) {
-      return !cell.empty() && cell.front() >= 'A' && cell.front() <= 'Z' && is_tag(cell);
-    }) ? 1 : 0;
+    plain_words +=
+        std::ranges::any_of(cells, [](auto cell) { return !cell.empty() && !is_tag(cell); }) ? 1
+                                                                                             : 0;
+    capital_tags += std::ranges::any_of(std::span(cells).subspan(1),
+                                        [](std::string_view cell) {
+                                          return !cell.empty() && cell.front() >= 'A' &&
+                                                 cell.front() <= 'Z' && is_tag(cell);
+                                        })
+                        ? 1
+                        : 0;
     return is_tag(cells.back()) && !contains(cells[0], ' ') && !contains(cells[1], ' ');
   });
-  if (!tagged || 2 * capital_tags < lines.size() || 2 * plain_words < lines.size()) return std::nullopt;
+  if (!tagged || 2 * capital_tags < lines.size() || 2 * plain_words < lines.size())
+    return std::nullopt;
   return width > 2 && 10 * numbered > 9 * lines.size() ? 2 : 1;
 }
 
@@ -89,7 +100,8 @@ bool are_counts(const Lines& lines) {
       std::size_t words = 0;  // two numbers a line may be a corpus of token ids
       const bool pairs = nearly_all(lines, [&](std::string_view line) {
         const std::optional<Cells> cells = split_pair(line, separator, value_first);
-        if (!cells || cells->word.empty() || std::ranges::any_of(cells->word, is_blank)) return false;
+        if (!cells || cells->word.empty() || std::ranges::any_of(cells->word, is_blank))
+          return false;
         words += separator != ' ' || !is_number(cells->word) ? 1 : 0;
         return parse_whole_number(cells->value).kind == WholeNumber::Kind::kWhole;
       });

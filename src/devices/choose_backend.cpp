@@ -8,13 +8,13 @@
 #include <utility>
 
 #include "backend/cpu/cpu_backend.hpp"
-#include "devices/cross_check.hpp"
 #include "backend/cuda_loader.hpp"
 #include "backend/reference/reference_backend.hpp"
+#include "devices/cross_check.hpp"
 #include "divgroup/error.hpp"
+#include "support/options.hpp"
 #include "support/progress.hpp"
 #include "support/thread_team.hpp"
-#include "support/options.hpp"
 
 namespace divgroup {
 namespace {

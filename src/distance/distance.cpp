@@ -6,15 +6,15 @@
 #include <cmath>
 #include <utility>
 
+#include "backend/space.hpp"
 #include "devices/choose_backend.hpp"
 #include "distance/device_order.hpp"
-#include "backend/space.hpp"
 #include "divgroup/error.hpp"
 #include "sizes/sizes.hpp"
+#include "support/options.hpp"
 #include "support/progress.hpp"
 #include "support/random.hpp"
 #include "vectors/normalise.hpp"
-#include "support/options.hpp"
 
 namespace divgroup {
 namespace {
@@ -26,19 +26,24 @@ std::uint64_t pairs_compared(std::uint64_t picks, std::uint64_t rows) {
 
 void check(const OrderOptions& options, std::size_t rows) {
   if (options.radius && !(*options.radius >= 0)) {
-    throw InputError(fmt::format("{} is {}; it must be 0 or more", option::kRadius.name(), *options.radius));
+    throw InputError(
+        fmt::format("{} is {}; it must be 0 or more", option::kRadius.name(), *options.radius));
   }
   if (options.first && *options.first >= rows) {
-    throw InputError(
-        fmt::format("{} is row {}, but there are only {} rows", option::kFirst.name(), *options.first, rows));
+    throw InputError(fmt::format("{} is row {}, but there are only {} rows", option::kFirst.name(),
+                                 *options.first, rows));
   }
   if (!options.start) return;
-  if (options.first) throw OptionError(fmt::format("give {} or {}, not both", option::kFirst.name(), option::kStart.name()));
+  if (options.first)
+    throw OptionError(
+        fmt::format("give {} or {}, not both", option::kFirst.name(), option::kStart.name()));
   if (options.start->empty()) {
-    throw InputError(fmt::format("{} is empty; give at least one row, or leave it out", option::kStart.name()));
+    throw InputError(
+        fmt::format("{} is empty; give at least one row, or leave it out", option::kStart.name()));
   }
   if (const std::uint32_t last = std::ranges::max(*options.start); last >= rows) {
-    throw InputError(fmt::format("{} has row {}, but there are only {} rows", option::kStart.name(), last, rows));
+    throw InputError(fmt::format("{} has row {}, but there are only {} rows", option::kStart.name(),
+                                 last, rows));
   }
 }
 
@@ -49,7 +54,8 @@ std::vector<std::uint32_t> starting_positions(const Space& space, const OrderOpt
   if (options.first) {
     const std::uint32_t position = space.position_of(*options.first);
     if (position != kNoWord) return {position};
-    throw InputError(fmt::format("{} cannot be row {}: its vector is zero; choose another", option::kFirst.name(), *options.first));
+    throw InputError(fmt::format("{} cannot be row {}: its vector is zero; choose another",
+                                 option::kFirst.name(), *options.first));
   }
   std::vector<std::uint32_t> positions;
   if (!options.start) {
@@ -63,7 +69,8 @@ std::vector<std::uint32_t> starting_positions(const Space& space, const OrderOpt
     taken[row] = true;
   }
   if (positions.empty() && points > 0) {
-    throw InputError(fmt::format("every vector of {} is zero; add one that has a direction", option::kStart.name()));
+    throw InputError(fmt::format("every vector of {} is zero; add one that has a direction",
+                                 option::kStart.name()));
   }
   return positions;
 }
@@ -102,7 +109,8 @@ Coreset pick(const Space& space, const OrderOptions& options, bool assign,
     if (order.work.fell_back) {
       warn(execution,
            "the GPU's tensor cores got a product wrong, so cuBLAS did the work again; please "
-           "report the output of " + option::checking_devices());
+           "report the output of " +
+               option::checking_devices());
     }
     for (std::size_t i = 0; i < order.picks.size(); ++i) {
       add(points.rows[order.picks[i]], space.distance(order.gaps[i]));

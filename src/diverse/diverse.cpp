@@ -21,8 +21,8 @@ DiverseResult group_by_diversity(std::span<const std::uint64_t> counts, const Ve
     throw InputError(fmt::format("{} counts but {} vectors", counts.size(), vectors.size()));
   }
   if (!(options.entropy_slack >= 0)) {
-    throw InputError(
-        fmt::format("{} is {}; it must be 0 or more", option::kEntropySlack.name(), options.entropy_slack));
+    throw InputError(fmt::format("{} is {}; it must be 0 or more", option::kEntropySlack.name(),
+                                 options.entropy_slack));
   }
   EntropyResult start =
       group_by_entropy(counts, {options.groups, options.tolerance, options.initial}, execution);

@@ -45,10 +45,12 @@ EncodeSummary encode_corpus(const Encoder& encoder, const std::filesystem::path&
     }
   };
   const auto write = [&](const Tokens& tokens, unsigned thread) {
-    if (const auto spaced = spaced_token_of_thread[thread]; spaced && seeks_spaces.exchange(false)) {
+    if (const auto spaced = spaced_token_of_thread[thread];
+        spaced && seeks_spaces.exchange(false)) {
       const std::string_view word = tokens[*spaced];
-      warnings.push_back(at_line(summary.lines + std::count(tokens.text().data(), word.data(), '\n'),
-                                 unicode_space_warning(word, options.format)));
+      warnings.push_back(
+          at_line(summary.lines + std::count(tokens.text().data(), word.data(), '\n'),
+                  unicode_space_warning(word, options.format)));
     }
     const ChunkGroups& groups = groups_of_thread[thread];
     tokens.walk(
@@ -57,7 +59,8 @@ EncodeSummary encode_corpus(const Encoder& encoder, const std::filesystem::path&
         },
         [&] {
           if (seeks_blank_line && !writer.line_has_words()) {
-            warnings.push_back(at_line(summary.lines, blank_line_warning(options.prefix, tables.grouping.groups())));
+            warnings.push_back(at_line(
+                summary.lines, blank_line_warning(options.prefix, tables.grouping.groups())));
             seeks_blank_line = false;
           }
           writer.end_line();

@@ -31,9 +31,10 @@ void ChunkGroups::look_up(const Tokens& tokens, const Encoder::Tables& tables) {
 
 std::uint32_t Encoder::Tables::unknown_id(std::string_view word, UnknownWords unknown) const {
   if (unknown == UnknownWords::kError) {
-    throw InputError(
-        fmt::format("the word {} is not in the grouping; add it, or give {} or {}",
-                    excerpt(word), option::kUnknown.choosing("UnknownWords", "reserve"), option::kUnknown.choosing("UnknownWords", "hash")));
+    throw InputError(fmt::format("the word {} is not in the grouping; add it, or give {} or {}",
+                                 excerpt(word),
+                                 option::kUnknown.choosing("UnknownWords", "reserve"),
+                                 option::kUnknown.choosing("UnknownWords", "hash")));
   }
   return unknown == UnknownWords::kHash ? shared_groups[hash_word(word) % shared_groups.size()]
                                         : static_cast<std::uint32_t>(grouping.groups());

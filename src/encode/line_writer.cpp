@@ -32,8 +32,8 @@ LineWriter::LineWriter(EncodeFormat format, std::string_view prefix)
     : format_(format),
       prefix_(format == EncodeFormat::kMarian ? marian::factor_name(prefix) : prefix) {
   if (std::ranges::any_of(prefix, is_blank) || prefix.find(kOpenNmtSeparator) != prefix.npos) {
-    throw InputError(
-        fmt::format("{} {} would split an id in two; use one such as g", option::kPrefix.name(), excerpt(prefix)));
+    throw InputError(fmt::format("{} {} would split an id in two; use one such as g",
+                                 option::kPrefix.name(), excerpt(prefix)));
   }
 }
 

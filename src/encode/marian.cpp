@@ -9,9 +9,9 @@
 #include "divgroup/encode.hpp"
 #include "divgroup/error.hpp"
 #include "io/text.hpp"
+#include "support/options.hpp"
 #include "support/progress.hpp"
 #include "vocabulary/word_index.hpp"
-#include "support/options.hpp"
 
 namespace divgroup {
 namespace marian {
@@ -39,8 +39,8 @@ std::string_view escape_of(char byte) {
 std::string_view factor_name(std::string_view prefix) {
   const auto is_plain = [](char byte) { return !is_blank(byte) && escape_of(byte).empty(); };
   if (prefix == "lemma" || !std::ranges::all_of(prefix, is_plain)) {
-    throw InputError(
-        fmt::format("Marian cannot name a factor {}; give {}", excerpt(prefix), option::kPrefix.set_to("g")));
+    throw InputError(fmt::format("Marian cannot name a factor {}; give {}", excerpt(prefix),
+                                 option::kPrefix.set_to("g")));
   }
   return prefix.empty() ? "g" : prefix;
 }
@@ -84,15 +84,18 @@ void write_marian_vocabulary(const Grouping& grouping, std::string_view prefix, 
   const std::uint64_t pairs = (lemmas.size() + 3) * (grouping.groups() + 2);
   if (pairs > kPairsThatStall) {
     warn(execution,
-         fmt::format("Marian will {} {} words with {} groups, as it {}; use subwords or fewer groups",
-                     pairs > kMostPairs ? "refuse" : "stall on", lemmas.size(), grouping.groups(),
-                     pairs > kMostPairs ? "allows 2^32 pairs"
-                                        : fmt::format("lists all {} million pairs on loading", pairs / 1'000'000)));
+         fmt::format(
+             "Marian will {} {} words with {} groups, as it {}; use subwords or fewer groups",
+             pairs > kMostPairs ? "refuse" : "stall on", lemmas.size(), grouping.groups(),
+             pairs > kMostPairs
+                 ? "allows 2^32 pairs"
+                 : fmt::format("lists all {} million pairs on loading", pairs / 1'000'000)));
   }
   if (!file.temporary_path().empty() && file.path().extension() != ".fsv") {
-    warn(execution, fmt::format("{}: Marian reads factors only from a file whose name ends in .fsv; "
-                                "rename it",
-                                file.path().string()));
+    warn(execution,
+         fmt::format("{}: Marian reads factors only from a file whose name ends in .fsv; "
+                     "rename it",
+                     file.path().string()));
   }
 }
 

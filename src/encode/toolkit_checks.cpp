@@ -15,7 +15,8 @@ constexpr bool may_start_space(std::uint8_t first, std::uint8_t second) {
   const auto is = [](std::uint8_t byte, std::uint8_t least, std::uint8_t most) -> std::uint8_t {
     return static_cast<std::uint8_t>(byte - least) <= static_cast<std::uint8_t>(most - least);
   };
-  return (is(first, 0x1c, 0x1f) | is(first, 0xc2, 0xc2) | (is(first, 0xe1, 0xe1) & is(second, 0x9a, 0x9a)) |
+  return (is(first, 0x1c, 0x1f) | is(first, 0xc2, 0xc2) |
+          (is(first, 0xe1, 0xe1) & is(second, 0x9a, 0x9a)) |
           (is(first, 0xe2, 0xe3) & is(second, 0x80, 0x81))) != 0;
 }
 
@@ -27,9 +28,12 @@ std::optional<std::size_t> find_unicode_space(const Tokens& tokens) {
   for (std::size_t begin = 0; begin + 1 < text.size(); begin += kStretch) {
     const std::size_t end = std::min(begin + kStretch, text.size() - 1);
     std::uint8_t suspects = 0;
-    for (std::size_t at = begin; at < end; ++at) suspects |= may_start_space(text[at], text[at + 1]) ? 1 : 0;
+    for (std::size_t at = begin; at < end; ++at)
+      suspects |= may_start_space(text[at], text[at + 1]) ? 1 : 0;
     for (std::size_t at = begin; suspects != 0 && at < end; ++at) {
-      if (!may_start_space(text[at], text[at + 1]) || !is_unicode_space(first_character(text.substr(at)).code)) continue;
+      if (!may_start_space(text[at], text[at + 1]) ||
+          !is_unicode_space(first_character(text.substr(at)).code))
+        continue;
       std::size_t token = 0;
       while (tokens[token].data() + tokens[token].size() <= &text[at]) ++token;
       return token;

@@ -123,7 +123,8 @@ EntropyResult search_entropy(std::span<const std::uint64_t> counts, const Entrop
                              Backend& backend, const Tick& tick) {
   check_group_count(counts.size(), options.groups);
   if (!(options.tolerance >= 0)) {
-    throw InputError(fmt::format("{} is {}; it must be 0 or more", option::kTolerance.name(), options.tolerance));
+    throw InputError(fmt::format("{} is {}; it must be 0 or more", option::kTolerance.name(),
+                                 options.tolerance));
   }
   return Search(counts, options, backend, tick).run();
 }

@@ -31,7 +31,8 @@ void check_taken(const MethodEntry& entry, bool MethodEntry::* takes, const Opti
   for (const MethodEntry& other : methods()) {
     if (other.*takes) takers += (takers.empty() ? "" : " or ") + choosing(other);
   }
-  throw OptionError(fmt::format("{} does not work with the {} method; it goes with {}", option.name(), entry.name, takers));
+  throw OptionError(fmt::format("{} does not work with the {} method; it goes with {}",
+                                option.name(), entry.name, takers));
 }
 
 void check_method(const GroupOptions& options, bool has_vectors, bool has_initial) {
@@ -41,7 +42,8 @@ void check_method(const GroupOptions& options, bool has_vectors, bool has_initia
         "{} needs {}. To train some on your corpus, unpacked, with fastText:\n"
         "  fasttext skipgram -input corpus.txt -output vectors -minCount 1 -dim 100\n"
         "and then add: {}",
-        in_terms("this method", fmt::format("--method {}", entry.name), fmt::format("method=\"{}\"", entry.name)),
+        in_terms("this method", fmt::format("--method {}", entry.name),
+                 fmt::format("method=\"{}\"", entry.name)),
         in_terms("word vectors in GroupInput::vectors", "--vectors", "word vectors as vectors="),
         in_terms("vectors_for(words, read_vectors(\"vectors.vec\"))", "--vectors vectors.vec",
                  "vectors=\"vectors.vec\"")));
@@ -114,7 +116,8 @@ GroupResult group(const GroupInput& input, const GroupOptions& options,
                                               : group_around_pins(input, options, group_rest);
   if (input.vectors == nullptr) return result;
   if (!result.mean_intra_distance) {
-    result.mean_intra_distance = mean_intra_distance(*input.vectors, result.group_of, result.groups);
+    result.mean_intra_distance =
+        mean_intra_distance(*input.vectors, result.group_of, result.groups);
   }
   if (options.method == Method::kEntropy) {
     warn(execution,

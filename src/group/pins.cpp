@@ -8,8 +8,8 @@
 #include "divgroup/entropy.hpp"
 #include "divgroup/error.hpp"
 #include "sizes/sizes.hpp"
-#include "vocabulary/total_count.hpp"
 #include "support/options.hpp"
+#include "vocabulary/total_count.hpp"
 
 namespace divgroup {
 namespace {
@@ -51,7 +51,8 @@ GroupResult group_around_pins(
   if (options.groups) check_group_count(words, *options.groups);
   if (options.groups && *options.groups <= pins && *options.groups != words) {
     throw InputError(fmt::format("{} pinned words need more than {} groups; raise {} to {} or more",
-                                 pins, *options.groups, option::kGroups.name(), std::min<std::size_t>(pins + 1, words)));
+                                 pins, *options.groups, option::kGroups.name(),
+                                 std::min<std::size_t>(pins + 1, words)));
   }
 
   std::vector<std::uint32_t> free_words;

@@ -1,8 +1,8 @@
 #include <bit>
-#include <string>
-#include <vector>
 #include <cmath>
 #include <cstring>
+#include <string>
+#include <vector>
 
 #include "io/line_reader.hpp"
 #include "io/messages.hpp"
@@ -37,8 +37,8 @@ bool are_usual_floats(std::string_view bytes) {
   return true;
 }
 
-/// Where the space after a row's word is. gensim writes a word's own spaces too, so the word goes on
-/// if text follows, and the floats make sense only after that.
+/// Where the space after a row's word is. gensim writes a word's own spaces too, so the word goes
+/// on if text follows, and the floats make sense only after that.
 std::size_t end_of_word(std::string_view row, std::size_t vector_bytes) {
   constexpr std::size_t kLongestPhrase = 1000;
   const std::size_t first = std::min(row.find(' '), row.size());
@@ -72,7 +72,8 @@ WordVectors read_binary_vectors(InputFile& file, const Shape& header, const Exec
     char* values = collector.room(block.size() / vector_bytes);
     for (std::uint64_t row = collector.rows(); row < header.rows; ++row) {
       // The end of a block might hide the rest of a phrase.
-      if (block.size() == kBinaryBlockBytes && !words.empty() && rest.size() < vector_bytes + 2048) break;
+      if (block.size() == kBinaryBlockBytes && !words.empty() && rest.size() < vector_bytes + 2048)
+        break;
       const std::string_view start = rest.substr(0, end_of_word(rest, vector_bytes));
       const std::string_view word = trim(start);  // some writers end each vector with a newline
       if (word.size() > limits::kWordBytes) check_word(file, kWholeFile, word);

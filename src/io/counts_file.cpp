@@ -22,10 +22,11 @@ void check_for_ids(const InputFile& file, std::span<const std::uint64_t> counts,
             "make counts with {}, or give {} if they are counts",
             counts.size() - 1, option::counting(), layout.as_option({}));
   }
-  warn(execution,
-       message_at(file, kWholeFile,
-                  "its numbers are consecutive, like ids or ranks; if they are, make counts with {}",
-                  option::counting()));
+  warn(
+      execution,
+      message_at(file, kWholeFile,
+                 "its numbers are consecutive, like ids or ranks; if they are, make counts with {}",
+                 option::counting()));
 }
 
 /// Rows of count 0 apart, which fairseq pads its dictionaries with.

@@ -1,17 +1,17 @@
 #include <algorithm>
-#include <utility>
-#include <vector>
 #include <set>
 #include <string>
 #include <unordered_map>
+#include <utility>
+#include <vector>
 
 #include "io/messages.hpp"
 #include "io/readers.hpp"
 #include "io/table_reader.hpp"
 #include "io/text.hpp"
+#include "io/whole_number.hpp"
 #include "support/progress.hpp"
 #include "vocabulary/word_index.hpp"
-#include "io/whole_number.hpp"
 
 namespace divgroup {
 namespace {
@@ -39,7 +39,9 @@ std::vector<std::uint64_t> renumber(std::vector<std::uint64_t>& ids) {
   return distinct;
 }
 
-bool is_bits(std::string_view text) { return text.find_first_not_of("01") == std::string_view::npos; }
+bool is_bits(std::string_view text) {
+  return text.find_first_not_of("01") == std::string_view::npos;
+}
 
 /// Whether a value among numbers may be more than its number: -1, which clusterings give to noise,
 /// or digits that may be a path in Brown clustering's tree, where 01 and 001 differ.
@@ -56,7 +58,8 @@ bool read_as_padded(std::vector<std::uint64_t>& ids, const WordList& labels) {
   std::set<std::uint64_t> numbers;
   std::set<std::size_t> lengths;
   bool all_bits = true;
-  for (auto id = distinct.begin(); id != distinct.end(); id = std::upper_bound(id, distinct.end(), *id)) {
+  for (auto id = distinct.begin(); id != distinct.end();
+       id = std::upper_bound(id, distinct.end(), *id)) {
     const std::string text = *id < kLabel ? std::to_string(*id) : std::string(labels[*id - kLabel]);
     const WholeNumber number = parse_whole_number(text);
     if (number.kind != WholeNumber::Kind::kWhole || number.value >= kLabel ||
@@ -67,7 +70,8 @@ bool read_as_padded(std::vector<std::uint64_t>& ids, const WordList& labels) {
     all_bits &= is_bits(text);
   }
   if (all_bits && lengths.size() > 1) return false;
-  for (std::uint64_t& id : ids) id = id < kLabel ? id : parse_whole_number(labels[id - kLabel]).value;
+  for (std::uint64_t& id : ids)
+    id = id < kLabel ? id : parse_whole_number(labels[id - kLabel]).value;
   return true;
 }
 
@@ -91,7 +95,8 @@ Grouping parse_grouping(InputFile& file, const GroupingFileOptions& options,
   const auto id_of = [&](const TableRow& row) {
     if (reader.layout().labels || may_be_label(row.value)) {
       check_word(file, row.line, row.value);
-      return kLabel + label_index.find_or_append(labels, is_minus_one(row.value) ? "-1" : row.value);
+      return kLabel +
+             label_index.find_or_append(labels, is_minus_one(row.value) ? "-1" : row.value);
     }
     const std::uint64_t id = reader.whole_value(row);
     if (id >= kLabel) {

@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "divgroup/error.hpp"
+#include "io/safetensors.hpp"
 #include "io/signatures.hpp"
 #include "io/text.hpp"
-#include "io/safetensors.hpp"
 
 namespace divgroup {
 namespace {

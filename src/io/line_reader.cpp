@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "io/messages.hpp"
+#include "io/signatures.hpp"
 #include "io/text.hpp"
 #include "support/progress.hpp"
-#include "io/signatures.hpp"
 
 namespace divgroup {
 

@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "io/bare_matrix.hpp"
 #include "io/messages.hpp"
 #include "io/signatures.hpp"
 #include "io/text.hpp"
 #include "io/vector_formats.hpp"
-#include "io/bare_matrix.hpp"
 
 // NumPy's .npy format: a signature, a version, the header's length, the header, which is a Python
 // dictionary such as {'descr': '<f4', 'fortran_order': False, 'shape': (3, 2), }, and the values.

@@ -146,22 +146,24 @@ void OutputFile::check_spares(const fs::path& other) const {
   struct stat file = {};
   const int failed = other == "-" ? fstat(STDIN_FILENO, &file) : stat(other.c_str(), &file);
   if (failed != 0 || !state_->reaches(file)) return;
-  throw OptionError(fmt::format("the output, {}, is the same file as the input, {}; write to another",
-                                state_->name, other == "-" ? "standard input" : other.string()));
+  throw OptionError(
+      fmt::format("the output, {}, is the same file as the input, {}; write to another",
+                  state_->name, other == "-" ? "standard input" : other.string()));
 }
 
 void OutputFile::check_spares(const OutputFile& other) const {
   const auto takes_in = [](const State& renamed, const State& direct) {
     struct stat file = {};
-    return direct.temporary.empty() && fstat(direct.descriptor, &file) == 0 && renamed.reaches(file);
+    return direct.temporary.empty() && fstat(direct.descriptor, &file) == 0 &&
+           renamed.reaches(file);
   };
   const State& one = *state_;
   const State& two = *other.state_;
   std::error_code ignored;
-  const bool same_name = one.target.filename() == two.target.filename() &&
-                         (one.target == two.target ||
-                          fs::equivalent(fs::absolute(one.target).parent_path(),
-                                         fs::absolute(two.target).parent_path(), ignored));
+  const bool same_name =
+      one.target.filename() == two.target.filename() &&
+      (one.target == two.target || fs::equivalent(fs::absolute(one.target).parent_path(),
+                                                  fs::absolute(two.target).parent_path(), ignored));
   if ((same_name && one.target != "/dev/null") || takes_in(one, two) || takes_in(two, one)) {
     throw OptionError(fmt::format("two outputs would both go to {}; name another file", one.name));
   }

@@ -6,9 +6,11 @@
 // The readers of divgroup/files.hpp on files that are already open, which may lie in memory.
 namespace divgroup {
 
-Vocabulary parse_counts(InputFile& file, const CountsFileOptions& options, const Execution& execution);
+Vocabulary parse_counts(InputFile& file, const CountsFileOptions& options,
+                        const Execution& execution);
 
-Grouping parse_grouping(InputFile& file, const GroupingFileOptions& options, const Execution& execution);
+Grouping parse_grouping(InputFile& file, const GroupingFileOptions& options,
+                        const Execution& execution);
 
 /// `words` names the rows of a bare matrix, or is null.
 WordVectors parse_vectors(InputFile& file, InputFile* words, VectorsFormat format,

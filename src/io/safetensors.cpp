@@ -7,7 +7,8 @@
 
 #include "io/text.hpp"
 
-// The format starts with the 64-bit length of a JSON header, which has each tensor's type and shape.
+// The format starts with the 64-bit length of a JSON header, which has each tensor's type and
+// shape.
 namespace divgroup {
 namespace {
 
@@ -40,8 +41,9 @@ std::optional<std::string> why_safetensors_is_refused(InputFile& file) {
   if (length > kMostTensorHeaderBytes) return std::nullopt;
 
   using Json = nlohmann::json;
-  const Json header = Json::parse(file.peek(sizeof length + length).substr(sizeof length),
-                                  [](int depth, auto, auto&) { return depth < 4; }, false);
+  const Json header = Json::parse(
+      file.peek(sizeof length + length).substr(sizeof length),
+      [](int depth, auto, auto&) { return depth < 4; }, false);
   if (!header.is_object()) return std::nullopt;
   // The table is the matrix with the most rows, and one named for embeddings if there is any.
   std::pair<bool, std::uint64_t> best = {};
@@ -50,7 +52,8 @@ std::optional<std::string> why_safetensors_is_refused(InputFile& file) {
   for (const auto& [key, tensor] : header.items()) {
     const Json shape = tensor.contains("shape") ? tensor["shape"] : Json();
     if (!shape.is_array() || shape.size() != 2 || !shape[0].is_number_unsigned()) continue;
-    const bool named = key.find("emb") != std::string::npos || key.find("wte") != std::string::npos || key.starts_with("shared.");
+    const bool named = key.find("emb") != std::string::npos ||
+                       key.find("wte") != std::string::npos || key.starts_with("shared.");
     const std::pair rank(named, shape[0].get<std::uint64_t>());
     if (rank <= best) continue;
     best = rank;

@@ -85,7 +85,8 @@ bool is_own_table(std::string_view head) {
   if (!contains(head, '\n')) return false;
   for (std::size_t end = 0; (end = head.find('\n')) != std::string_view::npos;) {
     const std::size_t tab = head.find('\t');
-    if (tab == 0 || tab >= end || tab + 1 == end || head.find_first_not_of("0123456789", tab + 1) != end) {
+    if (tab == 0 || tab >= end || tab + 1 == end ||
+        head.find_first_not_of("0123456789", tab + 1) != end) {
       return false;
     }
     head.remove_prefix(end + 1);
@@ -109,7 +110,7 @@ bool is_binary_data(std::string_view head) {
     rest.remove_prefix(length);
   }
   return 40 * bad_bytes >= head.size() && 4 * blanks < head.size() &&
- kinds.count() >= std::min<std::size_t>(controls / 2, 8);
+         kinds.count() >= std::min<std::size_t>(controls / 2, 8);
 }
 
 }  // namespace
@@ -123,7 +124,8 @@ Compression compression_of(std::string_view head) {
   if (matches("\xfd\x37zXZ\0"sv, 1)) return Compression::kXz;
   if (matches("BZh", 3) && (head.size() == 3 || is_digit(head[3]))) return Compression::kBzip2;
   // A skippable frame, such as pzstd starts with, has any of 16 first bytes.
-  const bool skippable = head.size() >= 4 && (head[0] & 0xf0) == 0x50 && head.substr(1, 3) == "*M\x18";
+  const bool skippable =
+      head.size() >= 4 && (head[0] & 0xf0) == 0x50 && head.substr(1, 3) == "*M\x18";
   if (matches("\x28\xb5\x2f\xfd", 2) || skippable) return Compression::kZstd;
   return Compression::kPlain;
 }

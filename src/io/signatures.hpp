@@ -2,8 +2,8 @@
 
 #include <cstddef>
 #include <optional>
-#include <string_view>
 #include <string>
+#include <string_view>
 
 // What the first bytes of a file say about it.
 namespace divgroup {

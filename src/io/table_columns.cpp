@@ -37,7 +37,8 @@ std::vector<Column> survey(const RowShape& shape, std::span<const Line> rows) {
     if (shape.width > 2) {
       split_cells(row.text, shape.separator, cells);
     } else if (const std::optional<Cells> pair = shape.split(row.text, cells)) {
-      cells = {shape.word == 0 ? pair->word : pair->value, shape.word == 0 ? pair->value : pair->word};
+      cells = {shape.word == 0 ? pair->word : pair->value,
+               shape.word == 0 ? pair->value : pair->word};
     } else {
       continue;
     }
@@ -69,7 +70,8 @@ std::optional<std::size_t> only(std::span<const Column> columns, const Test& tes
 
 std::optional<RowShape> with_columns(RowShape shape, std::optional<std::size_t> word,
                                      std::optional<std::size_t> value) {
-  if (!word || !value || word == value || std::max(*word, *value) >= shape.width) return std::nullopt;
+  if (!word || !value || word == value || std::max(*word, *value) >= shape.width)
+    return std::nullopt;
   shape.word = *word;
   shape.value = *value;
   return shape;
@@ -81,9 +83,10 @@ std::array<std::string_view, 2> named_columns(const TableRequest& request) {
   std::vector<std::string_view> cells;
   split_cells(request.columns, ',', cells);
   if (cells.size() != 2 || cells[0].empty() || cells[0] == cells[1]) {
-    throw OptionError(fmt::format(
-        "{} is {}; give the word's column and the {}'s, each by name or by number from 1, as in 2,3",
-        request.columns_option().name(), excerpt(request.columns), request.value()));
+    throw OptionError(
+        fmt::format("{} is {}; give the word's column and the {}'s, each by name or by number from "
+                    "1, as in 2,3",
+                    request.columns_option().name(), excerpt(request.columns), request.value()));
   }
   return {inside_quotes(cells[0]), inside_quotes(cells[1])};
 }
@@ -92,11 +95,13 @@ std::optional<RowShape> requested_columns(RowShape shape, Header header,
                                           const TableRequest& request) {
   const auto find = [&](std::string_view name) -> std::optional<std::size_t> {
     std::size_t number = 0;
-    if (std::from_chars(name.data(), name.data() + name.size(), number).ptr == name.data() + name.size()) {
+    if (std::from_chars(name.data(), name.data() + name.size(), number).ptr ==
+        name.data() + name.size()) {
       return number - 1;  // column 0 is past any width
     }
     const auto found = std::ranges::find(header, name, inside_quotes);
-    return found == header.end() ? std::nullopt : std::optional<std::size_t>(found - header.begin());
+    return found == header.end() ? std::nullopt
+                                 : std::optional<std::size_t>(found - header.begin());
   };
   const auto [word, value] = named_columns(request);
   return with_columns(shape, find(word), find(value));
@@ -126,9 +131,13 @@ std::optional<RowShape> evident_columns(RowShape shape, Header header, std::span
   }
   if (!word && !value) return std::nullopt;
   if (!word) {
-    word = only(columns, [&](auto& column) { return is_free(column) && (columns.size() == 2 || column.is_text()); });
+    word = only(columns, [&](auto& column) {
+      return is_free(column) && (columns.size() == 2 || column.is_text());
+    });
   } else if (!value) {
-    value = only(columns, [&](auto& column) { return is_free(column) && (columns.size() == 2 || column.is_whole()); });
+    value = only(columns, [&](auto& column) {
+      return is_free(column) && (columns.size() == 2 || column.is_whole());
+    });
   }
   return with_columns(shape, word, value);
 }
@@ -144,7 +153,7 @@ std::optional<RowShape> likely_columns(RowShape shape, std::span<const Line> row
   if (columns.empty()) return std::nullopt;
   const auto value = std::ranges::max_element(columns, {}, [&](const Column& column) {
     return role == Role::kCount ? std::pair(!column.only_bits, column.most - column.least)
- : std::pair(column.only_bits, rows.size() - column.distinct.size());
+                                : std::pair(column.only_bits, rows.size() - column.distinct.size());
   });
   return with_columns(shape, word_index, value->index);
 }

@@ -15,7 +15,8 @@ namespace divgroup {
 std::array<std::string_view, 2> named_columns(const TableRequest& request);
 
 /// The shape with the columns that the request names, or empty if the table lacks one.
-std::optional<RowShape> requested_columns(RowShape shape, Header header, const TableRequest& request);
+std::optional<RowShape> requested_columns(RowShape shape, Header header,
+                                          const TableRequest& request);
 
 /// The shape with the columns that the header's names and the rows leave no doubt about.
 std::optional<RowShape> evident_columns(RowShape shape, Header header, std::span<const Line> rows,

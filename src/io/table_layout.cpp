@@ -36,9 +36,9 @@ bool names_a_pair(std::string_view word, std::string_view value, bool labels) {
   if (std::ranges::any_of(value, is_digit) || value.empty() || value.starts_with('#')) return false;
   const bool unnamed = inside_quotes(word).empty();
   const bool word_named = unnamed || names_role(word, Role::kWord) || inside_quotes(word) == "id";
-  const bool value_named =
-      names_role(value, Role::kCount) || names_role(value, Role::kGroup) ||
-      inside_quotes(value).ends_with("id") || inside_quotes(value).ends_with("ID");
+  const bool value_named = names_role(value, Role::kCount) || names_role(value, Role::kGroup) ||
+                           inside_quotes(value).ends_with("id") ||
+                           inside_quotes(value).ends_with("ID");
   if (labels) return word_named && value_named;
   // What stands for a missing number is short, like NaN or null, or starts with #, like #VALUE!.
   return value_named || unnamed || (word_named && value.size() > 4);
@@ -119,11 +119,12 @@ void refuse_tuples(const InputFile& file, std::span<const Line> sample) {
   };
   if (!std::ranges::all_of(sample, is_tuple)) return;
   const std::string_view first = trim(sample.front().text);
-  fail_at(file, sample.front().number, "{} is a printed tuple; make rows of them with `{}`",
-          excerpt(first),
-          contains("'\"", first[1]) && first.find(", ") != std::string_view::npos
-              ? R"(python3 -c 'import ast, fileinput; [print(*ast.literal_eval(line), sep="\t") for line in fileinput.input()]')"
-              : R"(sed -E 's/^\((.*),([^,]*)\)\r?$/\1\t\2/')");
+  fail_at(
+      file, sample.front().number, "{} is a printed tuple; make rows of them with `{}`",
+      excerpt(first),
+      contains("'\"", first[1]) && first.find(", ") != std::string_view::npos
+          ? R"(python3 -c 'import ast, fileinput; [print(*ast.literal_eval(line), sep="\t") for line in fileinput.input()]')"
+          : R"(sed -E 's/^\((.*),([^,]*)\)\r?$/\1\t\2/')");
 }
 
 /// Whether each row, empty ones apart, has the shape and a value of the kind that is needed.
@@ -146,15 +147,16 @@ bool all_read(std::span<const Line> rows, const RowShape& shape, bool labels) {
   const std::optional<RowShape> likely = likely_columns(shape, rows, request.role);
   if (likely && !rows.empty() && all_read(rows, *likely, request.is_grouping())) {
     const Cells cells = likely->split(rows.front().text, scratch).value_or(Cells());
-    remedy = fmt::format("choose the word's and the {}'s, by name or number: {} takes {} and {}",
-                         request.value(),
-                         request.columns_option().set_to(
-                             fmt::format("{},{}", likely->word + 1, likely->value + 1)),
-                         excerpt(inside_quotes(cells.word)), excerpt(inside_quotes(cells.value)));
+    remedy = fmt::format(
+        "choose the word's and the {}'s, by name or number: {} takes {} and {}", request.value(),
+        request.columns_option().set_to(fmt::format("{},{}", likely->word + 1, likely->value + 1)),
+        excerpt(inside_quotes(cells.word)), excerpt(inside_quotes(cells.value)));
   }
   for (const RowShape pair : {RowShape{shape.separator}, RowShape{shape.separator, 2, 1, 0}}) {
     const bool headed = rows.empty() || &first != rows.data();  // which would still make it wide
-    if (headed || !request.columns.empty() || shape.separator == '\t' || !all_read(rows, pair, false)) continue;
+    if (headed || !request.columns.empty() || shape.separator == '\t' ||
+        !all_read(rows, pair, false))
+      continue;
     remedy += fmt::format("; or give {} to take all the rest as the word", pair.as_option(request));
     break;
   }
@@ -202,8 +204,8 @@ TableLayout detect_layout(const InputFile& file, std::span<const Line> sample,
   const bool detected = request.format == TableFormat::kAuto;
   Fit fit = fit_pair(sample, request);
   if (const Fit wide = 2 * fit.lines > sample.size() ? Fit() : fit_wide(sample, request);
-      wide.lines > fit.lines &&
-      (detected || !request.columns.empty() || !find_heading(sample, wide, request).header.empty())) {
+      wide.lines > fit.lines && (detected || !request.columns.empty() ||
+                                 !find_heading(sample, wide, request).header.empty())) {
     fit = wide;
   }
   if (fit.lines == 0 && detected) {
@@ -212,7 +214,8 @@ TableLayout detect_layout(const InputFile& file, std::span<const Line> sample,
   }
   const Heading heading = find_heading(sample, fit, request);
   const std::span<const Line> rows = sample.subspan(heading.lines);
-  const Header header = Header(heading.header).first(std::min(heading.header.size(), fit.shape.width));
+  const Header header =
+      Header(heading.header).first(std::min(heading.header.size(), fit.shape.width));
 
   std::optional<RowShape> shape;
   if (request.columns.empty()) {

@@ -48,11 +48,13 @@ TableReader::TableReader(InputFile& file, const TableRequest& request, const Exe
   }
   if (layout_.has_header) header_ = block_[layout_.heading_lines - 1].text;
   if (layout_.width > 2 && request.columns.empty()) {
-    warn(execution, message_at(file, kWholeFile, "took its words from column {} and its {}s from column {}",
-                               layout_.word + 1, request.value(), layout_.value + 1));
+    warn(execution,
+         message_at(file, kWholeFile, "took its words from column {} and its {}s from column {}",
+                    layout_.word + 1, request.value(), layout_.value + 1));
   } else if (block_.size() > 1 && trim(block_[0].text) == "0\t1" && !request.is_grouping() &&
              !is_digit(block_[1].text.front())) {
-    warn(execution, message_at(file, block_[0].number, "took \"0\\t1\" as a row; if it is pandas's header, delete it"));
+    warn(execution, message_at(file, block_[0].number,
+                               "took \"0\\t1\" as a row; if it is pandas's header, delete it"));
   }
   block_ = block_.subspan(layout_.heading_lines);
 }
@@ -81,7 +83,8 @@ Table TableReader::read(const ValueOf& value_of, const Combine& combine) {
                                          : combine(table.values[indices[at]], values[at], rows[at]);
     }
   }
-  if (quoted_.words > 0 && quotes_are_csv(table.values.size())) table = without_quotes(table, combine);
+  if (quoted_.words > 0 && quotes_are_csv(table.values.size()))
+    table = without_quotes(table, combine);
   blank_words_.report(file_, execution_);
   return table;
 }
@@ -142,9 +145,10 @@ bool TableReader::quotes_are_csv(std::size_t words) const {
             quoted_.first_line);
   }
   if (may_be || quoted_.first_unclosed_line == 0) {
-    warn(execution_, message_at(file_, quoted_.first_line, "kept the quotes here as part of the word{}",
-                                may_be ? ", as other words have unclosed ones"
-                                       : "; if a spreadsheet added them, save the table as CSV"));
+    warn(execution_,
+         message_at(file_, quoted_.first_line, "kept the quotes here as part of the word{}",
+                    may_be ? ", as other words have unclosed ones"
+                           : "; if a spreadsheet added them, save the table as CSV"));
   }
   return false;
 }

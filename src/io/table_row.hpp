@@ -16,7 +16,8 @@ struct Cells {
   std::string_view value;  ///< The same.
 };
 
-/// Splits a line of two columns at the separator nearest to the value, so the word keeps all others.
+/// Splits a line of two columns at the separator nearest to the value, so the word keeps all
+/// others.
 std::optional<Cells> split_pair(std::string_view line, char separator, bool value_first);
 
 /// Whether a line is an empty row, as spreadsheets save it.

@@ -36,12 +36,14 @@ Fit best_pair(std::span<const Line> sample, TableFormat requested, bool labels) 
       const std::optional<Cells> cells = split_pair(line.text, separator, value_first);
       return cells && (labels || is_number_cell(cells->value));
     };
-    const std::size_t score = requested == kAuto ? fit.lines : std::ranges::count_if(sample, splits);
+    const std::size_t score =
+        requested == kAuto ? fit.lines : std::ranges::count_if(sample, splits);
     if (!best || score > best_score) {
       best = fit;
       best_score = score;
     } else if (requested == kAuto && score == best_score && score > 0 && separator == ' ' &&
-               best->shape.separator != '\t' && (format == kSpace || best->shape.separator == ' ')) {
+               best->shape.separator != '\t' &&
+               (format == kSpace || best->shape.separator == ' ')) {
       best->rival = shape;
     }
   }
@@ -55,7 +57,8 @@ std::optional<Cells> RowShape::split(std::string_view line,
   if (width == 2) return split_pair(line, separator, value == 0);
   split_cells(line, separator, scratch);
   // A blank word may be the last cell, or go with the white space before the first.
-  if (scratch.size() + 1 == width && word == scratch.size() && separator != ' ') scratch.emplace_back();
+  if (scratch.size() + 1 == width && word == scratch.size() && separator != ' ')
+    scratch.emplace_back();
   if (scratch.size() + 1 == width && word == 0 && separator == ' ' && is_blank(line.front()) &&
       is_number_cell(scratch[value - 1])) {
     scratch.emplace(scratch.begin());
@@ -101,9 +104,11 @@ Fit fit_wide(std::span<const Line> sample, const TableRequest& request) {
     for (const Line& line : sample) {
       if (separator != '\t' && contains(trim(line.text), '\t')) continue;
       split_cells(line.text, separator, cells);
-      if (cells.size() < 3 || (needs_number && std::ranges::none_of(cells, is_number_cell))) continue;
+      if (cells.size() < 3 || (needs_number && std::ranges::none_of(cells, is_number_cell)))
+        continue;
       const std::size_t lines = ++lines_of_width[cells.size()];
-      if (lines > best.lines) best = {.shape = {separator, cells.size()}, .lines = lines, .rival = {}};
+      if (lines > best.lines)
+        best = {.shape = {separator, cells.size()}, .lines = lines, .rival = {}};
     }
   }
   return best;

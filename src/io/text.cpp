@@ -18,9 +18,8 @@ std::size_t printable_length(std::string_view text) {
 
 Character first_character(std::string_view text) {
   Character character;
-  const utf8proc_ssize_t length =
-      utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text),
-                       &character.code);
+  const utf8proc_ssize_t length = utf8proc_iterate(
+      reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &character.code);
   if (length > 0) character.length = static_cast<std::size_t>(length);
   return character;
 }
@@ -38,8 +37,10 @@ std::string valid_utf8(std::string_view text) {
 bool is_unicode_space(std::int32_t code) {
   if (code < 0) return false;
   const utf8proc_property_t& property = *utf8proc_get_property(code);
-  return property.category == UTF8PROC_CATEGORY_ZS || property.bidi_class == UTF8PROC_BIDI_CLASS_WS ||
-         property.bidi_class == UTF8PROC_BIDI_CLASS_B || property.bidi_class == UTF8PROC_BIDI_CLASS_S;
+  return property.category == UTF8PROC_CATEGORY_ZS ||
+         property.bidi_class == UTF8PROC_BIDI_CLASS_WS ||
+         property.bidi_class == UTF8PROC_BIDI_CLASS_B ||
+         property.bidi_class == UTF8PROC_BIDI_CLASS_S;
 }
 
 std::string excerpt(std::string_view text) {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
-#include <cstdint>
 
 // Small steps on strings of bytes, which the readers share. None depends on the locale.
 namespace divgroup {

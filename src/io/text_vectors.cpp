@@ -61,11 +61,13 @@ class TextRows {
   std::span<const std::string_view> parse(float* values) {
     const std::size_t dimensions = layout_.dimensions;
     words_.resize(batch_);
-    team_.run_ranges(batch_, kValuesPerParseTask / dimensions + 1, [&](auto begin, auto end, unsigned) {
-      for (std::size_t row = begin; row < end; ++row) {
-        words_[row] = parse_word_and_values(lines_[row], {&values[row * dimensions], dimensions});
-      }
-    });
+    team_.run_ranges(
+        batch_, kValuesPerParseTask / dimensions + 1, [&](auto begin, auto end, unsigned) {
+          for (std::size_t row = begin; row < end; ++row) {
+            words_[row] =
+                parse_word_and_values(lines_[row], {&values[row * dimensions], dimensions});
+          }
+        });
     unquoted_.clear();
     for (std::size_t row = 0; row < batch_; ++row) settle(lines_[row], words_[row]);
     return words_;
@@ -90,10 +92,11 @@ class TextRows {
   }
 
   [[noreturn]] void fail_as_unlike(const Line& line, std::string_view what) const {
-    fail_at(file_, line.number,
-            "{} has {}, unlike the first lines; mend it, or give {} to take all words as they stand",
-            excerpt(trim(line.text)), what,
-            option::kVectorsFormat.choosing("VectorsFormat", header_ ? "word2vec" : "glove"));
+    fail_at(
+        file_, line.number,
+        "{} has {}, unlike the first lines; mend it, or give {} to take all words as they stand",
+        excerpt(trim(line.text)), what,
+        option::kVectorsFormat.choosing("VectorsFormat", header_ ? "word2vec" : "glove"));
   }
 
   void settle(const Line& line, std::string_view& word) {
@@ -103,8 +106,9 @@ class TextRows {
       fail_as_unlike(line, "no quotes around its word");
     } else if (!warned_ && !layout_.tabbed && count_trailing_numbers(word, ' ') > 0) {
       // Such a word may be a shorter one with a value too many.
-      warn(execution_, message_at(file_, line.number, "took {} as the word, since a vector has {} numbers",
-                                  excerpt(word), layout_.dimensions));
+      warn(execution_,
+           message_at(file_, line.number, "took {} as the word, since a vector has {} numbers",
+                      excerpt(word), layout_.dimensions));
       warned_ = true;
     }
   }

@@ -70,7 +70,8 @@ class GzipUnpacker final : public Unpacker {
 /// zstd goes through its own library, because libarchive refuses the windows of `zstd --long=31`.
 class ZstdUnpacker final : public Unpacker {
  public:
-  explicit ZstdUnpacker(StoredFile& file) : file_(file), context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
+  explicit ZstdUnpacker(StoredFile& file)
+      : file_(file), context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
     if (!context_) throw std::bad_alloc();
     ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax,
                            ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
@@ -97,9 +98,10 @@ class ZstdUnpacker final : public Unpacker {
   [[noreturn]] void fail(std::size_t error) const {
     if (ZSTD_getErrorCode(error) == ZSTD_error_memory_allocation) throw std::bad_alloc();
     if (ZSTD_getErrorCode(error) == ZSTD_error_dictionary_wrong) {
-      throw InputError(fmt::format(
-          "{}: it needs the dictionary it was compressed with; unpack it with `zstd -dc -D DICTIONARY`",
-          file_.name()));
+      throw InputError(
+          fmt::format("{}: it needs the dictionary it was compressed with; unpack it with `zstd "
+                      "-dc -D DICTIONARY`",
+                      file_.name()));
     }
     fail_as_damaged(file_, ZSTD_getErrorName(error));
   }

@@ -12,10 +12,10 @@
 #include "divgroup/execution.hpp"
 #include "divgroup/vectors.hpp"
 #include "io/input_file.hpp"
+#include "io/messages.hpp"
 #include "support/large_vector.hpp"
 #include "vectors/normalise.hpp"
 #include "vocabulary/word_index.hpp"
-#include "io/messages.hpp"
 
 namespace divgroup {
 
@@ -43,7 +43,8 @@ class VectorCollector {
   /// Room for the values of the next rows, end to end. It is aligned for any number type.
   char* room(std::size_t rows);
 
-  /// Adds a row for each word that is not empty from the room(). They are normalised while the caller reads on.
+  /// Adds a row for each word that is not empty from the room(). They are normalised while the
+  /// caller reads on.
   void add(std::span<const std::string_view> words);
 
   /// The rows added so far, repeated words included.

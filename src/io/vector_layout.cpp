@@ -28,7 +28,9 @@ char find_number_separator(std::span<const Line> lines) {
     const auto speaks_for = [&](const Line& line) {
       const std::string_view body = VectorRowShape{separator}.body(line.text);
       const std::size_t numbers = count_trailing_numbers(body, separator);
-      return numbers >= 2 || (numbers == 1 && contains(body, '.') && std::ranges::count(body, separator) == 1 && count_trailing_numbers(body, ' ') == 0);
+      return numbers >= 2 ||
+             (numbers == 1 && contains(body, '.') && std::ranges::count(body, separator) == 1 &&
+              count_trailing_numbers(body, ' ') == 0);
     };
     if (most_of(lines, speaks_for)) return separator;
   }
@@ -47,7 +49,8 @@ bool is_tabbed(const Line& line) {
 
 /// Sets `has_names` and `index_column` if the first line names the columns of the rows below it.
 void find_names(const Line& first, const Line& row, VectorLayout& layout) {
-  const char separator = layout.separator == ' ' && contains(first.text, '\t') ? '\t' : layout.separator;
+  const char separator =
+      layout.separator == ' ' && contains(first.text, '\t') ? '\t' : layout.separator;
   std::vector<std::string_view> names;
   std::vector<std::string_view> cells;
   split_cells(first.text, separator, names);
@@ -60,15 +63,17 @@ void find_names(const Line& first, const Line& row, VectorLayout& layout) {
   const bool word_named = unnamed || names_role(names[0], Role::kWord);
   const Header numbered = Header(names).subspan(layout.index_column ? 2 : word_named ? 1 : 0);
   // `word 0 1` is a vector as likely as not.
-  layout.has_names = (are_positions(numbered) && (unnamed || numbered.size() > 2) && contains(row.text, '.')) ||
-                     (std::ranges::none_of(names, [](auto name) { return parse_value(name).has_value(); }) &&
-                      (word_named || names.size() > 2));
+  layout.has_names =
+      (are_positions(numbered) && (unnamed || numbered.size() > 2) && contains(row.text, '.')) ||
+      (std::ranges::none_of(names, [](auto name) { return parse_value(name).has_value(); }) &&
+       (word_named || names.size() > 2));
   layout.index_column &= layout.has_names;
 }
 
 std::string_view first_cell(const Line& line, const VectorLayout& layout) {
   const std::string_view body = trim_front(layout.body(line.text));
-  return body.substr(0, layout.separator == ' ' ? body.find_first_of(" \t") : body.find(layout.separator));
+  return body.substr(
+      0, layout.separator == ' ' ? body.find_first_of(" \t") : body.find(layout.separator));
 }
 
 /// Whether the first column is numbers like the others. Whole ones are token ids, if they can be.
@@ -92,7 +97,8 @@ std::size_t find_dimensions(const InputFile& file, std::span<const Line> lines,
     const std::string_view body = layout.body(line.text);
     const std::size_t tab = layout.tabbed ? body.find('\t') : std::string_view::npos;
     const bool only_numbers = layout.bare || tab != std::string_view::npos;
-    const std::string numbers = (only_numbers ? std::string{'_', layout.separator} : "").append(body.substr(tab + 1));
+    const std::string numbers =
+        (only_numbers ? std::string{'_', layout.separator} : "").append(body.substr(tab + 1));
     ++lines_with[count_trailing_numbers(numbers, layout.separator)];
   }
   if (header && lines_with.contains(header->dimensions)) return header->dimensions;
@@ -105,9 +111,12 @@ std::size_t find_dimensions(const InputFile& file, std::span<const Line> lines,
             excerpt(trim(lines.front().text)));
   }
   if (header) {
-    fail_at(file, lines.front().number, "the header says {} dimensions, but the vectors have {}; mend it{}",
-            header->dimensions, commonest,
-            commonest > 1 ? "" : fmt::format(", or give {} if the first line is a vector", option::kVectorsFormat.choosing("VectorsFormat", "glove")));
+    fail_at(file, lines.front().number,
+            "the header says {} dimensions, but the vectors have {}; mend it{}", header->dimensions,
+            commonest,
+            commonest > 1 ? ""
+                          : fmt::format(", or give {} if the first line is a vector",
+                                        option::kVectorsFormat.choosing("VectorsFormat", "glove")));
   }
   check_shape(file, {1, commonest}, 0);
   return commonest;
@@ -131,7 +140,8 @@ VectorLayout detect_vector_layout(const InputFile& file, std::span<const Line> l
     return body.starts_with('"') && contains(body.substr(1), '"');
   };
   layout.may_quote = guess && (layout.has_names || (layout.separator != ' ' && !layout.tabbed));
-  layout.all_quoted = guess && !layout.may_quote && lines.size() > 1 && std::ranges::all_of(lines, has_quotes);
+  layout.all_quoted =
+      guess && !layout.may_quote && lines.size() > 1 && std::ranges::all_of(lines, has_quotes);
   layout.may_quote |= layout.all_quoted;
   layout.dimensions = find_dimensions(file, sample(), layout, header);
   return layout;

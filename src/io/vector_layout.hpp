@@ -18,7 +18,8 @@ struct VectorLayout : VectorRowShape {
 };
 
 /// Works the layout out from the first block of lines after any `header`, of which there must be
-/// some. Without `guess`, words are taken as they stand. `has_words` says that a file names the rows.
+/// some. Without `guess`, words are taken as they stand. `has_words` says that a file names the
+/// rows.
 VectorLayout detect_vector_layout(const InputFile& file, std::span<const Line> lines,
                                   const std::optional<Shape>& header, bool guess, bool has_words);
 

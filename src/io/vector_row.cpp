@@ -52,7 +52,8 @@ std::string_view VectorRowShape::body(std::string_view line) const {
     line = trim_front(line);
     take_first(line, separator);
   }
-  while (!line.empty() && (is_blank(line.back()) || line.back() == separator)) line.remove_suffix(1);
+  while (!line.empty() && (is_blank(line.back()) || line.back() == separator))
+    line.remove_suffix(1);
   return line;
 }
 
@@ -86,11 +87,12 @@ std::string_view parse_row(const InputFile& file, const Line& line, const Vector
   const bool word_is_apart = shape.bare || tab != std::string_view::npos;
   std::string_view rest = trim_front(body.substr(tab + 1));  // npos + 1 is 0
   std::string_view numbers = rest;
-  const std::string_view first = word_is_apart ? trim(body.substr(0, tab + 1)) : take_first(numbers, shape.separator);
+  const std::string_view first =
+      word_is_apart ? trim(body.substr(0, tab + 1)) : take_first(numbers, shape.separator);
   if (parse_plain_values(numbers, shape.separator, values)) return first;
 
-  const bool may_be_blank = word_is_apart || body.empty() || is_blank(body.front()) ||
-                            body.front() == shape.separator;
+  const bool may_be_blank =
+      word_is_apart || body.empty() || is_blank(body.front()) || body.front() == shape.separator;
   for (std::size_t found = 0; found < values.size(); ++found) {
     const std::string_view field = take_last(rest, shape.separator);
     if (rest.empty() && (found + 1 < values.size() || !may_be_blank)) {

@@ -56,7 +56,7 @@ bool is_word_list(std::string_view line) {
 }
 
 WordVectors parse_any_format(InputFile& file, InputFile* words, VectorsFormat format,
-                          const Execution& execution) {
+                             const Execution& execution) {
   using enum VectorsFormat;
   if (format == kNpy || (format == kAuto && file.peek(kNpySignature.size()) == kNpySignature)) {
     return read_npy_vectors(file, words, execution);
@@ -95,9 +95,10 @@ WordVectors parse_vectors(InputFile& file, InputFile* words, VectorsFormat forma
                           const Execution& execution) {
   WordVectors table = parse_any_format(file, words, format, execution);
   if (table.vectors.dimensions() == 1) {
-    warn(execution, message_at(file, kWholeFile,
-                               "its vectors have one dimension; if they are counts, read them with {}",
-                               in_terms("read_counts()", "--counts", "Vocabulary.load")));
+    warn(execution,
+         message_at(file, kWholeFile,
+                    "its vectors have one dimension; if they are counts, read them with {}",
+                    in_terms("read_counts()", "--counts", "Vocabulary.load")));
   }
   return table;
 }

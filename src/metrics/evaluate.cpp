@@ -40,8 +40,8 @@ void add_unknown(Report& report, std::uint64_t words, std::uint64_t tokens, cons
 void add_distinct(Report& report, const std::string& key, const Distinct& distinct) {
   report.figures.push_back({key + ".distinct", distinct.as_words});
   report.figures.push_back({key + ".distinct_encoded", distinct.as_groups});
-  report.lines.push_back(
-      {"distinct " + key, Report::share(distinct.as_groups, distinct.as_words) + " after encoding"});
+  report.lines.push_back({"distinct " + key, Report::share(distinct.as_groups, distinct.as_words) +
+                                                 " after encoding"});
 }
 
 void add_operation(Report& report, const std::string& key, const std::string& label,
@@ -75,7 +75,8 @@ Report report_of(const Grouping& grouping, const Evaluation& result, const Vocab
   add_count(report, "words", grouping.size());
   add_count(report, "groups", grouping.groups());
   add_count(report, "tokens", tokens);
-  if (counted == nullptr) report.lines.back().text += " (no corpus or counts, so each word counts 1)";
+  if (counted == nullptr)
+    report.lines.back().text += " (no corpus or counts, so each word counts 1)";
   add_entropy(report, result.balance.entropy_bits, result.balance.bound_bits,
               tokens - joined.unknown_tokens,
               joined.unknown_tokens > 0 ? " for the known tokens" : "");
@@ -115,8 +116,9 @@ Evaluation evaluate(const Grouping& grouping, const EvaluateOptions& options,
     if (counted != nullptr) sum = merge(std::array{of_text, *counted}, execution);
     counted = counted != nullptr ? &sum : &of_text;
   }
-  result.joined = counted != nullptr ? join_counts(grouping, *counted)
-                                     : join_counts(grouping, Vocabulary::once_each(grouping.words()));
+  result.joined = counted != nullptr
+                      ? join_counts(grouping, *counted)
+                      : join_counts(grouping, Vocabulary::once_each(grouping.words()));
   const CountedGrouping& joined = result.joined;
   result.balance = evaluate_balance(std::span(joined.counts).first(grouping.size()),
                                     grouping.group_of(), grouping.groups());
@@ -124,7 +126,8 @@ Evaluation evaluate(const Grouping& grouping, const EvaluateOptions& options,
     result.mean_intra_distance =
         mean_intra_distance(*options.vectors, grouping.group_of(), grouping.groups());
   }
-  if (options.scan) result.scan = scan(joined.counts, joined.group_of, grouping.groups(), execution);
+  if (options.scan)
+    result.scan = scan(joined.counts, joined.group_of, grouping.groups(), execution);
   result.report = report_of(grouping, result, counted, options.vectors);
   return result;
 }

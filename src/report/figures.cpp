@@ -40,7 +40,8 @@ void add_entropy(Report& report, double bits, double bound_bits, std::uint64_t t
   report.figures.push_back({"entropy_bits", bits});
   report.figures.push_back({"entropy_bound_bits", bound_bits});
   report.figures.push_back({"entropy_gap_bits", gap});
-  std::string verdict = gap == 0 ? fmt::format("met: optimal{}", scope) : fmt::format("gap {:.3g}", gap);
+  std::string verdict =
+      gap == 0 ? fmt::format("met: optimal{}", scope) : fmt::format("gap {:.3g}", gap);
   if (tokens == 0) verdict = "no token is in a group";
   report.lines.push_back({"entropy", fmt::format("{:.6f} bits", bits)});
   report.lines.push_back({"upper bound", fmt::format("{:.6f} bits ({})", bound_bits, verdict)});

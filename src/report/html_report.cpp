@@ -63,9 +63,9 @@ std::string sample_words(const Evaluation& evaluation, std::vector<std::uint32_t
   for (const std::uint32_t member :
        std::span(members).first(std::min(members.size(), kSampleWords))) {
     const std::string_view word = evaluation.joined.words[member];
-    cell +=
-        fmt::format("<bdi>{}{}</bdi><small>{}</small> ", escape(word.substr(0, kShownWordBytes)),
-                    word.size() > kShownWordBytes ? "…" : "", Report::number(evaluation.joined.counts[member]));
+    cell += fmt::format(
+        "<bdi>{}{}</bdi><small>{}</small> ", escape(word.substr(0, kShownWordBytes)),
+        word.size() > kShownWordBytes ? "…" : "", Report::number(evaluation.joined.counts[member]));
   }
   return members.size() > kSampleWords ? cell + "…" : cell;
 }
@@ -91,8 +91,8 @@ std::string samples_table(const Evaluation& evaluation,
     rows += fmt::format(
         "<tr><td class=number>{}</td><td class=number>{}</td><td "
         "class=number>{}</td><td>{}</td></tr>\n",
-        group, Report::number(evaluation.balance.loads[group]), Report::number(evaluation.balance.sizes[group]),
-        sample_words(evaluation, members[group]));
+        group, Report::number(evaluation.balance.loads[group]),
+        Report::number(evaluation.balance.sizes[group]), sample_words(evaluation, members[group]));
   }
   return "<table>\n" + rows + "</table>";
 }

@@ -11,8 +11,8 @@
 #include "selection/dpp.hpp"
 #include "selection/similarity.hpp"
 #include "selection/ssr.hpp"
-#include "vocabulary/word_index.hpp"
 #include "support/options.hpp"
+#include "vocabulary/word_index.hpp"
 
 namespace divgroup::selection {
 namespace {
@@ -173,7 +173,8 @@ Selector::Selector(Vectors vectors) : Selector(WordVectors{{}, std::move(vectors
 
 Selector::Selector(WordVectors table) {
   if (table.words.is_numerals()) {
-    throw InputError("selection finds vectors by word; name the matrix's rows with " + option::kWords.name() + in_terms("", " FILE", ""));
+    throw InputError("selection finds vectors by word; name the matrix's rows with " +
+                     option::kWords.name() + in_terms("", " FILE", ""));
   }
   if (!table.words.empty() && table.words.size() != table.vectors.size()) {
     throw InputError(
@@ -203,17 +204,21 @@ Selection Selector::select(std::span<const std::uint32_t> source,
 
 void check_select_options(const SelectOptions& options) {
   const auto require = [](bool holds, const Option& option, double value, std::string_view range) {
-    if (!holds) throw OptionError(fmt::format("{} must be {}, not {}", option.name(), range, value));
+    if (!holds)
+      throw OptionError(fmt::format("{} must be {}, not {}", option.name(), range, value));
   };
   const DipsOptions& dips = options.dips;
   require(options.k > 0, option::kK, 0, "at least 1");
   require(options.sigma >= 1e-6 && options.sigma <= 1e6, option::kSigma, options.sigma,
           "from 1e-6 to 1e6");
   require(dips.lambda >= 0 && dips.lambda <= 1, option::kLambda, dips.lambda, "from 0 to 1");
-  require(dips.alpha > 1 && dips.alpha <= 1e6, option::kAlpha, dips.alpha, "over 1 and at most 1e6");
-  require(dips.beta >= 1e-6 && dips.beta < 1, option::kBeta, dips.beta, "at least 1e-6 and under 1");
-  for (const auto& [name, weight] : {std::pair(option::kL1, dips.l1), std::pair(option::kL2, dips.l2),
-                                     std::pair(option::kD1, dips.d1), std::pair(option::kD2, dips.d2)}) {
+  require(dips.alpha > 1 && dips.alpha <= 1e6, option::kAlpha, dips.alpha,
+          "over 1 and at most 1e6");
+  require(dips.beta >= 1e-6 && dips.beta < 1, option::kBeta, dips.beta,
+          "at least 1e-6 and under 1");
+  for (const auto& [name, weight] :
+       {std::pair(option::kL1, dips.l1), std::pair(option::kL2, dips.l2),
+        std::pair(option::kD1, dips.d1), std::pair(option::kD2, dips.d2)}) {
     require(weight >= 0 && weight <= 1e6, name, weight, "from 0 to 1e6");
   }
   if (options.sample && options.method != SelectMethod::kDpp) {

@@ -9,8 +9,8 @@
 #include <memory>
 
 #include "divgroup/error.hpp"
-#include "vocabulary/word_index.hpp"
 #include "support/options.hpp"
+#include "vocabulary/word_index.hpp"
 
 namespace divgroup {
 namespace {

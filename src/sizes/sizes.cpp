@@ -8,8 +8,8 @@
 #include "divgroup/error.hpp"
 #include "divgroup/grouping.hpp"
 #include "divgroup/limits.hpp"
-#include "vocabulary/check_limits.hpp"
 #include "support/options.hpp"
+#include "vocabulary/check_limits.hpp"
 
 namespace divgroup {
 
@@ -18,7 +18,8 @@ void check_group_count(std::size_t words, std::size_t groups) {
   if (groups == 0 || groups > words) {
     throw InputError(fmt::format(
         "cannot split {} words into {} groups; {}", words, groups,
-        words == 0 ? "the input has no words" : fmt::format("ask for 1 to {} groups with {}", words, option::kGroups.name())));
+        words == 0 ? "the input has no words"
+                   : fmt::format("ask for 1 to {} groups with {}", words, option::kGroups.name())));
   }
 }
 

@@ -6,7 +6,8 @@ namespace divgroup {
 namespace {
 
 std::string setting(const Option& option, std::string_view cpp_value, std::string_view text) {
-  const std::string_view member = option.field.substr(option.field.rfind(':') + 1);  // npos + 1 is 0
+  const std::string_view member =
+      option.field.substr(option.field.rfind(':') + 1);  // npos + 1 is 0
   const std::string keyword = fmt::format("{}=\"{}\"", option.keyword, text);
   return in_terms(fmt::format("`.{} = {}`", member, cpp_value),
                   fmt::format("`{} {}`", option.flag, text),
@@ -21,7 +22,9 @@ std::string in_terms(std::string_view field, std::string_view flag, std::string_
 }
 
 std::string Option::name() const {
-  return in_terms(field, flag, loader.empty() ? std::string(keyword) : fmt::format("{}= in {}", keyword, loader));
+  return in_terms(
+      field, flag,
+      loader.empty() ? std::string(keyword) : fmt::format("{}= in {}", keyword, loader));
 }
 
 std::string Option::choosing(std::string_view type, std::string_view choice) const {

@@ -34,8 +34,8 @@ inline constexpr Option kGroupingFormat = {"GroupingFileOptions::format", "--gro
                                            "format", "Grouping.load"};
 inline constexpr Option kGroupingColumns = {"GroupingFileOptions::columns", "--columns", "columns",
                                             "Grouping.load"};
-inline constexpr Option kVectorsFormat = {"VectorsFileOptions::format", "--vectors-format", "format",
-                                          "Vectors.load"};
+inline constexpr Option kVectorsFormat = {"VectorsFileOptions::format", "--vectors-format",
+                                          "format", "Vectors.load"};
 inline constexpr Option kWords = {"VectorsFileOptions::words", "--words", "words", "Vectors.load"};
 
 inline constexpr Option kVectors = {"GroupInput::vectors", "--vectors", "vectors="};

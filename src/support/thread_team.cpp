@@ -3,8 +3,8 @@
 #include <sched.h>
 
 #include <chrono>
-#include <utility>
 #include <system_error>
+#include <utility>
 
 namespace divgroup {
 namespace {

@@ -214,8 +214,9 @@ Vectors Vectors::restore(std::size_t dimensions, std::span<const std::int32_t> d
     const auto direction = directions.subspan(row * dimensions, dimensions);
     double squares = 0;
     for (const double value : direction) squares += value * value;
-    const bool sound = lengths[row] > 0 ? std::abs(std::sqrt(squares) - (1 << kFractionBits)) <= slack
-                                        : lengths[row] == 0 && squares == 0;
+    const bool sound = lengths[row] > 0
+                           ? std::abs(std::sqrt(squares) - (1 << kFractionBits)) <= slack
+                           : lengths[row] == 0 && squares == 0;
     if (!sound) throw InputError(fmt::format("Vectors: row {} is damaged", row));
     std::ranges::copy(direction, &vectors.directions_[row * vectors.stride()]);
   }

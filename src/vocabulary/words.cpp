@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "divgroup/error.hpp"
+#include "io/text.hpp"
 #include "vocabulary/check_limits.hpp"
 #include "vocabulary/word_index.hpp"
-#include "io/text.hpp"
 
 namespace divgroup {
 
@@ -46,7 +46,8 @@ std::uint32_t WordList::index_of(std::string_view word, std::string_view option)
   for (std::uint32_t index = 0; index < size(); ++index) {
     if ((*this)[index] == word) return index;
   }
-  throw InputError(fmt::format("{} {}: it is not among the {} words", option, excerpt(word), size()));
+  throw InputError(
+      fmt::format("{} {}: it is not among the {} words", option, excerpt(word), size()));
 }
 
 }  // namespace divgroup

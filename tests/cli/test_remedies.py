@@ -110,7 +110,8 @@ def test_another_kind_of_text_draws_a_warning_and_is_converted(run, text):
 
 
 @pytest.mark.parametrize(
-    "text", ["1 2\n3 4\n5 6\n", "A B\nC D\nE F\n", "a b\tc d\n" * 4, "I saw NASA\nyes\nno\n", "{ a }\n"]
+    "text",
+    ["1 2\n3 4\n5 6\n", "A B\nC D\nE F\n", "a b\tc d\n" * 4, "I saw NASA\nyes\nno\n", "{ a }\n"],
 )
 def test_a_corpus_of_short_lines_draws_none(run, text):
     assert run("count - -q", stdin=text.encode()).err == ""
@@ -151,7 +152,11 @@ def test_each_flag_for_a_table_reads_it(run, text, words, tokens):
     results = [run(f"{line} {flag}") for flag in flags]
     assert words_of(results[0]) == words
     assert re.search(rf"tokens +{tokens}\n", results[0].err)
-    run(f"eval --grouping groups.tsv --counts in --counts counts.tsv {flags[0]}" if "columns" in flags[0] else f"eval --grouping groups.tsv --counts in {flags[0]}")
+    run(
+        f"eval --grouping groups.tsv --counts in --counts counts.tsv {flags[0]}"
+        if "columns" in flags[0]
+        else f"eval --grouping groups.tsv --counts in {flags[0]}"
+    )
 
 
 def test_the_columns_of_brown_clusters_are_suggested(run):
@@ -175,7 +180,9 @@ def test_the_flags_for_vectors_read_them(run):
     Path("in").write_text("7 2\nlonger-word-than-the-header-needs 3\n")
     (flag,) = suggested(run("order --vectors in", status=1))
     assert len(words_of(run(f"order --vectors in {flag}"))) == 2
-    Path("in").write_text("".join(f"{row}.5 {'1 ' * 400}\n" for row in range(6000)) + f"a {'1 ' * 400}")
+    Path("in").write_text(
+        "".join(f"{row}.5 {'1 ' * 400}\n" for row in range(6000)) + f"a {'1 ' * 400}"
+    )
     (flag,) = suggested(run("order --vectors in", status=1))
     assert words_of(run(f"order --vectors in {flag} --first a --limit 1")) == ["a"]
 
@@ -183,7 +190,10 @@ def test_the_flags_for_vectors_read_them(run):
 def test_a_start_with_distances_is_cut(run):
     run("order --vectors vectors.txt --distances --limit 2 -o start")
     (command,) = suggested(run("order --vectors vectors.txt --start start", status=1))
-    assert len(words_of(run("order --vectors vectors.txt --start -", stdin=shell(f"{command} start")))) == 3
+    assert (
+        len(words_of(run("order --vectors vectors.txt --start -", stdin=shell(f"{command} start"))))
+        == 3
+    )
 
 
 def test_the_python_for_a_safetensors_file_runs(run):
@@ -233,4 +243,7 @@ def test_vectors_for_entropy_point_to_diverse(run):
 def test_an_unknown_word_draws_the_choices_that_accept_it(run):
     line = "encode --grouping groups.tsv"
     flags = suggested(run(f"{line} --unknown error", stdin=b"x", status=1))
-    assert [run(f"{line} {flag}", stdin=b"x").out.strip() in "012" for flag in flags] == [True, True]
+    assert [run(f"{line} {flag}", stdin=b"x").out.strip() in "012" for flag in flags] == [
+        True,
+        True,
+    ]

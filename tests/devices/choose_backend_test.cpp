@@ -2,9 +2,9 @@
 
 #include <gmock/gmock.h>
 
-#include "devices/cross_check.hpp"
 #include "backend/cuda_loader.hpp"
 #include "backend/reference/reference_backend.hpp"
+#include "devices/cross_check.hpp"
 #include "divgroup/error.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/files.hpp"

@@ -131,7 +131,8 @@ TEST(Entropy, TheBoundIsTheEntropyOfHeavyWordsAndSingleTokens) {
     long double least = 100;
     for (std::size_t whole = 0; whole <= groups; ++whole) {
       CountList cut(counts.begin(), counts.begin() + static_cast<std::ptrdiff_t>(whole));
-      for (const std::uint64_t count : std::span(counts).subspan(whole)) cut.resize(cut.size() + count, 1);
+      for (const std::uint64_t count : std::span(counts).subspan(whole))
+        cut.resize(cut.size() + count, 1);
       cut.resize(cut.size() + groups, 0);
       least = std::min(least, plain_entropy(cut, plain_greedy(cut, groups), groups));
     }

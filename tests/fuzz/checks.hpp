@@ -31,17 +31,21 @@ void check_parser(std::string_view bytes, const Parse& parse) {
   check_round_trip(*result);
 }
 
-/// Reads the bytes as a table of the form that is detected, and with a form and columns that their size picks.
+/// Reads the bytes as a table of the form that is detected, and with a form and columns that their
+/// size picks.
 template <class Parse>
 void check_table_parser(std::string_view bytes, const Parse& parse) {
   constexpr auto kNamed = static_cast<std::size_t>(TableFormat::kCountFirst);
   for (const auto format :
        {TableFormat::kAuto, static_cast<TableFormat>(1 + bytes.size() % kNamed)}) {
-    check_parser(bytes, [&](InputFile& file) { return parse(file, {.format = format}, kOneThread); });
+    check_parser(bytes,
+                 [&](InputFile& file) { return parse(file, {.format = format}, kOneThread); });
   }
   constexpr const char* kColumns[] = {"1,2", "2,1", "3,1", "2,3", "word,count"};
   check_parser(bytes, [&](InputFile& file) {
-    return parse(file, {.columns = kColumns[bytes.size() % 5], .shared_columns = bytes.size() % 2 == 0}, kOneThread);
+    return parse(file,
+                 {.columns = kColumns[bytes.size() % 5], .shared_columns = bytes.size() % 2 == 0},
+                 kOneThread);
   });
 }
 

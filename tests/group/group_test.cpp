@@ -5,12 +5,12 @@
 #include <string>
 
 #include "divgroup/entropy.hpp"
+#include "divgroup/evaluate.hpp"
+#include "divgroup/names.hpp"
 #include "sizes/sizes.hpp"
 #include "tests/support/generators.hpp"
 #include "tests/support/refusal.hpp"
 #include "tests/support/words.hpp"
-#include "divgroup/names.hpp"
-#include "divgroup/evaluate.hpp"
 
 namespace divgroup::test {
 namespace {
@@ -33,7 +33,8 @@ class Group : public testing::Test {
 };
 
 TEST_F(Group, TakesTheGroupsAndSizesFromMetaphoneByDefault) {
-  for (const auto& [name, method] : named_choices<Method>()) EXPECT_EQ(run({.method = method}).groups, 5);
+  for (const auto& [name, method] : named_choices<Method>())
+    EXPECT_EQ(run({.method = method}).groups, 5);
   for (const Method method : {Method::kRandom, Method::kDistance}) {
     EXPECT_THAT(sizes_of(run({.method = method}).group_of, 5), ElementsAre(4, 1, 3, 2, 2));
     EXPECT_THAT(sizes_of(run({.method = method, .groups = 5}).group_of, 5),
@@ -54,7 +55,7 @@ TEST_F(Group, FixedSeedsGiveTheRecordedGroups) {
   }
   EXPECT_THAT(results, ElementsAre("203334124423 203334124423", "240034022301 404200223031",
                                    "203324124433 203324124433", "022324410003 342140032002",
-"423340123133 432434210341", "004242241231 021424223430"));
+                                   "423340123133 432434210341", "004242241231 021424223430"));
 }
 
 TEST_F(Group, PinnedWordsGetTheFirstGroupsToThemselves) {
@@ -127,9 +128,13 @@ TEST_F(Group, AnErrorNamesAnOptionInEachCallersTerms) {
     check_group_options({.entropy_slack = 1}, false, false);
     FAIL();
   } catch (const OptionError& error) {
-    EXPECT_STREQ(error.what(), "entropy_slack does not work with the entropy method; it goes with `.method = Method::kDiverse`");
-    EXPECT_THAT(error.message(Terms::kFlags), testing::MatchesRegex("--entropy-slack .*`--method diverse`"));
-    EXPECT_THAT(error.message(Terms::kKeywords), testing::MatchesRegex("entropy_slack .*`method=\"diverse\"`"));
+    EXPECT_STREQ(error.what(),
+                 "entropy_slack does not work with the entropy method; it goes with `.method = "
+                 "Method::kDiverse`");
+    EXPECT_THAT(error.message(Terms::kFlags),
+                testing::MatchesRegex("--entropy-slack .*`--method diverse`"));
+    EXPECT_THAT(error.message(Terms::kKeywords),
+                testing::MatchesRegex("entropy_slack .*`method=\"diverse\"`"));
   }
 }
 

@@ -75,7 +75,8 @@ TEST_F(CountsFile, SkipsTitlesAndHeadersAndSaysSo) {
            ",0,1\n0,the,1200\n1,\",\",35\n2,2024,7\n3,:,0\n",
            "_c0,_c1\nthe,1200\n\",\",35\n2024,7\n:,0\n",
            "\"\",\"x\"\n\"the\",1200\n\",\",35\n\"2024\",7\n\":\",0\n",
-           "\"\",\"n\",\"word\"\n\"1\",1200,\"the\"\n\"2\",35,\",\"\n\"3\",7,\"2024\"\n\"4\",0,\":\"\n",
+           "\"\",\"n\",\"word\"\n\"1\",1200,\"the\"\n\"2\",35,\",\"\n\"3\",7,\"2024\"\n\"4\",0,\":"
+           "\"\n",
            "\"word\" \"n\"\n\"1\" \"the\" 1200\n\"2\" \",\" 35\n\"3\" \"2024\" 7\n\"4\" \":\" 0\n",
            "doc_count\tcount\tpos\tword\n1\t1200\tD\tthe\n5\t35\t\t,\n2\t7\tN\t2024\n0\t0\tP\t:\n",
            "token_id;token;frequency\n9;the;1200\n4;,;35\n6;2024;7\n8;:;0\n",
@@ -134,7 +135,8 @@ TEST_F(CountsFile, ColumnsAreChosenByNumberOrName) {
   for (const char* columns : {"1", "1,1", "1,2,3"}) {
     EXPECT_THROW(read_columns("a\t1\n", columns), OptionError);
   }
-  EXPECT_THAT(error_of([&] { read_columns("a 5 n\nb 4 n\nroute 66 5 n\n", "1,2"); }), mentions("line 3"));
+  EXPECT_THAT(error_of([&] { read_columns("a 5 n\nb 4 n\nroute 66 5 n\n", "1,2"); }),
+              mentions("line 3"));
 }
 
 TEST_F(CountsFile, AStrayCellIsAnErrorWhereverItIs) {
@@ -149,7 +151,8 @@ TEST_F(CountsFile, AStrayCellIsAnErrorWhereverItIs) {
 }
 
 TEST_F(CountsFile, TheWholeFileSettlesItsQuotes) {
-  EXPECT_EQ(read("\"\\\"\",4\n\",\",3\n\"a\\\\,\",2\nc,9\n").words(), word_list({"\"", ",", "a\\,", "c"}));
+  EXPECT_EQ(read("\"\\\"\",4\n\",\",3\n\"a\\\\,\",2\nc,9\n").words(),
+            word_list({"\"", ",", "a\\,", "c"}));
   EXPECT_EQ(read("\"a\",4\nb,3\na,2\n"), Vocabulary(word_list({"a", "b"}), {6, 3}));
   std::string rows;
   for (int word = 0; word < 2500; ++word) rows += fmt::format("w{},5\n", word);
@@ -158,9 +161,11 @@ TEST_F(CountsFile, TheWholeFileSettlesItsQuotes) {
 }
 
 TEST_F(CountsFile, AnEmptyShardIsSkipped) {
-  const Vocabulary sum = add_counts_files(
-      {}, {folder.write("empty", ""), folder.write("rows", "b\t1\na\t2\n"), folder.write("header", "word,count\n")},
-      {}, execution);
+  const Vocabulary sum =
+      add_counts_files({},
+                       {folder.write("empty", ""), folder.write("rows", "b\t1\na\t2\n"),
+                        folder.write("header", "word,count\n")},
+                       {}, execution);
   EXPECT_EQ(sum, Vocabulary(word_list({"b", "a"}), {1, 2}));
   EXPECT_THAT(warnings, ElementsAre(mentions("empty: skipped"), mentions("header: skipped")));
 }
@@ -168,7 +173,8 @@ TEST_F(CountsFile, AnEmptyShardIsSkipped) {
 TEST_F(CountsFile, SharedColumnsSpareAPlainTable) {
   const auto wide = folder.write("wide", "7\ta\t2\n9\tb\t1\n");
   const auto plain = folder.write("plain", "b\t5\n");
-  EXPECT_EQ(add_counts_files({}, {wide, plain}, {.columns = "2,3"}), Vocabulary(word_list({"b", "a"}), {6, 2}));
+  EXPECT_EQ(add_counts_files({}, {wide, plain}, {.columns = "2,3"}),
+            Vocabulary(word_list({"b", "a"}), {6, 2}));
   EXPECT_THROW(add_counts_files({}, {plain}, {.columns = "2,3"}), InputError);
 }
 

@@ -6,9 +6,9 @@
 #include <thread>
 
 #include "io/line_reader.hpp"
+#include "io/text.hpp"
 #include "support/random.hpp"
 #include "tests/io/reading.hpp"
-#include "io/text.hpp"
 
 namespace divgroup::test {
 namespace {
@@ -94,16 +94,20 @@ TEST_P(Compressed, TextAfterTheEndIsAnError) {
 
 TEST_P(Compressed, ZerosMayPadTheEnd) {
   for (const std::size_t zeros : {4, 200'000}) {
-    EXPECT_EQ(read_text(InputFile("input", members + std::string(zeros, '\0'))), first + "and more\n");
+    EXPECT_EQ(read_text(InputFile("input", members + std::string(zeros, '\0'))),
+              first + "and more\n");
     EXPECT_THAT(refusal(members + std::string(zeros, '\0') + "x"), mentions("damaged"));
   }
 }
 
 TEST(InputFile, ZstdMayHaveALongWindowOrStartWithASkippableFrame) {
-  const std::string long_window = "\x28\xb5\x2f\xfd\x00\xa8\x19\x00\x00one"s;  // 2 GiB, one raw block
+  const std::string long_window =
+      "\x28\xb5\x2f\xfd\x00\xa8\x19\x00\x00one"s;  // 2 GiB, one raw block
   EXPECT_EQ(read_text(InputFile("input", long_window)), "one");
   for (char first = 0x50; first <= 0x5f; ++first) {
-    EXPECT_EQ(read_text(InputFile("input", first + "*M\x18\x02\0\0\0xy"s + compress("a", Compression::kZstd))), "a");
+    EXPECT_EQ(read_text(InputFile(
+                  "input", first + "*M\x18\x02\0\0\0xy"s + compress("a", Compression::kZstd))),
+              "a");
   }
 }
 
@@ -113,7 +117,8 @@ TEST(BeginText, RefusesBinaryDataOfAnyFormatButNotOddText) {
     for (const std::uint64_t most : {100, 256, 32'000, 250'000}) {
       std::string ids;
       for (int id = 0; id < 300; ++id) {
-        const std::uint64_t value = width == 1 ? random.below(256) : random.below(1 + random.below(most));
+        const std::uint64_t value =
+            width == 1 ? random.below(256) : random.below(1 + random.below(most));
         ids.append(reinterpret_cast<const char*>(&value), width);
       }
       EXPECT_THAT(refusal(ids), mentions("input: it is ")) << width << " " << most;
@@ -121,9 +126,12 @@ TEST(BeginText, RefusesBinaryDataOfAnyFormatButNotOddText) {
   }
   std::string byte_counts;
   for (int byte = 0; byte < 256; ++byte) {
-    if (!is_blank(static_cast<char>(byte))) byte_counts += fmt::format("{0}{0}{0}\t1\n", static_cast<char>(byte));
+    if (!is_blank(static_cast<char>(byte)))
+      byte_counts += fmt::format("{0}{0}{0}\t1\n", static_cast<char>(byte));
   }
-  for (const std::string& text : {"caf\xe9 na\xefve \xc4\xe3\xba\xc3\n"s, "\x1b[1mbold\x1b[0m \x1b[2mdim\x1b[0m\n"s, "a\x01one\x01two\x01three\n"s, byte_counts}) {
+  for (const std::string& text :
+       {"caf\xe9 na\xefve \xc4\xe3\xba\xc3\n"s, "\x1b[1mbold\x1b[0m \x1b[2mdim\x1b[0m\n"s,
+        "a\x01one\x01two\x01three\n"s, byte_counts}) {
     EXPECT_EQ(read_text(InputFile("input", text)), text);
   }
 }

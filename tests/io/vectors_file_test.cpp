@@ -102,7 +102,8 @@ TEST_F(VectorsFile, ATabEndsTheWord) {
 TEST_F(VectorsFile, DecimalsInPlaceOfWordsMakeABareMatrix) {
   for (const char* text : {"0.5\t1\n-2\t3\n", "5e-1 1\n-2 3\n", "2 2\n0.5 1\n-2 3\n"}) {
     expect_table(text, {"0", "1"}, {0.5F, 1, -2, 3});
-    const WordVectors named = read_vectors(folder.write("rows", text), {folder.write("words", "a\nb\n")});
+    const WordVectors named =
+        read_vectors(folder.write("rows", text), {folder.write("words", "a\nb\n")});
     EXPECT_EQ(named.words, word_list({"a", "b"}));
   }
   expect_table("7 0.5 1\n3 2 3\n", {"7", "3"}, {0.5F, 1, 2, 3});
@@ -114,21 +115,27 @@ TEST_F(VectorsFile, AFileOfWordsMayBeATable) {
   for (const char* text : {"a 9\nb 5\nc 1\n", "a\t9\nb\t5\nc\t1\n", "word\na\nb\nc\n",
                            "count\tword\n9\ta\n5\tb\n1\tc\n", ",word\n0,a\n1,\"b\"\n2,c\n"}) {
     warnings.clear();
-    EXPECT_EQ(read_vectors(rows, {folder.write("words", text)}, execution).words, word_list({"a", "b", "c"})) << text;
+    EXPECT_EQ(read_vectors(rows, {folder.write("words", text)}, execution).words,
+              word_list({"a", "b", "c"}))
+        << text;
     EXPECT_THAT(warnings, ElementsAre(mentions("words: took its words from column")));
   }
-  EXPECT_EQ(read_vectors(rows, {folder.write("words", "Route 1\nRoute 2\nRoute 3\n")}).words[0], "Route 1");
+  EXPECT_EQ(read_vectors(rows, {folder.write("words", "Route 1\nRoute 2\nRoute 3\n")}).words[0],
+            "Route 1");
 }
 
 TEST_F(VectorsFile, ARowWithABlankWordIsSkipped) {
   const std::vector<float> values = {0.5F, 1.5F, 0.25F, 3};
-  for (const std::string& bytes : std::vector<std::string>{
-           "3 2\na 0.5 1.5\n  7 8\nb 0.25 3\n", "a\t0.5 1.5\n\t7 8\nb\t0.25 3\n", "a,0.5,1.5\n,7,8\nb,0.25,3\n",
-           "3 2\n" + binary_row("a", 0.5F, 1.5F) + binary_row(" ", 0.7F, 0.8F) + binary_row("b", 0.25F, 3)}) {
+  for (const std::string& bytes :
+       std::vector<std::string>{"3 2\na 0.5 1.5\n  7 8\nb 0.25 3\n",
+                                "a\t0.5 1.5\n\t7 8\nb\t0.25 3\n", "a,0.5,1.5\n,7,8\nb,0.25,3\n",
+                                "3 2\n" + binary_row("a", 0.5F, 1.5F) +
+                                    binary_row(" ", 0.7F, 0.8F) + binary_row("b", 0.25F, 3)}) {
     expect_table(bytes, {"a", "b"}, values);
     EXPECT_THAT(warnings, ElementsAre(mentions("blank")));
   }
-  const WordVectors table = read_vectors(folder.write("rows", "0.5 1.5\n7.5 8\n0.25 3\n"), {folder.write("words", "a\n \nb\n")});
+  const WordVectors table = read_vectors(folder.write("rows", "0.5 1.5\n7.5 8\n0.25 3\n"),
+                                         {folder.write("words", "a\n \nb\n")});
   EXPECT_EQ(table.words, word_list({"a", "b"}));
   EXPECT_TRUE(table.vectors == Vectors(values, 2));
 }
@@ -180,7 +187,8 @@ TEST_F(VectorsFile, ManyRowsAreTheSameOnAnyNumberOfThreads) {
 
 TEST_F(VectorsFile, TheFirstOfARepeatedWordWins) {
   expect_table("4 1\na 1\na 2\nb -3\na 4\n", {"a", "b"}, {1, -3});
-  EXPECT_THAT(warnings, ElementsAre(mentions("repeated", "\"a\"", "dropped 2"), mentions("one dimension")));
+  EXPECT_THAT(warnings,
+              ElementsAre(mentions("repeated", "\"a\"", "dropped 2"), mentions("one dimension")));
 }
 
 TEST_F(VectorsFile, NamesTheLineOfABadValue) {

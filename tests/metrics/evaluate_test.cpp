@@ -77,11 +77,11 @@ TEST(Evaluate, AddsUpCountsCorporaAndLines) {
   const Grouping grouping(word_list({"a", "b", "c"}), Ids{0, 1, 1});
   const Vocabulary counts(word_list({"c", "x"}), {2, 1});
   int calls = 0;
-  const Evaluation result = evaluate(
-      grouping, {.counts = &counts,
-                 .corpora = {folder.write("corpus", "a b\n")},
-                 .lines = [&](std::string& lines) { return lines = "a c", ++calls <= 2; },
-                 .scan = true});
+  const Evaluation result =
+      evaluate(grouping, {.counts = &counts,
+                          .corpora = {folder.write("corpus", "a b\n")},
+                          .lines = [&](std::string& lines) { return lines = "a c", ++calls <= 2; },
+                          .scan = true});
   EXPECT_THAT(result.joined.counts, ElementsAre(3, 1, 4, 1));
   EXPECT_THAT(result.balance.loads, ElementsAre(3, 5));
   EXPECT_EQ(result.corpus.value_or(CorpusEvaluation()).sentences, (Distinct{2, 1}));

@@ -13,7 +13,9 @@ Bytes = Callable[..., bytes]
 
 
 @pytest.mark.parametrize("groups", [None, 17])
-@pytest.mark.parametrize("method", ["entropy", "distance", "diverse", "random", "poisson", "gaussian"])
+@pytest.mark.parametrize(
+    "method", ["entropy", "distance", "diverse", "random", "poisson", "gaussian"]
+)
 def test_every_method_gives_the_command_lines_bytes(
     method: str,
     groups: int | None,

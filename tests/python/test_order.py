@@ -252,7 +252,7 @@ def test_groups_are_runs_of_the_order(metric: str, npy: Path, cli: Bytes, saved:
 
 
 def test_only_the_distance_method_takes_a_metric() -> None:
-    with pytest.raises(ValueError, match="goes with `method=\"distance\"`"):
+    with pytest.raises(ValueError, match='goes with `method="distance"`'):
         divgroup.group(vectors=MATRIX, groups=6, metric="euclidean")
 
 

@@ -21,8 +21,7 @@ class Command {
   }
 
   void takes_device() {
-    add_choice(app, "--device", args.execution.device,
-                       "Where to compute; all give the same bytes");
+    add_choice(app, "--device", args.execution.device, "Where to compute; all give the same bytes");
     takes_gpu();
   }
 
@@ -43,8 +42,7 @@ class Command {
   void takes_counts() {
     add_files(app, "--counts", args.counts, "Words and their counts; several files add up")
         ->allow_extra_args(false);
-    add_choice(app, "--counts-format", args.counts_options.format,
-               "The form of the counts");
+    add_choice(app, "--counts-format", args.counts_options.format, "The form of the counts");
     takes_columns("--counts-columns", args.counts_options.columns, "--counts");
   }
 
@@ -61,15 +59,13 @@ class Command {
     add_file(app, "--words", args.vectors_options.words,
              "The words of a bare matrix's rows, one a line (default: 0, 1, ...)")
         ->needs(vectors);
-    add_choice(app, "--vectors-format", args.vectors_options.format,
-                              "The form of the vectors");
+    add_choice(app, "--vectors-format", args.vectors_options.format, "The form of the vectors");
     return vectors;
   }
 
   CLI::Option* takes_grouping(const std::string& flag, const std::string& help) {
     CLI::Option* grouping = add_file(app, flag, args.grouping, help);
-    add_choice(app, "--grouping-format", args.grouping_options.format,
-               "The form of the grouping");
+    add_choice(app, "--grouping-format", args.grouping_options.format, "The form of the grouping");
     takes_columns("--grouping-columns", args.grouping_options.columns, flag);
     return grouping;
   }
@@ -160,10 +156,8 @@ void declare_encode(CLI::App& program, Arguments& args) {
   CLI::App& app = encode.app;
   encode.takes_corpora()->expected(1)->description("Tokenised text (default: standard input)");
   encode.takes_grouping("--grouping", "What `divgroup group` wrote")->required();
-  add_choice(app, "--format", args.encode.format,
-                           "How to write the ids");
-  add_choice(app, "--unknown", args.encode.unknown,
-                           "What a word without a group gets");
+  add_choice(app, "--format", args.encode.format, "How to write the ids");
+  add_choice(app, "--unknown", args.encode.unknown, "What a word without a group gets");
   app.add_option("--prefix", args.encode.prefix,
                  "Text before each id (default: none, or g for marian)");
   add_file(app, "--marian-vocab", args.report, "Also write Marian's factored vocabulary (.fsv)");
@@ -190,16 +184,13 @@ void declare_select(CLI::App& program, Arguments& args) {
   SelectOptions& options = args.select;
   add_file(app, "FILE", args.candidates,
            R"(Lines of {"source": "...", "candidates": ["...", ...]} (default: standard input))");
-  add_choice(app, "--method", options.method,
-      "How to select");
+  add_choice(app, "--method", options.method, "How to select");
   add_number<std::size_t>(app, "-k", options.k, "How many to pick on each line")->required();
   select.takes_output();
   CLI::Option* vectors = select.takes_vectors();
-  add_choice(app, "--similarity", options.similarity,
-                              "How to compare two words' vectors")
+  add_choice(app, "--similarity", options.similarity, "How to compare two words' vectors")
       ->needs(vectors);
-  add_setting(app, "--sigma", options.sigma, "The Gaussian's width")
-      ->needs(vectors);
+  add_setting(app, "--sigma", options.sigma, "The Gaussian's width")->needs(vectors);
   DipsOptions& dips = options.dips;
   add_setting(app, "--lambda", dips.lambda, "dips: from 0, diversity, to 1, fidelity");
   add_setting(app, "--l1", dips.l1, "dips: weight of shared n-grams");

@@ -17,7 +17,8 @@ void run_count(const Arguments& args, Console& console) {
   outputs.commit();
   const bool pruned = vocabulary.size() < words;
   console.note("words", pruned ? Report::share(vocabulary.size(), words) : Report::number(words));
-  console.note("tokens", pruned ? Report::share(vocabulary.total(), tokens) : Report::number(tokens));
+  console.note("tokens",
+               pruned ? Report::share(vocabulary.total(), tokens) : Report::number(tokens));
 }
 
 }  // namespace divgroup::cli

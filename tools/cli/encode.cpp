@@ -13,14 +13,16 @@ void run_encode(const Arguments& args, Console& console) {
   Outputs outputs(args);
   const Encoder encoder(read_grouping(args.grouping, args.grouping_options, args.execution));
   if (outputs.report) {
-    write_marian_vocabulary(encoder.grouping(), args.encode.prefix, *outputs.report, args.execution);
+    write_marian_vocabulary(encoder.grouping(), args.encode.prefix, *outputs.report,
+                            args.execution);
   }
 
   Execution execution = args.execution;
   if (args.output == "-" && isatty(STDOUT_FILENO) != 0) execution.on_progress = {};
   console.erase_bar();
-  const EncodeSummary summary = encode_corpus(
-      encoder, args.corpora.empty() ? "-" : args.corpora.front(), outputs.result, args.encode, execution);
+  const EncodeSummary summary =
+      encode_corpus(encoder, args.corpora.empty() ? "-" : args.corpora.front(), outputs.result,
+                    args.encode, execution);
   outputs.commit();
 
   console.note("lines", Report::number(summary.lines));

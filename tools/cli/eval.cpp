@@ -14,14 +14,16 @@ void run_eval(const Arguments& args, Console& console) {
   Vectors vectors;
   if (!args.vectors.empty()) {
     WordVectors table = read_vectors(args.vectors, args.vectors_options, args.execution);
-    vectors = join_vectors(grouping.words(), table.words, table.vectors).value_or(std::move(table.vectors));
+    vectors = join_vectors(grouping.words(), table.words, table.vectors)
+                  .value_or(std::move(table.vectors));
     options.vectors = &vectors;
   }
   const Evaluation evaluation = evaluate(grouping, options, args.execution);
 
   std::string table;
   for (const auto& [label, text] : evaluation.report.lines) table += summary_line(label, text);
-  if (outputs.report) outputs.report->write(html_report(evaluation, args.grouping.filename().string()));
+  if (outputs.report)
+    outputs.report->write(html_report(evaluation, args.grouping.filename().string()));
   console.erase_bar();
   outputs.result.write(args.json ? evaluation.report.json() : table);
   outputs.commit();

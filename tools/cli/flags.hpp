@@ -22,7 +22,8 @@ CLI::Option* add_choice(CLI::App& app, const std::string& flag, Value& target,
                         const std::string& help) {
   std::string list;
   for (const auto& [name, value] : named_choices<Value>()) {
-    list += fmt::format("{}{}{}", list.empty() ? "" : ", ", name, value == target ? " (default)" : "");
+    list +=
+        fmt::format("{}{}{}", list.empty() ? "" : ", ", name, value == target ? " (default)" : "");
   }
   const auto set = [flag, &target](const std::string& text) {
     target = parse_choice<Value>(text, flag + ": ");

@@ -19,7 +19,8 @@ Input read_input(const Arguments& args) {
   WordVectors table = read_vectors(args.vectors, args.vectors_options, args.execution);
   if (args.corpora.empty() && args.counts.empty()) counted = Vocabulary::once_each(table.words);
   Vocabulary vocabulary = prune(std::move(counted), args.prune);
-  Vectors vectors = join_vectors(vocabulary.words(), table.words, table.vectors).value_or(std::move(table.vectors));
+  Vectors vectors = join_vectors(vocabulary.words(), table.words, table.vectors)
+                        .value_or(std::move(table.vectors));
   return {std::move(vocabulary), std::move(vectors)};
 }
 

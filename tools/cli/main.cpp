@@ -22,7 +22,8 @@ int main(int argc, char** argv) {
     args->command(*args, console);
     return 0;
   } catch (const OptionError& error) {
-    console.fail(fmt::format("{}\nAdd --help to see the commands and their flags.", error.message(Terms::kFlags)));
+    console.fail(fmt::format("{}\nAdd --help to see the commands and their flags.",
+                             error.message(Terms::kFlags)));
     return 2;
   } catch (const Error& error) {
     console.fail(error.message(Terms::kFlags));

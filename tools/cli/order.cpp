@@ -21,10 +21,10 @@ void run_order(const Arguments& args, Console& console) {
   outputs.commit();
   console.note("words ordered", Report::share(result.picks.size(), words.size()));
   console.note("dimensions", Report::number(table.vectors.dimensions()));
-  if (const std::size_t missing = table.vectors.count_missing();
-      cosine && missing > 0) {
-    console.note("without vectors", Report::number(missing) + (options.radius ? ", which are left out"
-                                                                           : ", which come last"));
+  if (const std::size_t missing = table.vectors.count_missing(); cosine && missing > 0) {
+    console.note(
+        "without vectors",
+        Report::number(missing) + (options.radius ? ", which are left out" : ", which come last"));
   }
 }
 

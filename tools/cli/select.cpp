@@ -25,8 +25,8 @@ void run_select(const Arguments& args, Console& console) {
     console.note("with fewer than k", Report::share(summary.short_lines, summary.lines));
   }
   if (!args.vectors.empty()) {
-    console.note("without vectors",
-                 Report::number(summary.tokens_without_vectors) + " words, each counted once a line");
+    console.note("without vectors", Report::number(summary.tokens_without_vectors) +
+                                        " words, each counted once a line");
   }
   if (summary.smallest_eigenvalue) {
     console.note("least eigenvalue",
