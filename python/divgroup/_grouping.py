@@ -173,7 +173,8 @@ class Grouping:
             ids, line = self._encoder.encode_words(items, policy)
             if line is not None:
                 warn(
-                    f"{items[line]!r} was taken for one word; to encode lines, pass them one at a time"
+                    f"{items[line]!r} was taken for one word; "
+                    "to encode lines, pass them one at a time"
                 )
             return ids
         if isinstance(items[0], Iterable):

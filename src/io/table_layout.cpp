@@ -46,12 +46,13 @@ bool names_a_pair(std::string_view word, std::string_view value, bool labels) {
 
 bool is_header(const Row& cells, const Fit& fit, const Row& last_row, const TableRequest& request) {
   if (cells.size() < 2) return false;
+  // A file of ours may start with any word.
+  const bool may_be_ours = fit.shape.separator == '\t' && fit.shape.width == 2;
+  if (may_be_ours && !cells[0].empty() && holds_number(cells[1])) return false;
   const bool unnamed_first = inside_quotes(cells[0]).empty();
   if (are_positions(Header(cells).subspan(unnamed_first ? 1 : 0))) {
-    // `0,1` is a row where the words are ids, and may be the first row of a file of ours.
-    const bool ours = fit.shape.width == 2 && fit.shape.separator == '\t';
-    return unnamed_first || !holds_number(cells[0]) ||
-           (!ours && !std::ranges::all_of(last_row, holds_number));
+    // `0,1` is a row where the words are ids.
+    return unnamed_first || !holds_number(cells[0]) || !std::ranges::all_of(last_row, holds_number);
   }
   if (std::ranges::any_of(cells, holds_number)) return false;
   const bool above_numbers = std::ranges::any_of(last_row, holds_number);

@@ -198,9 +198,9 @@ TEST(Coresets, OfNoRowsAreEmpty) {
 }
 
 TEST(Coresets, RefuseABadStartOrRadius) {
-  EXPECT_REFUSED(coreset(winds(), {.start = RowIds{}}), "the start is empty");
+  EXPECT_REFUSED(coreset(winds(), {.start = RowIds{}}), "start is empty");
   EXPECT_REFUSED(coreset(winds(), {.start = RowIds{0, 6}}), "row 6, but there are only 6");
-  EXPECT_REFUSED(coreset(winds(), {.start = RowIds{1, 5}}), "every vector of the start is zero");
+  EXPECT_REFUSED(coreset(winds(), {.start = RowIds{1, 5}}), "every vector of start is zero");
   EXPECT_REFUSED(coreset(winds(), {.first = 0, .start = RowIds{2}}), "not both");
   EXPECT_REFUSED(coreset(winds(), {.radius = -1}), "must be 0 or more");
   EXPECT_REFUSED(coreset(winds(), {.radius = NAN}), "must be 0 or more");

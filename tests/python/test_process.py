@@ -63,7 +63,8 @@ def test_a_call_goes_on_when_no_thread_can_be_started(tmp_path):
         try:
             threading.Thread().start()
         except RuntimeError:
-            print(divgroup.farthest_first({str(tmp_path / "rows.npy")!r}, threads=4).tolist() == expected)
+            picks = divgroup.farthest_first({str(tmp_path / "rows.npy")!r}, threads=4)
+            print(picks.tolist() == expected)
     """)
     assert result.stdout == "True\n", result.stderr
 
