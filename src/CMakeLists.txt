@@ -123,7 +123,9 @@ add_library(divgroup_objects OBJECT
   vectors/join.cpp
   vectors/vectors.cpp
 
+  vocabulary/count_table.cpp
   vocabulary/grouping.cpp
+  vocabulary/pair_counter.cpp
   vocabulary/sort_vocabulary.cpp
   vocabulary/tally.cpp
   vocabulary/vocabulary.cpp

@@ -15,6 +15,7 @@
 #include "divgroup/values.hpp"
 #include "divgroup/vectors.hpp"
 #include "divgroup/words.hpp"
+#include "divgroup/count_table.hpp"
 
 // One call for every method. This is what the command line runs.
 namespace divgroup {
@@ -26,6 +27,7 @@ enum class Method {
   kPoisson,   ///< The same, with sizes drawn from a Poisson distribution.
   kGaussian,  ///< The same, with sizes drawn from a Gaussian distribution.
   kDiverse,   ///< The most diverse of the entropy groupings: group_by_diversity. It needs vectors.
+  kContext,  ///< Words with the same neighbours go to different groups. It needs a table of those.
 };
 
 /// What is known of each word, in the same order. Nothing is copied.
@@ -33,6 +35,10 @@ struct GroupInput {
   Values<std::uint64_t> counts;
   const Vectors* vectors = nullptr;
   const WordList* words = nullptr;  ///< Needed only to take the number of groups from Metaphone.
+
+  /// The counts by source, for GroupOptions::balance_each, or by neighbour, for Method::kContext.
+  /// tabulate() makes either.
+  const CountTable* table = nullptr;
 };
 
 struct GroupOptions {
@@ -51,6 +57,12 @@ struct GroupOptions {
   unsigned effort = kDefaultEffort;      ///< See DiverseOptions.
   double entropy_slack = 0;              ///< See DiverseOptions.
   Metric metric = Metric::kCosine;       ///< Only Method::kDistance takes another.
+
+  /// Makes the loads even within each source, and not only in their sum.
+  bool balance_each = false;
+
+  /// How many different groups each word gets. Without it, as many as in `initial`, or else 1.
+  std::optional<std::size_t> per_word = {};
 };
 
 struct GroupResult {
@@ -60,6 +72,13 @@ struct GroupResult {
   double bound_bits = 0;  ///< No grouping with these groups and pins has more entropy.
   std::size_t scans = 0;  ///< Those of the entropy search, which some methods lack.
   std::optional<double> mean_intra_distance = {};  ///< With vectors, as evaluate.hpp defines it.
+
+  /// `group_of` has this many ids for each word in turn, and entropy is over as many times the tokens.
+  std::size_t per_word = 1;
+
+  /// With a table: the entropy of a group given its column, which is what was raised, and its bound.
+  std::optional<double> conditional_entropy_bits = {};
+  std::optional<double> conditional_bound_bits = {};
 };
 
 /// For a check before any file is read. Throws OptionError if the method lacks vectors, cannot

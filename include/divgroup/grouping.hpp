@@ -14,21 +14,27 @@ namespace divgroup {
 /// Stands where a word is in no group.
 inline constexpr std::uint32_t kNoGroup = std::numeric_limits<std::uint32_t>::max();
 
-/// Distinct words, each with its group: what a grouping file holds.
+/// Distinct words, each with its group, or with the same number of different ones: what a grouping file holds.
 class DIVGROUP_API Grouping {
  public:
   Grouping() = default;
 
-  /// The words must be distinct. Throws InputError unless each has one id, the ids are 0..C-1, and
-  /// no group is empty.
-  Grouping(WordList words, std::vector<std::uint32_t> group_of);
+  /// The words must be distinct. `group_of` has `per_word` ids for each word in turn. Throws
+  /// InputError unless a word's ids differ, all are 0..C-1, and no group is empty.
+  Grouping(WordList words, std::vector<std::uint32_t> group_of, std::size_t per_word = 1);
 
-  [[nodiscard]] std::size_t size() const { return group_of_.size(); }
+  [[nodiscard]] std::size_t size() const { return words_.size(); }
   [[nodiscard]] std::size_t groups() const { return groups_; }
+  [[nodiscard]] std::size_t per_word() const { return per_word_; }
   [[nodiscard]] const WordList& words() const { return words_; }
-  [[nodiscard]] std::span<const std::uint32_t> group_of() const { return group_of_; }
 
-  /// Joins by word: the group of each of `words`, or kNoGroup.
+  /// per_word() ids for each word in turn.
+  [[nodiscard]] std::span<const std::uint32_t> group_of() const { return group_of_; }
+  [[nodiscard]] std::span<const std::uint32_t> groups_of(std::size_t word) const {
+    return group_of().subspan(word * per_word_, per_word_);
+  }
+
+  /// Joins by word: the per_word() groups of each of `words`, or kNoGroup in their place.
   [[nodiscard]] std::vector<std::uint32_t> groups_for(const WordList& words) const;
 
   bool operator==(const Grouping&) const = default;
@@ -37,6 +43,7 @@ class DIVGROUP_API Grouping {
   WordList words_;
   std::vector<std::uint32_t> group_of_;
   std::size_t groups_ = 0;
+  std::size_t per_word_ = 1;
 };
 
 }  // namespace divgroup

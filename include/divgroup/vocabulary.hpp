@@ -16,6 +16,18 @@
 
 namespace divgroup {
 
+/// Stands for the start or the end of a line in a NeighbourPair.
+inline constexpr std::uint32_t kLineEdge = kNoWord;
+
+/// How often one word is followed by another, each given by its index.
+struct NeighbourPair {
+  std::uint32_t left = kLineEdge;
+  std::uint32_t right = kLineEdge;
+  std::uint64_t count = 0;
+
+  bool operator==(const NeighbourPair&) const = default;
+};
+
 /// Distinct words and how often each occurs. A word's index is its id in every method.
 class DIVGROUP_API Vocabulary {
  public:
@@ -24,6 +36,10 @@ class DIVGROUP_API Vocabulary {
   /// The words must be distinct. Throws InputError if the sizes differ or the counts add up to more
   /// than limits::kTotalCount.
   Vocabulary(WordList words, std::vector<std::uint64_t> counts);
+
+  /// With neighbours, in any order; repeated pairs add up. A word's pairs on either side may come to
+  /// less than its count, where the rest are not known, but not to more.
+  Vocabulary(WordList words, std::vector<std::uint64_t> counts, std::vector<NeighbourPair> pairs);
 
   /// Each word counts 1, as it does where there are no counts.
   static Vocabulary once_each(WordList words);
@@ -34,12 +50,16 @@ class DIVGROUP_API Vocabulary {
   [[nodiscard]] std::span<const std::uint64_t> counts() const { return counts_; }
   [[nodiscard]] std::uint64_t total() const { return total_; }
 
+  /// By left word, then right word. Empty unless they were counted.
+  [[nodiscard]] std::span<const NeighbourPair> neighbours() const { return neighbours_; }
+
   bool operator==(const Vocabulary&) const = default;
 
  private:
   WordList words_;
   std::vector<std::uint64_t> counts_;
   std::uint64_t total_ = 0;
+  std::vector<NeighbourPair> neighbours_;
 };
 
 /// Counts the words, which are the byte strings between ASCII white space, of plain or compressed

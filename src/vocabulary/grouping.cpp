@@ -6,19 +6,26 @@
 #include <utility>
 
 #include "divgroup/error.hpp"
+#include "io/text.hpp"
 
 namespace divgroup {
 
-Grouping::Grouping(WordList words, std::vector<std::uint32_t> group_of)
-    : words_(std::move(words)), group_of_(std::move(group_of)) {
-  if (words_.size() != group_of_.size()) {
-    throw InputError(
-        fmt::format("Grouping: {} words but {} group ids", words_.size(), group_of_.size()));
+Grouping::Grouping(WordList words, std::vector<std::uint32_t> group_of, std::size_t per_word)
+    : words_(std::move(words)), group_of_(std::move(group_of)), per_word_(per_word) {
+  if (per_word == 0 || group_of_.size() % per_word != 0 || group_of_.size() / per_word != size()) {
+    throw InputError(fmt::format("Grouping: {} words but {} group ids{}", size(), group_of_.size(),
+                                 per_word == 1 ? "" : fmt::format(", at {} a word", per_word)));
   }
-  std::vector<char> used(size() + 1);
-  for (const std::uint32_t group : group_of_) {
-    used[std::min<std::size_t>(group, size())] = 1;
-    groups_ = std::max(groups_, std::size_t{group} + 1);
+  std::vector<std::uint32_t> used(group_of_.size() + 1);  // by the last word there, from 1
+  for (std::uint32_t word = 0; word < size(); ++word) {
+    for (const std::uint32_t group : groups_of(word)) {
+      std::uint32_t& user = used[std::min<std::size_t>(group, group_of_.size())];
+      if (std::exchange(user, word + 1) == word + 1 && group < group_of_.size()) {
+        throw InputError(fmt::format("the word {} has group {} twice; a word's groups must differ",
+                                     excerpt(words_[word]), group));
+      }
+      groups_ = std::max(groups_, std::size_t{group} + 1);
+    }
   }
   const auto first_empty = static_cast<std::size_t>(std::ranges::find(used, 0) - used.begin());
   if (first_empty < groups_) {
@@ -29,9 +36,14 @@ Grouping::Grouping(WordList words, std::vector<std::uint32_t> group_of)
 }
 
 std::vector<std::uint32_t> Grouping::groups_for(const WordList& words) const {
-  std::vector<std::uint32_t> found = words_.find_all(words);
-  for (std::uint32_t& entry : found) entry = entry == kNoWord ? kNoGroup : group_of_[entry];
-  return found;
+  std::vector<std::uint32_t> joined;
+  joined.reserve(words.size() * per_word_);
+  for (const std::uint32_t word : words_.find_all(words)) {
+    for (std::size_t place = 0; place < per_word_; ++place) {
+      joined.push_back(word == kNoWord ? kNoGroup : groups_of(word)[place]);
+    }
+  }
+  return joined;
 }
 
 }  // namespace divgroup

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <utility>
+#include <numeric>
 
 #include "divgroup/error.hpp"
 #include "support/sort_by_count.hpp"
 #include "vocabulary/total_count.hpp"
+#include "support/large_vector.hpp"
 
 namespace divgroup {
 
@@ -17,6 +19,48 @@ Vocabulary::Vocabulary(WordList words, std::vector<std::uint64_t> counts)
     throw InputError(
         fmt::format("Vocabulary: {} words but {} counts", words_.size(), counts_.size()));
   }
+}
+
+Vocabulary::Vocabulary(WordList words, std::vector<std::uint64_t> counts,
+                       std::vector<NeighbourPair> pairs)
+    : Vocabulary(std::move(words), std::move(counts)) {
+  // A counting sort by the left word, in which the line's edge comes last.
+  const auto place = [&](std::uint32_t word) { return word == kLineEdge ? size() : word; };
+  std::vector<std::size_t> starts(size() + 2);
+  std::vector<std::uint64_t> room_before = counts_;
+  std::vector<std::uint64_t> room_after = counts_;
+  const auto takes = [&](std::vector<std::uint64_t>& room, std::uint32_t word, std::uint64_t count) {
+    if (word == kLineEdge) return true;
+    if (word >= size() || room[word] < count) return false;
+    room[word] -= count;
+    return true;
+  };
+  for (const auto& [left, right, count] : pairs) {
+    if ((left == kLineEdge && right == kLineEdge) || !takes(room_after, left, count) ||
+        !takes(room_before, right, count)) {
+      throw InputError(fmt::format(
+          "Vocabulary: the neighbours {} and {} do not fit its words and counts", left, right));
+    }
+    ++starts[place(left) + 1];
+  }
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  neighbours_ = large_container<std::vector<NeighbourPair>>(pairs.size());
+  for (const NeighbourPair& pair : pairs) neighbours_[starts[place(pair.left)]++] = pair;
+
+  std::size_t kept = 0;
+  for (std::size_t left = 0, begin = 0; left <= size(); begin = starts[left++]) {
+    const std::span run(neighbours_.data() + begin, starts[left] - begin);
+    std::ranges::sort(run, {}, &NeighbourPair::right);
+    const std::size_t first = kept;
+    for (const NeighbourPair pair : run) {
+      if (kept > first && neighbours_[kept - 1].right == pair.right) {
+        neighbours_[kept - 1].count += pair.count;
+      } else if (pair.count > 0) {
+        neighbours_[kept++] = pair;
+      }
+    }
+  }
+  neighbours_.resize(kept);
 }
 
 Vocabulary Vocabulary::once_each(WordList words) {
