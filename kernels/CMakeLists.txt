@@ -93,6 +93,7 @@ find_package(CUDAToolkit REQUIRED)
 
 add_library(divgroup_cuda MODULE
   blas.cpp
+  column_screen.cu
   device_matrix.cu
   fused_screen.cu
   gpu.cpp

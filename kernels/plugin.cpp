@@ -8,11 +8,12 @@
 #include "kernels/scan.hpp"
 #include "kernels/screener.hpp"
 #include "kernels/shortlist.hpp"
+#include "kernels/column_screen.hpp"
 
 namespace divgroup::gpu {
 namespace {
 
-/// Its stream, cuBLAS and the shortlists' work space last as long as it does. The device is current
+/// Its stream, cuBLAS and the work spaces of shortlists and columns last as long as it does. The device is current
 /// only during a call.
 class CudaBackend final : public Backend {
  public:
@@ -59,11 +60,17 @@ class CudaBackend final : public Backend {
     return held_->shortlister.run(rows, columns, offsets, tuning_);
   }
 
+  void screen_tiles(const ScreenTask& task, std::span<double> least) override {
+    const CurrentDevice current(index_);
+    held_->column_screen.run(task, least);
+  }
+
  private:
   struct Held {
-    Held(const GpuOptions& options, Timings* timings) : gpu(options, timings), shortlister(gpu) {}
+    Held(const GpuOptions& options, Timings* timings) : gpu(options, timings), shortlister(gpu), column_screen(gpu) {}
     Gpu gpu;
     Shortlister shortlister;
+    ColumnScreen column_screen;
   };
 
   /// A caller's progress callback may choose another device.

@@ -25,6 +25,14 @@ add_library(divgroup_objects OBJECT
   backend/reference/reference_backend.cpp
   backend/space.cpp
 
+  columns/add_pass.cpp
+  columns/column_loads.cpp
+  columns/column_search.cpp
+  columns/conditional.cpp
+  columns/plain_chooser.cpp
+  columns/tile_chooser.cpp
+  columns/trades.cpp
+
   corpus/corpus_reader.cpp
   corpus/count.cpp
   corpus/for_each_chunk.cpp
@@ -61,6 +69,7 @@ add_library(divgroup_objects OBJECT
   entropy/partners.cpp
   entropy/search.cpp
 
+  group/by_columns.cpp
   group/entropy_calls.cpp
   group/group.cpp
   group/methods.cpp

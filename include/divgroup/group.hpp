@@ -54,14 +54,18 @@ struct GroupOptions {
 
   double tolerance = kDefaultTolerance;  ///< See EntropyOptions.
   Values<std::uint32_t> initial = {};    ///< See EntropyOptions.
-  unsigned effort = kDefaultEffort;      ///< See DiverseOptions.
-  double entropy_slack = 0;              ///< See DiverseOptions.
+
+  /// See DiverseOptions. With a table or several groups a word, the rounds of moves and exchanges.
+  unsigned effort = kDefaultEffort;
+
+  double entropy_slack = 0;  ///< See DiverseOptions.
   Metric metric = Metric::kCosine;       ///< Only Method::kDistance takes another.
 
   /// Makes the loads even within each source, and not only in their sum.
   bool balance_each = false;
 
-  /// How many different groups each word gets. Without it, as many as in `initial`, or else 1.
+  /// How many different groups each word gets. Without it, 1. `initial` has as many for each word
+  /// in turn, and a pinned word takes as many groups.
   std::optional<std::size_t> per_word = {};
 };
 
@@ -86,7 +90,10 @@ struct GroupResult {
 DIVGROUP_API void check_group_options(const GroupOptions& options, bool has_vectors,
                                       bool has_initial);
 
-/// Sets `initial` to the groups that `start` gives `words`, and `groups`, if unset, to its number.
+/// Whether the method reads a table of neighbours.
+DIVGROUP_API bool needs_neighbours(Method method);
+
+/// Sets `initial` to the groups that `start` gives `words`, and `groups` and `per_word`, if unset, to its own.
 DIVGROUP_API void start_from(const Grouping& start, const WordList& words, GroupOptions& options,
                              const Execution& execution = {});
 

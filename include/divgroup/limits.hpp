@@ -14,6 +14,12 @@ inline constexpr std::size_t kWords = 1'000'000'000;
 /// A dot product of 8-bit vectors this wide still fits 32 bits.
 inline constexpr std::size_t kDimensions = 65'536;
 
+/// The columns of a table times the groups. Each takes nine bytes.
+inline constexpr std::size_t kLoads = std::size_t{1} << 30;
+
+/// The groups of one word.
+inline constexpr std::size_t kPerWord = 1024;
+
 /// The sum of all counts. Every load up to here is exact as a double.
 inline constexpr std::uint64_t kTotalCount = std::uint64_t{1} << 53;
 

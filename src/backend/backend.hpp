@@ -12,6 +12,7 @@
 #include "backend/points.hpp"
 #include "backend/shortlist.hpp"
 #include "divgroup/error.hpp"
+#include "backend/column_cost.hpp"
 
 // The heavy steps of the methods. The back ends in reference/, cpu/ and kernels/ implement them,
 // and give the same bytes.
@@ -61,6 +62,16 @@ struct Order {
   bool operator==(const Order& other) const {
     return picks == other.picks && gaps == other.gaps && nearest == other.nearest;
   }
+};
+
+/// A batch of rows to cost in every group. There is at least one, and none is empty.
+struct ScreenTask {
+  LoadsView loads;
+  RowBatch batch;
+  bool is_first = true;  ///< Whether these are other loads than those of the last task.
+
+  /// Otherwise, where they may have changed since, as indices into `loads.loads`.
+  std::span<const std::uint32_t> changed_cells = {};
 };
 
 /// How a GPU multiplies for farthest-first.
@@ -118,6 +129,12 @@ class Backend {
   /// with an offset for each column. Neither side may be empty.
   virtual std::vector<Choice> shortlist(const CodedRows& rows, const CodedRows& columns,
                                         std::span<const float> offsets) = 0;
+
+  /// Writes each row's least cost in each tile of groups, at [row * tiles + tile].
+  virtual void screen_tiles(const ScreenTask& task, std::span<double> least) = 0;
+
+  /// How many rows a task should have. More share more work, and leave staler bounds.
+  [[nodiscard]] virtual std::size_t screen_batch() const { return 256; }
 };
 
 }  // namespace divgroup

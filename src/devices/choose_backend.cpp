@@ -56,6 +56,10 @@ class GpuThenCpu final : public Backend {
                                 std::span<const float> offsets) override {
     return attempt(&Backend::shortlist, rows, columns, offsets);
   }
+  void screen_tiles(const ScreenTask& task, std::span<double> least) override {
+    attempt(&Backend::screen_tiles, task, least);
+  }
+  [[nodiscard]] std::size_t screen_batch() const override { return (gpu_ ? gpu_ : cpu_)->screen_batch(); }
 
  private:
   template <class Step, class... Arguments>

@@ -17,6 +17,7 @@
 #include "support/random.hpp"
 #include "support/sort_by_count.hpp"
 #include "vocabulary/total_count.hpp"
+#include "columns/shared_terms.hpp"
 
 namespace divgroup {
 namespace {
@@ -31,6 +32,33 @@ CheckResult compare(std::string problem, Backend& tested, Backend& baseline, con
   const std::chrono::duration<double> seconds = middle - start;
   const std::chrono::duration<double> baseline_seconds = Clock::now() - middle;
   return {std::move(problem), actual == expected, seconds.count(), baseline_seconds.count()};
+}
+
+/// Rows of three terms, with small and large counts and loads.
+CheckResult compare_screens(Backend& tested, Backend& baseline, const CheckSize& size, Random& random) {
+  const std::vector<double> weights = {0.3, 1, 1, 1, 1, 1, 1};
+  const auto some_tokens = [&] { return 1 + random.below(random.below(40) == 0 ? 1 << 20 : 8); };
+  ColumnLoads loads(weights, size.groups);
+  for (std::uint32_t group = 0; group < size.groups; ++group) {
+    const Term term = {static_cast<std::uint32_t>(random.below(weights.size())), some_tokens()};
+    loads.add({&term, 1}, group);
+  }
+  std::vector<Term> terms;
+  std::vector<CountRow> rows(std::min<std::size_t>(size.rows / 10, 1000));
+  terms.reserve(3 * rows.size());
+  for (CountRow& row : rows) {
+    for (const std::uint64_t column : {std::uint64_t{0}, 1 + random.below(3), 4 + random.below(3)}) {
+      terms.push_back({static_cast<std::uint32_t>(column), some_tokens()});
+    }
+    row = std::span(terms).last(3);
+  }
+  SharedTerms shared;
+  const ScreenTask task = {loads.view(), shared.of(rows)};
+  return compare(fmt::format("columns, {} rows x {} groups", rows.size(), size.groups), tested, baseline, [&](Backend& backend) {
+    std::vector<double> least(rows.size() * task.loads.stride / kTileGroups);
+    backend.screen_tiles(task, least);
+    return least;
+  });
 }
 
 }  // namespace
@@ -77,6 +105,7 @@ std::vector<CheckResult> cross_check(Backend& tested, Backend& baseline, const C
   results.push_back(
       compare(fmt::format("shortlist, {0} x {0} x {1}", side, coded.stride()), tested, baseline,
               [&](Backend& backend) { return backend.shortlist(coded, coded, scales); }));
+  results.push_back(compare_screens(tested, baseline, size, random));
   return results;
 }
 

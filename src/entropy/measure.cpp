@@ -1,10 +1,14 @@
 #include "entropy/measure.hpp"
 
+#include <fmt/format.h>
+
 #include "backend/entropy_gain.hpp"
 #include "divgroup/entropy.hpp"
 #include "sizes/sizes.hpp"
 #include "support/sort_by_count.hpp"
 #include "vocabulary/total_count.hpp"
+#include "divgroup/error.hpp"
+#include "support/options.hpp"
 
 namespace divgroup {
 namespace {
@@ -56,20 +60,38 @@ double entropy_of_loads(std::span<const std::uint64_t> loads, std::uint64_t tota
 
 EntropyBound entropy_bound(std::span<const std::uint64_t> counts,
                            std::span<const std::uint32_t> heaviest_first, std::size_t groups,
-                           std::uint64_t total) {
-  EntropySum sum(total);
-  std::uint64_t tokens_left = total;
+                           std::uint64_t total, std::size_t per_word) {
+  EntropySum sum(total * per_word);
+  std::uint64_t tokens_left = total * per_word;
   std::size_t groups_left = groups;
   for (const std::uint32_t word : heaviest_first) {
-    if (counts[word] <= tokens_left / groups_left) break;  // always so for the last group
-    sum.add(counts[word]);
-    tokens_left -= counts[word];
-    --groups_left;
+    if (counts[word] <= tokens_left / groups_left) break;  // always so for the last word's groups
+    sum.add(counts[word], per_word);
+    tokens_left -= counts[word] * per_word;
+    groups_left -= per_word;
   }
   const std::size_t fuller = tokens_left % groups_left;
   sum.add(tokens_left / groups_left, groups_left - fuller);
   if (fuller != 0) sum.add(tokens_left / groups_left + 1, fuller);
   return {sum.bits(), groups - groups_left};
+}
+
+double entropy_of_sets(std::span<const std::uint64_t> counts, std::span<const std::uint32_t> group_of,
+                       std::size_t groups, std::size_t per_word) {
+  std::vector<std::uint64_t> loads(groups);
+  for (std::size_t word = 0; word < counts.size(); ++word) {
+    for (const std::uint32_t group : group_of.subspan(word * per_word, per_word)) loads[group] += counts[word];
+  }
+  return entropy_of_loads(loads, total_count(counts) * per_word);
+}
+
+double bound_of_sets(std::span<const std::uint64_t> counts, std::size_t groups, std::size_t per_word) {
+  return entropy_bound(counts, indices_by_falling_count(counts), groups, total_count(counts), per_word).bits;
+}
+
+void check_tolerance(double tolerance) {
+  if (tolerance >= 0) return;
+  throw InputError(fmt::format("{} is {}; it must be 0 or more", option::kTolerance.name(), tolerance));
 }
 
 double entropy_bits(std::span<const std::uint64_t> counts, std::span<const std::uint32_t> group_of,
@@ -80,7 +102,7 @@ double entropy_bits(std::span<const std::uint64_t> counts, std::span<const std::
 
 double entropy_bound_bits(std::span<const std::uint64_t> counts, std::size_t groups) {
   check_group_count(counts.size(), groups);
-  return entropy_bound(counts, indices_by_falling_count(counts), groups, total_count(counts)).bits;
+  return bound_of_sets(counts, groups, 1);
 }
 
 }  // namespace divgroup

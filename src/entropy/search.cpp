@@ -1,17 +1,13 @@
 #include "entropy/search.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <utility>
 
-#include "divgroup/error.hpp"
 #include "entropy/commit.hpp"
 #include "entropy/complete.hpp"
 #include "entropy/greedy.hpp"
 #include "entropy/measure.hpp"
 #include "sizes/sizes.hpp"
-#include "support/options.hpp"
 #include "support/sort_by_count.hpp"
 #include "vocabulary/total_count.hpp"
 
@@ -32,10 +28,7 @@ class Search {
     Assignment best = options_.initial.empty() ? from_greedy_pass() : from(options_.initial);
     deal_unseen_words(counts_, bound_.heavy_words, best);
     const double bits = entropy(best);
-    // Huge loads that are nearly even can round to more than even ones. Only that is made good, so
-    // a wrong bound would show.
-    const bool rounded_past = bits > bound_.bits && bits < bound_.bits + 1e-13;
-    return {std::move(best.group_of), bits, rounded_past ? bits : bound_.bits, scans_};
+    return {std::move(best.group_of), bits, bound_past_rounding(bits, bound_.bits), scans_};
   }
 
  private:
@@ -122,10 +115,7 @@ Operation describe(const PartnerTable& table, std::uint32_t word, bool assigned,
 EntropyResult search_entropy(std::span<const std::uint64_t> counts, const EntropyOptions& options,
                              Backend& backend, const Tick& tick) {
   check_group_count(counts.size(), options.groups);
-  if (!(options.tolerance >= 0)) {
-    throw InputError(fmt::format("{} is {}; it must be 0 or more", option::kTolerance.name(),
-                                 options.tolerance));
-  }
+  check_tolerance(options.tolerance);
   return Search(counts, options, backend, tick).run();
 }
 

@@ -15,6 +15,7 @@
 #include "support/options.hpp"
 #include "support/progress.hpp"
 #include "vocabulary/total_count.hpp"
+#include "divgroup/limits.hpp"
 
 namespace divgroup {
 namespace {
@@ -51,6 +52,32 @@ void check_method(const GroupOptions& options, bool has_vectors, bool has_initia
   check_taken(entry, &MethodEntry::takes_initial, option::kInitial, has_initial);
   check_taken(entry, &MethodEntry::takes_metric, option::kMetric,
               options.metric != GroupOptions().metric);
+  check_taken(entry, &MethodEntry::takes_columns, option::kBalanceEach, options.balance_each);
+  check_taken(entry, &MethodEntry::takes_columns, option::kPerWord, options.per_word.value_or(1) != 1);
+  if (options.per_word) check_per_word(*options.per_word, options.groups.value_or(limits::kWords));
+}
+
+void check_table(const GroupInput& input, const GroupOptions& options) {
+  const MethodEntry& entry = entry_of(options.method);
+  const CountTable* table = input.table;
+  if (table != nullptr && table->size() != input.counts.size()) {
+    throw InputError(fmt::format("{} counts but a table of {} rows", input.counts.size(), table->size()));
+  }
+  const bool has_neighbours = table != nullptr && table->kind() == CountTable::Kind::kNeighbours;
+  if (entry.needs_neighbours && !has_neighbours) {
+    throw InputError(fmt::format(
+        "{} needs the words' neighbours, which counts alone lack; give {}", choosing(entry),
+        in_terms("a table from count_neighbours() and tabulate()", "a corpus", "count(corpus, neighbours=True)")));
+  }
+  if (has_neighbours && !entry.needs_neighbours) {
+    throw InputError(fmt::format("the {} method takes no table of neighbours", entry.name));
+  }
+  std::uint64_t most = total_count(input.counts);
+  if (table != nullptr && table->columns() > 0) most = std::max(most, std::ranges::max(table->totals()));
+  if (most > limits::kTotalCount / options.per_word.value_or(1)) {
+    throw InputError(fmt::format("the counts, times {}, add up to more than the limit of {}; scale them down",
+                                 option::kPerWord.name(), limits::kTotalCount));
+  }
 }
 
 void check(const GroupInput& input, const GroupOptions& options) {
@@ -67,6 +94,7 @@ void check(const GroupInput& input, const GroupOptions& options) {
                     option::kGroups.name()));
   }
   check_method(options, input.vectors != nullptr, !options.initial.empty());
+  check_table(input, options);
 }
 
 GroupResult group_without_pins(const GroupInput& input, const GroupOptions& options,
@@ -84,11 +112,14 @@ void check_group_options(const GroupOptions& options, bool has_vectors, bool has
   check_method(options, has_vectors, has_initial);
   const MethodEntry& entry = entry_of(options.method);
   const GroupOptions defaults;
+  const bool has_columns = options.balance_each || options.per_word.value_or(1) > 1;
   check_taken(entry, &MethodEntry::takes_effort, option::kEffort,
-              options.effort != defaults.effort);
-  check_taken(entry, &MethodEntry::takes_effort, option::kEntropySlack,
+              options.effort != defaults.effort && !has_columns);
+  check_taken(entry, &MethodEntry::takes_slack, option::kEntropySlack,
               options.entropy_slack != defaults.entropy_slack);
 }
+
+bool needs_neighbours(Method method) { return entry_of(method).needs_neighbours; }
 
 void start_from(const Grouping& start, const WordList& words, GroupOptions& options,
                 const Execution& execution) {
@@ -98,8 +129,13 @@ void start_from(const Grouping& start, const WordList& words, GroupOptions& opti
                                  option::kInitial.name(), start.groups(),
                                  in_terms(".groups = ", "--groups ", "groups="), *options.groups));
   }
+  options.per_word = options.per_word.value_or(start.per_word());
+  if (*options.per_word != start.per_word()) {
+    throw InputError(fmt::format("{} has {} groups a word, but {} is {}; leave that out", option::kInitial.name(),
+                                 start.per_word(), option::kPerWord.name(), *options.per_word));
+  }
   options.initial = start.groups_for(words);
-  const std::size_t shared = words.size() - std::ranges::count(options.initial, kNoGroup);
+  const std::size_t shared = words.size() - std::ranges::count(options.initial, kNoGroup) / start.per_word();
   if (shared < start.size()) {
     warn(execution, fmt::format("{}: {} of its words are not in the vocabulary, and are left out",
                                 option::kInitial.name(), start.size() - shared));
@@ -117,9 +153,9 @@ GroupResult group(const GroupInput& input, const GroupOptions& options,
   if (input.vectors == nullptr) return result;
   if (!result.mean_intra_distance) {
     result.mean_intra_distance =
-        mean_intra_distance(*input.vectors, result.group_of, result.groups);
+        mean_intra_distance(*input.vectors, result.group_of, result.groups, result.per_word);
   }
-  if (options.method == Method::kEntropy) {
+  if (options.method == Method::kEntropy && result.per_word == 1 && input.table == nullptr) {
     warn(execution,
          fmt::format("the entropy method ignores vectors, which only measured its groups; {} uses "
                      "them, and keeps the entropy",
@@ -137,8 +173,17 @@ Report group_report(const GroupInput& input, const GroupOptions& options,
   add_count(report, "tokens", tokens);
   add_count(report, "groups", result.groups);
   if (!options.groups) report.lines.back().text += " (from Metaphone)";
+  if (result.per_word > 1) {
+    report.figures.push_back({"per_word", std::uint64_t{result.per_word}});
+    report.lines.push_back({"groups a word", Report::number(result.per_word)});
+  }
   add_entropy(report, result.entropy_bits, result.bound_bits, tokens,
               options.pinned.empty() ? "" : " with these pins");
+  if (result.conditional_entropy_bits && result.conditional_bound_bits) {
+    report.figures.push_back({"conditional_entropy_bits", *result.conditional_entropy_bits});
+    report.figures.push_back({"conditional_bound_bits", *result.conditional_bound_bits});
+    report.lines.push_back({"conditional entropy", fmt::format("{:.6f} bits (upper bound {:.6f})", *result.conditional_entropy_bits, *result.conditional_bound_bits)});
+  }
   report.figures.push_back({"scans", std::uint64_t{result.scans}});
   if (input.vectors != nullptr) add_diversity(report, *input.vectors, result.mean_intra_distance);
   return report;

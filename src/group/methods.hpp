@@ -24,7 +24,10 @@ struct MethodEntry {
   bool needs_vectors = false;
   bool takes_initial = false;
   bool takes_metric = false;
-  bool takes_effort = false;  ///< And a slack.
+  bool takes_effort = false;
+  bool takes_slack = false;
+  bool takes_columns = false;  ///< Sources, and several groups a word.
+  bool needs_neighbours = false;
 };
 
 std::span<const MethodEntry> methods();

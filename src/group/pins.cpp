@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
-#include "divgroup/entropy.hpp"
+#include "columns/conditional.hpp"
 #include "divgroup/error.hpp"
+#include "entropy/measure.hpp"
 #include "sizes/sizes.hpp"
 #include "support/options.hpp"
 #include "vocabulary/total_count.hpp"
@@ -15,15 +17,16 @@ namespace divgroup {
 namespace {
 
 /// The pinned words' groups, and kNoGroup for the others.
-std::vector<std::uint32_t> pin(std::size_t words, std::span<const std::uint32_t> pinned) {
-  std::vector<std::uint32_t> group_of(words, kNoGroup);
-  for (std::uint32_t group = 0; group < pinned.size(); ++group) {
-    const std::uint32_t word = pinned[group];
+std::vector<std::uint32_t> pin(std::size_t words, std::span<const std::uint32_t> pinned, std::size_t per_word) {
+  std::vector<std::uint32_t> group_of(words * per_word, kNoGroup);
+  for (std::size_t index = 0; index < pinned.size(); ++index) {
+    const std::uint32_t word = pinned[index];
     if (word >= words) {
       throw InputError(fmt::format("cannot pin word {}: there are only {} words", word, words));
     }
-    if (group_of[word] != kNoGroup) throw InputError(fmt::format("word {} is pinned twice", word));
-    group_of[word] = group;
+    std::uint32_t* groups = &group_of[word * per_word];
+    if (*groups != kNoGroup) throw InputError(fmt::format("word {} is pinned twice", word));
+    std::iota(groups, groups + per_word, static_cast<std::uint32_t>(index * per_word));
   }
   return group_of;
 }
@@ -31,13 +34,20 @@ std::vector<std::uint32_t> pin(std::size_t words, std::span<const std::uint32_t>
 /// The initial groups of the free words, renumbered for a grouping without the pinned ones. Those
 /// that start in a pinned word's group start in none.
 std::vector<std::uint32_t> initial_of(std::span<const std::uint32_t> free_words,
-                                      std::span<const std::uint32_t> initial, std::uint32_t pins) {
+                                      std::span<const std::uint32_t> initial, std::uint32_t taken,
+                                      std::size_t per_word) {
   std::vector<std::uint32_t> group_of;
   for (const std::uint32_t word : free_words) {
-    const std::uint32_t group = initial[word];
-    group_of.push_back(group == kNoGroup || group < pins ? kNoGroup : group - pins);
+    for (const std::uint32_t group : initial.subspan(word * per_word, per_word)) {
+      group_of.push_back(group == kNoGroup || group < taken ? kNoGroup : group - taken);
+    }
   }
   return group_of;
+}
+
+/// Entropy adds up by shares, so the whole's gap to the bound is the rest's, times their share.
+double bound_around(double bits, double gap_of_rest, double tokens_of_rest, double tokens) {
+  return bits + (tokens > 0 ? tokens_of_rest / tokens : 0) * gap_of_rest;
 }
 
 }  // namespace
@@ -46,48 +56,58 @@ GroupResult group_around_pins(
     const GroupInput& input, const GroupOptions& options,
     const std::function<GroupResult(const GroupInput&, const GroupOptions&)>& group_rest) {
   const std::size_t words = input.counts.size();
-  std::vector<std::uint32_t> group_of = pin(words, options.pinned);
-  const auto pins = static_cast<std::uint32_t>(options.pinned.size());
+  const std::size_t per_word = options.per_word.value_or(1);
+  std::vector<std::uint32_t> group_of = pin(words, options.pinned, per_word);
+  const std::size_t pins = options.pinned.size();
+  const auto taken = static_cast<std::uint32_t>(pins * per_word);
+  const std::size_t least = taken + (pins < words ? per_word : 0);
   if (options.groups) check_group_count(words, *options.groups);
-  if (options.groups && *options.groups <= pins && *options.groups != words) {
+  if (options.groups && *options.groups < least) {
     throw InputError(fmt::format("{} pinned words need more than {} groups; raise {} to {} or more",
-                                 pins, *options.groups, option::kGroups.name(),
-                                 std::min<std::size_t>(pins + 1, words)));
+                                 pins, *options.groups, option::kGroups.name(), least));
   }
 
   std::vector<std::uint32_t> free_words;
   std::vector<std::uint64_t> counts;
   WordList spellings;
   for (std::uint32_t word = 0; word < words; ++word) {
-    if (group_of[word] != kNoGroup) continue;
+    if (group_of[word * per_word] != kNoGroup) continue;
     free_words.push_back(word);
     counts.push_back(input.counts[word]);
     if (!options.groups) spellings.push_back((*input.words)[word]);
   }
   const Vectors vectors = input.vectors != nullptr ? input.vectors->select(free_words) : Vectors();
+  const CountTable table = input.table != nullptr ? input.table->select(free_words) : CountTable();
 
   GroupOptions for_rest = options;
   for_rest.pinned = {};
-  if (options.groups) *for_rest.groups -= pins;
-  std::vector<std::uint32_t> initial;
+  if (options.groups) for_rest.groups = *options.groups - taken;
   if (!options.initial.empty()) {
-    check_group_ids(options.initial, words, options.groups.value_or(words));
-    initial = initial_of(free_words, options.initial, pins);
-    for_rest.initial = initial;
+    check_group_ids(options.initial, words * per_word, options.groups.value_or(words));
+    for_rest.initial = initial_of(free_words, options.initial, taken, per_word);
   }
-  const GroupResult rest =
-      free_words.empty() ? GroupResult() : group_rest({counts, &vectors, &spellings}, for_rest);
+  const GroupInput rest_input = {counts, &vectors, &spellings, input.table != nullptr ? &table : nullptr};
+  const GroupResult rest = free_words.empty() ? GroupResult() : group_rest(rest_input, for_rest);
+  for (std::size_t at = 0; at < rest.group_of.size(); ++at) {
+    group_of[free_words[at / per_word] * per_word + at % per_word] = taken + rest.group_of[at];
+  }
 
-  for (std::size_t i = 0; i < free_words.size(); ++i)
-    group_of[free_words[i]] = pins + rest.group_of[i];
-  const std::size_t groups = pins + rest.groups;
-  const double bits = entropy_bits(input.counts, group_of, groups);
-
-  // Entropy adds up by shares, so the whole's gap to the bound is the rest's, times their share.
-  const double share = static_cast<double>(total_count(counts)) /
-                       static_cast<double>(std::max<std::uint64_t>(1, total_count(input.counts)));
-  const double bound_bits = bits + share * (rest.bound_bits - rest.entropy_bits);
-  return {std::move(group_of), groups, bits, bound_bits, rest.scans, rest.mean_intra_distance};
+  GroupResult result = {.group_of = std::move(group_of),
+                        .groups = taken + rest.groups,
+                        .scans = rest.scans,
+                        .mean_intra_distance = rest.mean_intra_distance,
+                        .per_word = per_word};
+  result.entropy_bits = entropy_of_sets(input.counts, result.group_of, result.groups, per_word);
+  result.bound_bits = bound_around(result.entropy_bits, rest.bound_bits - rest.entropy_bits,
+                                   static_cast<double>(total_count(counts)),
+                                   static_cast<double>(total_count(input.counts)));
+  if (input.table != nullptr && rest.conditional_entropy_bits && rest.conditional_bound_bits) {
+    const double bits = conditional_entropy_bits(*input.table, result.group_of, result.groups, per_word);
+    result.conditional_entropy_bits = bits;
+    result.conditional_bound_bits = bound_around(bits, *rest.conditional_bound_bits - *rest.conditional_entropy_bits,
+                                                 weighted_tokens(table), weighted_tokens(*input.table));
+  }
+  return result;
 }
 
 }  // namespace divgroup

@@ -11,6 +11,9 @@ namespace divgroup {
 /// There must be 1 to `words` groups.
 void check_group_count(std::size_t words, std::size_t groups);
 
+/// Throws InputError unless a word can have that many different groups.
+void check_per_word(std::size_t per_word, std::size_t groups);
+
 /// There must be an id for each word, below `groups` or kNoGroup.
 void check_group_ids(std::span<const std::uint32_t> group_of, std::size_t words,
                      std::size_t groups);

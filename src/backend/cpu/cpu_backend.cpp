@@ -5,6 +5,7 @@
 #include "backend/cpu/shortlist.hpp"
 #include "backend/order/rounds.hpp"
 #include "support/thread_team.hpp"
+#include "support/large_vector.hpp"
 
 namespace divgroup {
 namespace {
@@ -29,10 +30,23 @@ class CpuBackend final : public Backend {
     return cpu::shortlist(rows, columns, offsets, kernels_, team_);
   }
 
+  void screen_tiles(const ScreenTask& task, std::span<double> least) override {
+    constexpr std::size_t kTilesPerTask = 16;  // a row's results fill cache lines of their own
+    term_costs_.resize(team_.size());
+    team_.run_ranges(task.loads.stride / kTileGroups, kTilesPerTask, [&](std::size_t begin, std::size_t end, unsigned thread) {
+      LargeVector<double>& scratch = term_costs_[thread];
+      scratch.resize(std::max(scratch.size(), task.batch.term_count * kTileGroups));
+      for (std::size_t tile = begin; tile < end; ++tile) {
+        kernels_.columns.screen_tile(task.loads, task.batch, tile, scratch.data(), least.data());
+      }
+    });
+  }
+
  private:
   ThreadTeam team_;
   const cpu::Kernels& kernels_;
   Tuning tuning_;
+  std::vector<LargeVector<double>> term_costs_;  // for each thread
 };
 
 }  // namespace

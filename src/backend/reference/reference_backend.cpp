@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include <limits>
 
 namespace divgroup {
 namespace {
@@ -80,6 +81,23 @@ class ReferenceBackend final : public Backend {
     }
     if (task.assign) order.nearest = std::move(nearest);
     return order;
+  }
+
+  void screen_tiles(const ScreenTask& task, std::span<double> least) override {
+    const auto& [view, batch, is_first, changed_cells] = task;
+    std::ranges::fill(least, std::numeric_limits<double>::infinity());
+    for (std::size_t row = 0; row < batch.rows; ++row) {
+      for (std::size_t group = 0; group < view.stride; ++group) {
+        double cost = 0;
+        for (std::size_t at = row == 0 ? 0 : batch.ends[row - 1]; at < batch.ends[row]; ++at) {
+          const auto [column, tokens] = batch.terms[batch.term_of[at]];
+          const auto count = static_cast<double>(tokens);
+          cost += view.weights[column] * count * token_cost(count, view.loads[column * view.stride + group]);
+        }
+        double& of_tile = least[(row * view.stride + group) / kTileGroups];
+        of_tile = std::min(of_tile, cost);
+      }
+    }
   }
 
   std::vector<Choice> shortlist(const CodedRows& rows, const CodedRows& columns,

@@ -5,8 +5,9 @@
 #include <span>
 
 #include "backend/order/ball.hpp"
+#include "backend/column_cost.hpp"
 
-// The inner loops of farthest-first and of the shortlist, one set for each instruction set.
+// The inner loops of farthest-first, the shortlist and the costs of columns, one set for each instruction set.
 //
 // Codes are stored in *quads* of four dimensions, which is what a dot-product instruction takes. A
 // *panel* holds one row in each SIMD lane, and is multiplied by other rows one at a time. x86
@@ -134,10 +135,29 @@ struct Hit {
   std::uint32_t column;
 };
 
+struct ColumnKernels {
+  /// Writes the logarithms and inverses of at_least_one(). `size` is a multiple of kFloatStep / 2.
+  void (*take_logs)(const double* loads, std::size_t size, double* logs, double* inverses);
+
+  /// Writes a row's cost in each group of a tile, and returns the least.
+  double (*tile_costs)(const LoadsView& view, const Term* terms, std::size_t size, std::size_t tile,
+                       double* costs);
+
+  double (*least_of_tile)(const double* costs);
+
+  /// The first place in a tile of a cost that is there.
+  std::size_t (*find_in_tile)(const double* costs, double cost);
+
+  /// Backend::screen_tiles for one tile. `scratch` has room for a tile of each term.
+  void (*screen_tile)(const LoadsView& view, const RowBatch& batch, std::size_t tile,
+                      double* scratch, double* least);
+};
+
 struct Kernels {
   const char* name;
   int code_offset;
   OrderLoops order;
+  ColumnKernels columns;
 
   /// Multiplies a panel by the columns from `begin`, the start of a block, to `end`. Returns the
   /// end of the hits.

@@ -1,0 +1,159 @@
+#pragma once
+
+#include "backend/cpu/simd/lanes.hpp"
+
+namespace divgroup::cpu {
+
+/// The costs of backend/column_cost.hpp, a tile at a time. Each lane does the operations of
+/// natural_log() and token_cost() in their order.
+template <class Isa>
+struct ColumnLoops : Lanes<Isa> {
+  using Base = Lanes<Isa>;
+  using Floats = typename Isa::Floats;
+  // An alias would lose the attribute, whose size depends on the template's argument.
+  typedef double Doubles __attribute__((vector_size(sizeof(Floats))));       // NOLINT(modernize-use-using)
+  typedef std::uint64_t Bits __attribute__((vector_size(sizeof(Floats))));  // NOLINT(modernize-use-using)
+  static constexpr std::size_t kWidth = sizeof(Floats) / sizeof(double);
+  static constexpr std::size_t kParts = kTileGroups / kWidth;
+
+  static Doubles get(const double* from) { return Base::template load<Doubles>(from); }
+
+  /// Whether a comparison is false in every lane. A true lane reads as NaN.
+  template <class Mask>
+  static bool none(Mask mask) {
+    return Isa::at_least(Floats(mask), Floats{}) == (1U << Base::kLanes) - 1;
+  }
+
+  /// For x of 1 or more.
+  static Doubles log_of(Doubles x) {
+    const Bits exponent = (Bits(x) - 0x3fe6a09e667f3bcd) >> 52;
+    const auto mantissa = Doubles(Bits(x) - (exponent << 52));
+    const Doubles power = Doubles(exponent | 0x4330000000000000) - 0x1p52;  // exact, as a cast is
+    const Doubles z = (mantissa - 1) / (mantissa + 1);
+    const Doubles w = z * z;
+    const Doubles w2 = w * w;
+    const Doubles odd = 1.0 / 3 + w2 * (1.0 / 7 + w2 * (1.0 / 11 + w2 * (1.0 / 15 + w2 * (1.0 / 19))));
+    const Doubles even = 1.0 / 5 + w2 * (1.0 / 9 + w2 * (1.0 / 13 + w2 * (1.0 / 17 + w2 * (1.0 / 21))));
+    return power * kLn2 + 2 * (z + z * (w * odd + w2 * even));
+  }
+
+  static Doubles raised(Doubles loads) { return loads > 0 ? loads : 1 - Doubles{}; }
+
+  static void take_logs(const double* loads, std::size_t size, double* logs, double* inverses) {
+    for (std::size_t at = 0; at < size; at += kWidth) {
+      const Doubles load = raised(get(loads + at));
+      Base::store(logs + at, log_of(load));
+      Base::store(inverses + at, 1 / load);
+    }
+  }
+
+  static Doubles series(Doubles log, Doubles x) {
+    return log + x * (1.0 / 2 + x * (-1.0 / 6 + x * (1.0 / 12)));
+  }
+
+  /// token_cost() for a tile of a column, whatever its loads.
+  [[gnu::noinline]] static void any_token_costs(const LoadsView& view, std::size_t cell,
+                                                std::uint64_t tokens, double* costs) {
+    std::uint8_t most = 0;
+    for (std::size_t lane = 0; lane < kTileGroups; ++lane) most = Base::greater(most, view.small[cell + lane]);
+    if (tokens < kSmallCounts && most < kSmallLoads) {
+      const double* table = view.small_costs + tokens * kSmallLoads;
+      const std::uint8_t* small = view.small + cell;
+#pragma GCC unroll 32
+      for (std::size_t lane = 0; lane < kTileGroups; ++lane) costs[lane] = table[small[lane]];
+      return;
+    }
+    const auto count = static_cast<double>(tokens);
+    for (std::size_t at = 0; at < kTileGroups; at += kWidth) {
+      const Doubles load = get(view.loads + cell + at);
+      const Doubles log = view.logs != nullptr ? get(view.logs + cell + at) : log_of(raised(load));
+      const Doubles x = count * (view.logs != nullptr ? get(view.inverses + cell + at) : 1 / raised(load));
+      Doubles cost = series(log, x);
+      if (!none(x > kSeriesRatio)) {
+        cost = x <= kSeriesRatio ? cost : ((load + count) * log_of(load + count) - load * log) * (1 / count) - 1;
+      }
+      Base::store(costs + at, cost);
+    }
+  }
+
+  static double least(const Doubles (&parts)[kParts]) {
+    Doubles lanes = parts[0];
+    for (std::size_t part = 1; part < kParts; ++part) lanes = Base::lesser(lanes, parts[part]);
+    if constexpr (kWidth == 8) {
+      lanes = Base::lesser(lanes, __builtin_shufflevector(lanes, lanes, 4, 5, 6, 7, 0, 1, 2, 3));
+      lanes = Base::lesser(lanes, __builtin_shufflevector(lanes, lanes, 2, 3, 0, 1, 6, 7, 4, 5));
+    } else if constexpr (kWidth == 4) {
+      lanes = Base::lesser(lanes, __builtin_shufflevector(lanes, lanes, 2, 3, 0, 1));
+    }
+    return Base::lesser(lanes[0], lanes[1]);
+  }
+
+  static double tile_costs(const LoadsView& view, const Term* terms, std::size_t size,
+                           std::size_t tile, double* costs) {
+    Doubles sums[kParts] = {};
+    for (const Term* term = terms; term != terms + size; ++term) {
+      const std::size_t cell = term->column * view.stride + tile * kTileGroups;
+      const auto count = static_cast<double>(static_cast<std::int64_t>(term->count));
+      const double weight = view.weights[term->column] * count;
+      if (view.logs != nullptr) {
+        Doubles x[kParts];
+        Doubles most = {};
+        for (std::size_t part = 0; part < kParts; ++part) {
+          x[part] = count * get(view.inverses + cell + part * kWidth);
+          most = Base::greater(most, x[part]);
+        }
+        if (none(most > kSeriesRatio)) {
+          for (std::size_t part = 0; part < kParts; ++part) {
+            sums[part] += weight * series(get(view.logs + cell + part * kWidth), x[part]);
+          }
+          continue;
+        }
+      }
+      any_token_costs(view, cell, term->count, costs);
+      for (std::size_t part = 0; part < kParts; ++part) sums[part] += weight * get(costs + part * kWidth);
+    }
+    for (std::size_t part = 0; part < kParts; ++part) Base::store(costs + part * kWidth, sums[part]);
+    return least(sums);
+  }
+
+  static double least_of_tile(const double* costs) {
+    Doubles parts[kParts];
+    for (std::size_t part = 0; part < kParts; ++part) parts[part] = get(costs + part * kWidth);
+    return least(parts);
+  }
+
+  static std::size_t find_in_tile(const double* costs, double cost) {
+    std::uint64_t other = 0;  // two bits for each lane
+    for (std::size_t at = 0; at < kTileGroups; at += kWidth) {
+      other |= std::uint64_t{Isa::at_least(Floats(get(costs + at) == cost), Floats{})} << 2 * at;
+    }
+    return static_cast<std::size_t>(__builtin_ctzll(~other)) / 2;
+  }
+
+  static void screen_tile(const LoadsView& view, const RowBatch& batch, std::size_t tile,
+                          double* scratch, double* least_costs) {
+    for (std::size_t index = 0; index < batch.term_count; ++index) {
+      const Term& term = batch.terms[index];
+      any_token_costs(view, term.column * view.stride + tile * kTileGroups, term.count,
+                      scratch + index * kTileGroups);
+    }
+    // A pass of its own, since a vector's load would wait for the single values just stored.
+    for (std::size_t index = 0; index < batch.term_count; ++index) {
+      const Term& term = batch.terms[index];
+      const double weight = view.weights[term.column] * static_cast<double>(static_cast<std::int64_t>(term.count));
+      double* costs = scratch + index * kTileGroups;
+      for (std::size_t at = 0; at < kTileGroups; at += kWidth) Base::store(costs + at, weight * get(costs + at));
+    }
+    const std::size_t tiles = view.stride / kTileGroups;
+    for (std::size_t row = 0, at = 0; row < batch.rows; ++row) {
+      Doubles sums[kParts] = {};
+      for (; at < batch.ends[row]; ++at) {
+        const double* costs = scratch + std::size_t{batch.term_of[at]} * kTileGroups;
+        for (std::size_t part = 0; part < kParts; ++part) sums[part] += get(costs + part * kWidth);
+      }
+      least_costs[row * tiles + tile] = least(sums);
+    }
+  }
+};
+
+}  // namespace divgroup::cpu

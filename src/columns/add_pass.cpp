@@ -1,0 +1,83 @@
+#include "columns/add_pass.hpp"
+
+#include <bit>
+
+namespace divgroup {
+
+TakenSets::TakenSets(std::size_t most) : slots_(std::bit_ceil(2 * most + 1), 0) {}
+
+bool TakenSets::insert(std::span<const std::uint32_t> groups) {
+  std::uint64_t hash = 0;
+  for (const std::uint32_t group : groups) hash += scramble(group);
+  const std::size_t mask = slots_.size() - 1;
+  std::size_t at = hash >> 20 & mask;
+  hash |= 1;  // 0 is a free slot
+  while (slots_[at] != 0 && slots_[at] != hash) at = (at + 1) & mask;
+  return std::exchange(slots_[at], hash) == 0;
+}
+
+// No group is cheaper than an empty one, and this leaves none empty.
+void AddPass::take_empty_groups() {
+  chosen_.clear();
+  while (chosen_.size() < placement_.per_word()) {
+    const std::uint32_t group = placement_.first_empty(chosen_.empty() ? 0 : chosen_.back() + 1);
+    if (group == kNoGroup) return;
+    chosen_.push_back(group);
+  }
+}
+
+void AddPass::choose(std::uint32_t word, Chooser& chooser) {
+  take_empty_groups();
+  offers_.clear();
+  chooser.cheapest(chosen_, placement_.per_word() - chosen_.size(), offers_);
+  for (const Offer& offer : offers_) chosen_.push_back(offer.group);
+  // A set with a group that was empty is new.
+  if (placement_.per_word() > 1 && !taken_.insert(chosen_)) find_own_set(word, chooser);
+}
+
+// A short walk among the sets within the allowance, which the word's index steers.
+void AddPass::find_own_set(std::uint32_t word, Chooser& chooser) {
+  constexpr std::size_t kMostSpares = 64;
+  constexpr std::uint64_t kSteps = 32;
+  spares_.clear();
+  chooser.affordable(offers_.back().cost + allowance_, kMostSpares + chosen_.size(), spares_);
+  std::erase_if(spares_, [&](const Offer& spare) { return std::ranges::count(chosen_, spare.group) > 0; });
+  trial_ = chosen_;
+  double spent = 0;
+  for (std::uint64_t step = 0; step < kSteps && !spares_.empty(); ++step) {
+    const std::uint64_t draw = scramble(word * kSteps + step);
+    const std::size_t place = (draw >> 32) * offers_.size() >> 32;
+    Offer& spare = spares_[(draw & UINT32_MAX) * spares_.size() >> 32];
+    const double after = spent + (spare.cost - offers_[place].cost);
+    if (after > allowance_) continue;
+    spent = after;
+    std::swap(offers_[place], spare);
+    trial_[place] = offers_[place].group;
+    if (taken_.insert(trial_)) return chosen_.swap(trial_);
+  }
+}
+
+void AddPass::add(std::uint32_t word, CountRow row) {
+  placement_.place(word, chosen_);
+  for (const std::uint32_t group : chosen_) loads_.add(row, group);
+}
+
+void AddPass::run(std::span<const std::uint32_t> words,
+                  const std::function<CountRow(std::uint32_t)>& row_of, const ChooserMaker& make_chooser,
+                  const Tick& tick) {
+  for (; !words.empty(); words = words.subspan(1)) {
+    take_empty_groups();
+    if (chosen_.size() < placement_.per_word()) break;
+    if (placement_.per_word() > 1) taken_.insert(chosen_);
+    add(words.front(), row_of(words.front()));
+  }
+  if (words.empty()) return;
+  const std::unique_ptr<Chooser> chooser = make_chooser(loads_);
+  visit_rows(words, row_of, *chooser, tick, [&](std::uint32_t word, CountRow row) {
+    choose(word, *chooser);
+    add(word, row);
+    chooser->changed(row, chosen_, /*removed=*/false);
+  });
+}
+
+}  // namespace divgroup

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "columns/placement.hpp"
+
+namespace divgroup {
+
+/// The sets of groups that words have been given, each known by a 64-bit hash.
+class TakenSets {
+ public:
+  explicit TakenSets(std::size_t most);
+
+  /// Returns whether the set is new.
+  bool insert(std::span<const std::uint32_t> groups);
+
+ private:
+  LargeVector<std::uint64_t> slots_;
+};
+
+/// Gives words that have no groups the cheapest ones, in the order given.
+class AddPass {
+ public:
+  /// To give a word a set of its own, it may pay up to `allowance` more than the cheapest costs.
+  AddPass(ColumnLoads& loads, Placement& placement, TakenSets& taken, double allowance)
+      : loads_(loads), placement_(placement), taken_(taken), allowance_(allowance) {}
+
+  void run(std::span<const std::uint32_t> words, const std::function<CountRow(std::uint32_t)>& row_of,
+           const ChooserMaker& make_chooser, const Tick& tick);
+
+ private:
+  void take_empty_groups();
+  void choose(std::uint32_t word, Chooser& chooser);
+  void find_own_set(std::uint32_t word, Chooser& chooser);
+  void add(std::uint32_t word, CountRow row);
+
+  ColumnLoads& loads_;
+  Placement& placement_;
+  TakenSets& taken_;
+  double allowance_;
+  std::vector<std::uint32_t> chosen_;
+  std::vector<Offer> offers_;
+  std::vector<Offer> spares_;
+  std::vector<std::uint32_t> trial_;
+};
+
+}  // namespace divgroup

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "columns/chooser.hpp"
+#include "divgroup/diverse.hpp"
+
+// Grouping for the highest conditional entropy of a table of counts, with K groups a word.
+namespace divgroup {
+
+struct ColumnOptions {
+  std::size_t groups = 0;  ///< From `per_word` to the number of words.
+  std::size_t per_word = 1;
+  double tolerance = kDefaultTolerance;
+  unsigned effort = kDefaultEffort;
+
+  /// `per_word` groups for each word, or none. A word that has kNoGroup anywhere is placed afresh.
+  std::span<const std::uint32_t> initial = {};
+};
+
+struct ColumnResult {
+  std::vector<std::uint32_t> group_of;
+  double entropy_bits = 0;  ///< Conditional, as the bound is.
+  double bound_bits = 0;
+  std::size_t rounds = 0;  ///< Of moves and exchanges.
+};
+
+ColumnResult search_columns(const CountTable& table, const ColumnOptions& options,
+                            const ChooserMaker& make_chooser, const Tick& tick);
+
+}  // namespace divgroup
