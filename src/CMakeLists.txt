@@ -27,6 +27,7 @@ add_library(divgroup_objects OBJECT
 
   corpus/corpus_reader.cpp
   corpus/count.cpp
+  corpus/count_neighbours.cpp
   corpus/for_each_chunk.cpp
   corpus/other_text.cpp
   corpus/repeats.cpp
@@ -65,6 +66,7 @@ add_library(divgroup_objects OBJECT
   group/group.cpp
   group/methods.cpp
   group/pins.cpp
+  group/tabulate.cpp
 
   io/bare_matrix.cpp
   io/binary_vectors.cpp
@@ -125,9 +127,12 @@ add_library(divgroup_objects OBJECT
 
   vocabulary/count_table.cpp
   vocabulary/grouping.cpp
+  vocabulary/merge.cpp
   vocabulary/pair_counter.cpp
+  vocabulary/renumber.cpp
   vocabulary/sort_vocabulary.cpp
   vocabulary/tally.cpp
+  vocabulary/token_ids.cpp
   vocabulary/vocabulary.cpp
   vocabulary/word_index.cpp
   vocabulary/words.cpp

@@ -20,6 +20,7 @@
 #include "divgroup/output_file.hpp"
 #include "divgroup/report.hpp"
 #include "divgroup/select.hpp"
+#include "divgroup/tabulate.hpp"
 #include "divgroup/terms.hpp"
 #include "divgroup/values.hpp"
 #include "divgroup/vectors.hpp"

@@ -37,8 +37,8 @@ class DIVGROUP_API Vocabulary {
   /// than limits::kTotalCount.
   Vocabulary(WordList words, std::vector<std::uint64_t> counts);
 
-  /// With neighbours, in any order; repeated pairs add up. A word's pairs on either side may come to
-  /// less than its count, where the rest are not known, but not to more.
+  /// With neighbours, in any order; repeated pairs add up. A word's pairs on either side may come
+  /// to less than its count, where the rest are not known, but not to more.
   Vocabulary(WordList words, std::vector<std::uint64_t> counts, std::vector<NeighbourPair> pairs);
 
   /// Each word counts 1, as it does where there are no counts.
@@ -87,7 +87,54 @@ class DIVGROUP_API WordCounter {
   std::unique_ptr<State> state_;
 };
 
-/// Adds vocabularies up, such as those of a corpus's shards. The order is that of count_words.
+/// count_words, with every pair of neighbours within a line. Memory grows with the distinct pairs.
+DIVGROUP_API Vocabulary count_neighbours(const std::vector<std::filesystem::path>& corpora,
+                                         const Execution& execution = {});
+
+/// A WordCounter that counts as count_neighbours does.
+class DIVGROUP_API NeighbourCounter {
+ public:
+  NeighbourCounter();
+  NeighbourCounter(NeighbourCounter&&) noexcept;
+  NeighbourCounter& operator=(NeighbourCounter&&) noexcept;
+  ~NeighbourCounter();
+
+  /// Counts some lines. The end of the text ends a line.
+  void add(std::string_view text);
+
+  [[nodiscard]] Vocabulary vocabulary(const Execution& execution = {}) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// Counts sequences of token ids. One thread at a time may use a counter.
+class DIVGROUP_API TokenIdCounter {
+ public:
+  explicit TokenIdCounter(bool neighbours = false);
+  TokenIdCounter(TokenIdCounter&&) noexcept;
+  TokenIdCounter& operator=(TokenIdCounter&&) noexcept;
+  ~TokenIdCounter();
+
+  /// Counts one sequence, as a line. Throws InputError unless the ids are below limits::kWords.
+  void add(std::span<const std::uint32_t> sequence);
+
+  /// As by_token_id() gives it.
+  [[nodiscard]] Vocabulary vocabulary() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// Gives each token id from 0 to the largest a row, in that order, and adds rows up to
+/// `least_size`. The words are WordList::numerals, a missing id counts 0, and neighbours are kept.
+/// Throws InputError unless every word is a plain decimal id below limits::kWords.
+DIVGROUP_API Vocabulary by_token_id(Vocabulary vocabulary, std::size_t least_size = 0);
+
+/// Adds vocabularies up, such as those of a corpus's shards, with any neighbours. The order is that
+/// of count_words.
 DIVGROUP_API Vocabulary merge(std::span<const Vocabulary> parts, const Execution& execution = {});
 
 /// Whether the numbers are all different and nearly consecutive from 0 or 1, as a tokenizer's ids
@@ -100,7 +147,7 @@ struct PruneOptions {
   std::size_t max_words = std::numeric_limits<std::size_t>::max();
 };
 
-/// Drops rare words. Those that stay keep their order.
+/// Drops rare words, and the pairs that they are in. Those that stay keep their order.
 DIVGROUP_API Vocabulary prune(Vocabulary vocabulary, const PruneOptions& options);
 
 }  // namespace divgroup

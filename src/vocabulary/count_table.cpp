@@ -40,7 +40,8 @@ CountTable::CountTable(std::vector<Entry> entries, std::vector<std::size_t> ends
   std::size_t kept = 0;
   for (std::size_t& end : ends_) {
     const std::span<Entry> given(entries_.data() + begin, end - begin);
-    if (!std::ranges::is_sorted(given, {}, &Entry::column)) std::ranges::sort(given, {}, &Entry::column);
+    if (!std::ranges::is_sorted(given, {}, &Entry::column))
+      std::ranges::sort(given, {}, &Entry::column);
     const std::size_t first = kept;
     for (const Entry entry : given) {
       if (entry.column >= columns()) {
@@ -89,7 +90,8 @@ CountTable CountTable::select(std::span<const std::uint32_t> rows) const {
   std::vector<Entry> entries;
   std::vector<std::size_t> ends;
   for (const std::uint32_t word : rows) {
-    if (word >= size()) throw InputError(fmt::format("CountTable: no row {} among {}", word, size()));
+    if (word >= size())
+      throw InputError(fmt::format("CountTable: no row {} among {}", word, size()));
     entries.insert(entries.end(), row(word).begin(), row(word).end());
     ends.push_back(entries.size());
   }

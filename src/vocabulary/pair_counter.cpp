@@ -16,7 +16,8 @@ inline void PairCounter::count(std::uint64_t key, std::uint64_t times) {
 // The hash's high bits are the home, so the old slots are moved in order.
 void PairCounter::make_room(std::size_t more) {
   while (4 * (used_ + more) > 3 * slots_.size()) {
-    const LargeVector<Slot> old = std::exchange(slots_, LargeVector<Slot>(2 * slots_.size(), Slot{}));
+    const LargeVector<Slot> old =
+        std::exchange(slots_, LargeVector<Slot>(2 * slots_.size(), Slot{}));
     --shift_;
     used_ = 0;
     for (const Slot& slot : old) {

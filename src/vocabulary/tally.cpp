@@ -1,7 +1,6 @@
 #include "vocabulary/tally.hpp"
 
 #include "vocabulary/sort_vocabulary.hpp"
-#include "vocabulary/total_count.hpp"
 
 namespace divgroup {
 
@@ -29,25 +28,6 @@ Vocabulary Tally::vocabulary(ThreadTeam& team) const {
   parts.reserve(kShards);
   for (const Shard& shard : shards_) parts.push_back({&shard.words, shard.counts});
   return sort_vocabulary(parts, team);
-}
-
-Vocabulary merge(std::span<const Vocabulary> parts, const Execution& execution) {
-  std::vector<std::uint64_t> totals;
-  for (const Vocabulary& part : parts) totals.push_back(part.total());
-  total_count(totals);  // within the limit, no word's sum can wrap
-
-  Tally tally;
-  ThreadTeam team(execution.threads);
-  std::vector<Tally::Batch> batches(team.size());
-  for (const Vocabulary& part : parts) {
-    team.run_ranges(part.size(), 1 << 16, [&](std::size_t begin, std::size_t end, unsigned thread) {
-      for (std::size_t word = begin; word < end; ++word) {
-        batches[thread].push_back(part.words()[word], part.counts()[word]);
-      }
-      tally.add(batches[thread]);
-    });
-  }
-  return tally.vocabulary(team);
 }
 
 }  // namespace divgroup

@@ -3,13 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <utility>
 #include <numeric>
+#include <utility>
 
 #include "divgroup/error.hpp"
-#include "support/sort_by_count.hpp"
-#include "vocabulary/total_count.hpp"
 #include "support/large_vector.hpp"
+#include "support/sort_by_count.hpp"
+#include "vocabulary/renumber.hpp"
+#include "vocabulary/total_count.hpp"
 
 namespace divgroup {
 
@@ -24,12 +25,14 @@ Vocabulary::Vocabulary(WordList words, std::vector<std::uint64_t> counts)
 Vocabulary::Vocabulary(WordList words, std::vector<std::uint64_t> counts,
                        std::vector<NeighbourPair> pairs)
     : Vocabulary(std::move(words), std::move(counts)) {
+  if (pairs.empty()) return;
   // A counting sort by the left word, in which the line's edge comes last.
   const auto place = [&](std::uint32_t word) { return word == kLineEdge ? size() : word; };
   std::vector<std::size_t> starts(size() + 2);
   std::vector<std::uint64_t> room_before = counts_;
   std::vector<std::uint64_t> room_after = counts_;
-  const auto takes = [&](std::vector<std::uint64_t>& room, std::uint32_t word, std::uint64_t count) {
+  const auto takes = [&](std::vector<std::uint64_t>& room, std::uint32_t word,
+                         std::uint64_t count) {
     if (word == kLineEdge) return true;
     if (word >= size() || room[word] < count) return false;
     room[word] -= count;
@@ -88,11 +91,15 @@ Vocabulary prune(Vocabulary vocabulary, const PruneOptions& options) {
 
   WordList words;
   std::vector<std::uint64_t> counts;
+  std::vector<std::uint32_t> new_ids(vocabulary.size(), kNoWord);
   for (const std::uint32_t word : kept) {
+    new_ids[word] = static_cast<std::uint32_t>(words.size());
     words.push_back(vocabulary.words()[word]);
     counts.push_back(vocabulary.counts()[word]);
   }
-  return {std::move(words), std::move(counts)};
+  std::vector<NeighbourPair> pairs;
+  append_renumbered(vocabulary.neighbours(), new_ids, pairs);
+  return {std::move(words), std::move(counts), std::move(pairs)};
 }
 
 }  // namespace divgroup

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "divgroup/count_table.hpp"
+#include "divgroup/execution.hpp"
+#include "divgroup/export.hpp"
+#include "divgroup/vocabulary.hpp"
+
+// From the counts of one or more sources to what group() takes.
+namespace divgroup {
+
+/// How many of the commonest words are told apart as neighbours.
+inline constexpr std::size_t kCommonNeighbours = 64;
+
+/// The weight of the column that holds a word's whole count, beside its neighbours' 1.
+inline constexpr double kWholeCountWeight = 0.3;
+
+struct TabulateOptions {
+  bool neighbours = false;    ///< Columns for the left and the right neighbour.
+  bool balance_each = false;  ///< Columns for each source.
+  PruneOptions prune = {};    ///< Applied to the sum.
+
+  /// Rows as by_token_id() gives them. A pruned id keeps its row, with count 0.
+  bool by_token_id = false;
+
+  std::vector<std::string> names = {};  ///< What errors call the sources, in place of numbers.
+};
+
+struct Tabulated {
+  Vocabulary vocabulary;            ///< The sum, without neighbours. A lone source keeps its order.
+  std::optional<CountTable> table;  ///< A row for each word, with `neighbours` or `balance_each`.
+};
+
+/// With `neighbours`, column 0 is the word's whole count. Columns for the left neighbour follow,
+/// then as many for the right: one for each of the sum's commonest words (equal counts go by their
+/// bytes), one for the line's edge, and one for any other. With `balance_each`, each source in turn
+/// has those columns, or else one. Throws InputError if no source has the neighbours that are asked
+/// for, or as check_sources() does.
+DIVGROUP_API Tabulated tabulate(std::vector<Vocabulary> sources, const TabulateOptions& options,
+                                const Execution& execution = {});
+
+/// Given the tokens of each source that is to be balanced, throws InputError if one has none.
+DIVGROUP_API void check_sources(std::span<const std::uint64_t> tokens,
+                                std::span<const std::string> names = {});
+
+}  // namespace divgroup
