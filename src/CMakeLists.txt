@@ -70,9 +70,12 @@ add_library(divgroup_objects OBJECT
   io/binary_vectors.cpp
   io/column_names.cpp
   io/counts_file.cpp
+  io/format2.cpp
   io/grouping_file.cpp
   io/input_file.cpp
   io/line_reader.cpp
+  io/npy_grouping.cpp
+  io/npy_header.cpp
   io/npy_vectors.cpp
   io/order_file.cpp
   io/output_file.cpp
@@ -94,12 +97,19 @@ add_library(divgroup_objects OBJECT
   io/whole_number.cpp
   io/writers.cpp
 
+  metrics/bigram_model.cpp
   metrics/corpus_metrics.cpp
+  metrics/decoder.cpp
   metrics/evaluate.cpp
+  metrics/group_sets.cpp
   metrics/grouping_metrics.cpp
+  metrics/recovery.cpp
+  metrics/source_balance.cpp
+  metrics/text_reader.cpp
 
   random/random_groups.cpp
 
+  report/evaluation_report.cpp
   report/figures.cpp
   report/html_report.cpp
   report/svg_plots.cpp

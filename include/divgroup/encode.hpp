@@ -14,10 +14,10 @@
 
 namespace divgroup {
 
-/// What a word that is not in the grouping becomes.
+/// What a word that is not in the grouping becomes. With K groups a word, it gets K ids too.
 enum class UnknownWords {
-  kReserve,  ///< The id C, one past the last group.
-  kHash,     ///< One of the groups that hold several words, chosen by a hash that never changes.
+  kReserve,  ///< The id C, one past the last group, in every place.
+  kHash,     ///< Different groups that hold several words, chosen by a hash that never changes.
   kError,    ///< An InputError.
 };
 
@@ -28,10 +28,15 @@ class DIVGROUP_API Encoder {
 
   [[nodiscard]] const Grouping& grouping() const;
 
+  /// Throws InputError if the grouping has several groups a word.
   [[nodiscard]] std::uint32_t group_of(std::string_view word,
                                        UnknownWords unknown = UnknownWords::kReserve) const;
 
-  /// The ids of the words in a text, which ASCII white space separates.
+  /// Appends the word's Grouping::per_word() ids.
+  void append_groups(std::string_view word, std::vector<std::uint32_t>& ids,
+                     UnknownWords unknown = UnknownWords::kReserve) const;
+
+  /// The ids of the words in a text, which ASCII white space separates: per_word() for each in turn.
   [[nodiscard]] std::vector<std::uint32_t> encode(
       std::string_view text, UnknownWords unknown = UnknownWords::kReserve) const;
 
@@ -43,12 +48,12 @@ class DIVGROUP_API Encoder {
   std::shared_ptr<const Tables> tables_;
 };
 
-/// How `a b` is written when the ids are 7 and 3.
+/// How `a b` is written when the ids are 7 and 3, and when `a` has 7 and 8, and `b` 3 and 4.
 enum class EncodeFormat {
-  kGroups,   ///< `7 3`
-  kConcat,   ///< `a b 7 3`
-  kMarian,   ///< `a|g7 b|g3`
-  kOpenNmt,  ///< `a￨7 b￨3`
+  kGroups,   ///< `7 3`, or `7,8 3,4`
+  kConcat,   ///< `a b 7 3`, or `a b 7 3 8 4`
+  kMarian,   ///< `a|g7 b|g3`, or `a|ga7|gb8 b|ga3|gb4`
+  kOpenNmt,  ///< `a￨7 b￨3`, or `a￨7￨8 b￨3￨4`
 };
 
 struct EncodeOptions {

@@ -25,8 +25,9 @@ namespace divgroup {
 struct CountedGrouping {
   WordList words;
   std::vector<std::uint64_t> counts;  ///< 0 for a word that the vocabulary lacks.
-  std::vector<std::uint32_t> group_of;
+  std::vector<std::uint32_t> group_of;  ///< `per_word` ids for each word in turn.
   std::uint64_t unknown_tokens = 0;  ///< Those of the words in no group.
+  std::size_t per_word = 1;
 };
 
 /// Joins a grouping and counts by word, for `scan` or, up to `grouping.size()`, evaluate_balance.
@@ -39,15 +40,16 @@ struct Balance {
   std::vector<std::uint32_t> sizes;  ///< The words of each group.
 };
 
-/// How evenly a grouping spreads the tokens. Every word must have a group.
+/// How evenly a grouping spreads the tokens. Every word must have `per_word` groups, and counts
+/// in each, so the entropy and its bound are over `per_word` times the tokens.
 DIVGROUP_API Balance evaluate_balance(std::span<const std::uint64_t> counts,
-                                      std::span<const std::uint32_t> group_of, std::size_t groups);
+                                      std::span<const std::uint32_t> group_of, std::size_t groups, std::size_t per_word = 1);
 
 /// The paper's measure of diversity: the mean cosine distance over the pairs in a group, averaged
 /// over the groups that have at least two words with vectors. Empty if there is no such group.
 DIVGROUP_API std::optional<double> mean_intra_distance(const Vectors& vectors,
                                                        std::span<const std::uint32_t> group_of,
-                                                       std::size_t groups);
+                                                       std::size_t groups, std::size_t per_word = 1);
 
 /// How many different sequences of some kind a corpus has, and how many are left once encoded.
 struct Distinct {
@@ -65,8 +67,8 @@ struct CorpusEvaluation {
   Distinct sentences;  ///< Lines that are not blank.
 };
 
-/// What encoding would do to a corpus, with one id for all unknown words. It reads each file once.
-/// Memory grows with the number of distinct n-grams.
+/// What encoding would do to a corpus, with one id for all unknown words, and one for each set of
+/// groups where a word has several. It reads each file once. Memory grows with the number of distinct n-grams.
 DIVGROUP_API CorpusEvaluation evaluate_corpus(const Grouping& grouping,
                                               const std::vector<std::filesystem::path>& corpora,
                                               const Execution& execution = {});
@@ -75,14 +77,44 @@ DIVGROUP_API CorpusEvaluation evaluate_corpus(const Grouping& grouping,
 /// on the calling thread.
 using LineSource = std::function<bool(std::string& lines)>;
 
-/// What to measure a grouping on. The counts, the corpora and the lines add up, and without any
-/// of them each word counts 1.
+struct NamedCounts {
+  std::string name;
+  const Vocabulary* counts = nullptr;
+};
+
+/// What to measure a grouping on. The counts, the corpora, the lines and the sources add up, and
+/// without any of them each word counts 1. Each is also a source of its own, unless it is empty.
 struct EvaluateOptions {
   const Vocabulary* counts = nullptr;
   std::vector<std::filesystem::path> corpora = {};
   LineSource lines = {};
   const Vectors* vectors = nullptr;  ///< A row for each word of the grouping; see join_vectors().
-  bool scan = false;                 ///< Whether to find the best operations left.
+  bool scan = false;                 ///< Whether to find the best operations left, if K = 1.
+  std::vector<NamedCounts> sources = {};  ///< One without words is skipped with a warning.
+
+  /// Text to measure Recovery on. The corpora and the lines train its model.
+  std::vector<std::filesystem::path> held_out = {};
+  LineSource held_out_lines = {};
+};
+
+/// How evenly a grouping spreads the known tokens of one source.
+struct SourceBalance {
+  std::string name;
+  std::uint64_t tokens = 0;  ///< Unknown ones included.
+  std::uint64_t unknown_tokens = 0;
+  double entropy_bits = 0;
+  double bound_bits = 0;
+  double busiest = 0;        ///< The largest load over the mean; 0 if no token is known.
+  double busiest_floor = 0;  ///< The least that the commonest word allows it to be.
+};
+
+/// How many known tokens of held-out text come back wrong when its ids are decoded: by Viterbi with
+/// a beam of 8, under an interpolated Kneser-Ney model of word bigrams with a discount of 0.75.
+struct Recovery {
+  std::uint64_t tokens = 0;
+  std::uint64_t errors = 0;
+
+  bool operator==(const Recovery&) const = default;
 };
 
 struct Evaluation {
@@ -92,6 +124,10 @@ struct Evaluation {
   std::optional<CorpusEvaluation> corpus;     ///< With corpora or lines.
   std::optional<ScanResult> scan;             ///< Its words are indices into `joined.words`.
   Report report;                              ///< What `divgroup eval` prints.
+
+  /// With two or more: the corpora, the lines, the counts, then EvaluateOptions::sources.
+  std::vector<SourceBalance> sources;
+  std::optional<Recovery> recovery;  ///< With held-out text.
 };
 
 /// Every measure above that the options allow.

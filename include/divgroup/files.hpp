@@ -20,6 +20,9 @@
 // InputError, naming the file and the line, if its content cannot be used.
 namespace divgroup {
 
+/// What messages and reports call an input: its path, or "standard input".
+DIVGROUP_API std::string input_name(const std::filesystem::path& path);
+
 /// How a line of a counts or grouping file sets a word beside its value.
 enum class TableFormat {
   kAuto,        ///< Told from the content. Where two readings fit, an InputError names them.
@@ -47,6 +50,12 @@ struct CountsFileOptions {
 DIVGROUP_API Vocabulary read_counts(const std::filesystem::path& path,
                                     const CountsFileOptions& options = {},
                                     const Execution& execution = {});
+
+/// One vocabulary for each path, which is empty for a file without rows. Several files share
+/// `columns`.
+DIVGROUP_API std::vector<Vocabulary> read_counts_files(
+    const std::vector<std::filesystem::path>& paths, const CountsFileOptions& options = {},
+    const Execution& execution = {});
 
 /// Adds counts files, such as a job's shards, to `counted`. A file without rows is skipped with a
 /// warning. If only one of them all has words its order stays; otherwise it is that of merge().
@@ -82,7 +91,7 @@ struct GroupingFileOptions {
 };
 
 /// Keeps the file's order, and its ids if they are 0..C-1. Other ids, and labels, are renumbered
-/// with a warning.
+/// with a warning. Format 2 gives several groups a word, and a .npy array has token ids as words.
 DIVGROUP_API Grouping read_grouping(const std::filesystem::path& path,
                                     const GroupingFileOptions& options = {},
                                     const Execution& execution = {});
@@ -100,7 +109,9 @@ DIVGROUP_API std::vector<std::uint32_t> read_order(const std::filesystem::path& 
 /// Writes `word<TAB>count` lines.
 DIVGROUP_API void write_counts(const Vocabulary& vocabulary, OutputFile& file);
 
-/// Writes `word<TAB>group` lines.
+/// Writes `word<TAB>group` lines, with a cell for each of a word's groups. A file whose name ends in
+/// .npy gets an int32 array of V or V x K instead, whose row i is the word i: it is an InputError
+/// unless the words are the ids 0..V-1, in any order.
 DIVGROUP_API void write_grouping(const Grouping& grouping, OutputFile& file);
 
 /// Writes the words at the indices in `order`, one a line.

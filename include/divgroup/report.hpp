@@ -12,7 +12,9 @@ namespace divgroup {
 /// What a call has measured, for programs and for people. Callers show it without knowing its keys.
 struct DIVGROUP_API Report {
   struct Figure {
-    std::string key;  ///< Dots part the levels, as in "group_size.min".
+    /// Dots part the levels, as in "group_size.min". A level of digits, as in "sources.0.name", is
+    /// an index into an array.
+    std::string key;
     std::variant<std::monostate, std::uint64_t, double, std::string> value;
   };
   struct Line {

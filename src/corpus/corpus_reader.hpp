@@ -30,6 +30,9 @@ class CorpusReader {
   /// Hands over what was suspect in the chunks so far, such as a file of another kind of text.
   void pass_warnings(const Execution& execution);
 
+  /// Which of the paths the last chunk came from.
+  [[nodiscard]] std::size_t file_index() const { return next_path_ - 1; }
+
   /// For progress, in bytes as stored. The total is 0 if a file is a pipe.
   [[nodiscard]] std::uint64_t bytes_read() const;
   [[nodiscard]] std::uint64_t bytes() const { return bytes_; }

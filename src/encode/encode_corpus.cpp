@@ -5,6 +5,7 @@
 
 #include "corpus/for_each_chunk.hpp"
 #include "divgroup/error.hpp"
+#include "divgroup/files.hpp"
 #include "encode/line_writer.hpp"
 #include "encode/tables.hpp"
 #include "encode/toolkit_checks.hpp"
@@ -17,7 +18,8 @@ EncodeSummary encode_corpus(const Encoder& encoder, const std::filesystem::path&
                             OutputFile& file, const EncodeOptions& options,
                             const Execution& execution) {
   const Encoder::Tables& tables = encoder.tables();
-  LineWriter writer(options.format, options.prefix);
+  const std::size_t per_word = tables.grouping.per_word();
+  LineWriter writer(options.format, options.prefix, per_word);
   file.check_spares(corpus);
   CorpusReader reader({corpus});
   ThreadTeam team(execution.threads);
@@ -29,17 +31,19 @@ EncodeSummary encode_corpus(const Encoder& encoder, const std::filesystem::path&
   bool seeks_blank_line = options.format == EncodeFormat::kOpenNmt;
 
   const auto at_line = [&](std::uint64_t lines_before, std::string_view text) {
-    return fmt::format("{}, line {}: {}", corpus == "-" ? "standard input" : corpus.string(),
+    return fmt::format("{}, line {}: {}", input_name(corpus),
                        lines_before + 1, text);
   };
   const auto look_up = [&](const Tokens& tokens, unsigned thread) {
     groups_of_thread[thread].look_up(tokens, tables);
     if (seeks_spaces) spaced_token_of_thread[thread] = find_unicode_space(tokens);
   };
-  const auto unknown_id = [&](std::string_view word) {
+  std::vector<std::uint32_t> stand_ins(per_word);
+  const auto unknown_ids = [&](std::string_view word) -> std::span<const std::uint32_t> {
     ++summary.unknown_tokens;
     try {
-      return tables.unknown_id(word, options.unknown);
+      tables.unknown_ids(word, options.unknown, stand_ins);
+      return stand_ins;
     } catch (const InputError& error) {
       throw InputError(at_line(summary.lines, error.draft()));
     }
@@ -55,12 +59,13 @@ EncodeSummary encode_corpus(const Encoder& encoder, const std::filesystem::path&
     const ChunkGroups& groups = groups_of_thread[thread];
     tokens.walk(
         [&](std::size_t i) {
-          writer.add(tokens[i], groups[i] != kNoGroup ? groups[i] : unknown_id(tokens[i]));
+          const std::span<const std::uint32_t> ids = groups[i];
+ writer.add(tokens[i], ids.front() != kNoGroup ? ids : unknown_ids(tokens[i]));
         },
         [&] {
           if (seeks_blank_line && !writer.line_has_words()) {
             warnings.push_back(at_line(
-                summary.lines, blank_line_warning(options.prefix, tables.grouping.groups())));
+                summary.lines, blank_line_warning(options.prefix, tables.grouping.groups(), per_word)));
             seeks_blank_line = false;
           }
           writer.end_line();

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "divgroup/error.hpp"
@@ -10,12 +11,26 @@
 #include "support/options.hpp"
 
 namespace divgroup {
+namespace {
+
+[[noreturn]] void fail_as_unknown(std::string_view word) {
+    throw InputError(fmt::format("the word {} is not in the grouping; add it, or give {} or {}",
+                                 excerpt(word),
+                                 option::kUnknown.choosing("UnknownWords", "reserve"),
+                                 option::kUnknown.choosing("UnknownWords", "hash")));
+  }
+
+}  // namespace
 
 Encoder::Tables::Tables(Grouping from) : grouping(std::move(from)), index(grouping.words()) {
   if (grouping.size() == 0) throw InputError("cannot encode with a grouping that has no words");
   const std::vector<std::uint32_t> sizes = sizes_of(grouping.group_of(), grouping.groups());
   for (std::uint32_t group = 0; group < sizes.size(); ++group) {
-    if (sizes[group] > 1 || grouping.size() == sizes.size()) shared_groups.push_back(group);
+    if (sizes[group] > 1) shared_groups.push_back(group);
+  }
+  if (shared_groups.size() < grouping.per_word()) {
+    shared_groups.resize(sizes.size());
+    std::iota(shared_groups.begin(), shared_groups.end(), 0);
   }
 }
 
@@ -24,20 +39,31 @@ void ChunkGroups::look_up(const Tokens& tokens, const Encoder::Tables& tables) {
   words_.resize(repeats_.size());
   for (std::size_t entry = 0; entry < words_.size(); ++entry)
     words_[entry] = HashedWord(repeats_.word(entry));
-  tables.index.find_all(tables.grouping.words(), words_, groups_);
-  for (std::uint32_t& found : groups_)
-    found = found == kNoWord ? kNoGroup : tables.grouping.group_of()[found];
+  tables.index.find_all(tables.grouping.words(), words_, found_);
+  per_word_ = tables.grouping.per_word();
+  groups_.resize(found_.size() * per_word_);
+  const std::span<const std::uint32_t> group_of = tables.grouping.group_of();
+  for (std::size_t place = 0; place < per_word_; ++place) {
+    for (std::size_t entry = 0; entry < found_.size(); ++entry) {
+      groups_[entry * per_word_ + place] =
+          found_[entry] == kNoWord ? kNoGroup : group_of[found_[entry] * per_word_ + place];
+    }
+  }
 }
 
-std::uint32_t Encoder::Tables::unknown_id(std::string_view word, UnknownWords unknown) const {
-  if (unknown == UnknownWords::kError) {
-    throw InputError(fmt::format("the word {} is not in the grouping; add it, or give {} or {}",
-                                 excerpt(word),
-                                 option::kUnknown.choosing("UnknownWords", "reserve"),
-                                 option::kUnknown.choosing("UnknownWords", "hash")));
+void Encoder::Tables::unknown_ids(std::string_view word, UnknownWords unknown, std::span<std::uint32_t> ids) const {
+  if (unknown == UnknownWords::kError) fail_as_unknown(word);
+  if (unknown == UnknownWords::kReserve) {
+    std::ranges::fill(ids, static_cast<std::uint32_t>(grouping.groups()));
+    return;
   }
-  return unknown == UnknownWords::kHash ? shared_groups[hash_word(word) % shared_groups.size()]
-                                        : static_cast<std::uint32_t>(grouping.groups());
+  // Floyd's sample without repeats. Seed 0 gives hash_word().
+  for (std::size_t place = 0; place < ids.size(); ++place) {
+    const std::size_t choices = shared_groups.size() - ids.size() + place + 1;
+    const std::uint32_t drawn =
+        shared_groups[XXH3_64bits_withSeed(word.data(), word.size(), place) % choices];
+    ids[place] = std::ranges::count(ids.first(place), drawn) == 0 ? drawn : shared_groups[choices - 1];
+  }
 }
 
 Encoder::Encoder(Grouping grouping) : tables_(std::make_shared<Tables>(std::move(grouping))) {}
@@ -45,8 +71,28 @@ Encoder::Encoder(Grouping grouping) : tables_(std::make_shared<Tables>(std::move
 const Grouping& Encoder::grouping() const { return tables_->grouping; }
 
 std::uint32_t Encoder::group_of(std::string_view word, UnknownWords unknown) const {
+  if (grouping().per_word() > 1) {
+    throw InputError(fmt::format("the word {} has {} groups, not one; get them all from {}",
+                                 excerpt(word), grouping().per_word(),
+                                 in_terms("append_groups()", "`divgroup encode`", "`encode`")));
+  }
   const std::uint32_t index = tables_->index.find(grouping().words(), word);
-  return index == kNoWord ? tables_->unknown_id(word, unknown) : grouping().group_of()[index];
+  if (index != kNoWord) return grouping().group_of()[index];
+  std::uint32_t id = 0;
+  tables_->unknown_ids(word, unknown, {&id, 1});
+  return id;
+}
+
+void Encoder::append_groups(std::string_view word, std::vector<std::uint32_t>& ids,
+                            UnknownWords unknown) const {
+  const Grouping& known = tables_->grouping;
+  if (const std::uint32_t index = tables_->index.find(known.words(), word); index != kNoWord) {
+    for (const std::uint32_t group : known.groups_of(index)) ids.push_back(group);
+    return;
+  }
+  if (unknown == UnknownWords::kError) fail_as_unknown(word);  // before `ids` changes
+  ids.resize(ids.size() + known.per_word());
+  tables_->unknown_ids(word, unknown, std::span(ids).last(known.per_word()));
 }
 
 std::vector<std::uint32_t> Encoder::encode(std::string_view text, UnknownWords unknown) const {
@@ -54,7 +100,7 @@ std::vector<std::uint32_t> Encoder::encode(std::string_view text, UnknownWords u
   Tokens tokens;
   while (!text.empty()) {
     tokens.split(take_chunk(text));
-    for (std::size_t i = 0; i < tokens.size(); ++i) ids.push_back(group_of(tokens[i], unknown));
+    for (std::size_t i = 0; i < tokens.size(); ++i) append_groups(tokens[i], ids, unknown);
   }
   return ids;
 }

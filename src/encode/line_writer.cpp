@@ -14,8 +14,6 @@
 namespace divgroup {
 namespace {
 
-constexpr std::string_view kOpenNmtSeparator = "\uffe8";
-
 /// OpenNMT's tokenizer puts the look-alike U+2502 where a word holds the separator.
 void append_opennmt_word(std::string_view word, fmt::memory_buffer& out) {
   for (std::size_t at = 0; (at = word.find(kOpenNmtSeparator)) != word.npos;) {
@@ -26,49 +24,73 @@ void append_opennmt_word(std::string_view word, fmt::memory_buffer& out) {
   out.append(word);
 }
 
+std::string_view separator_of_ids(EncodeFormat format) {
+  if (format == EncodeFormat::kGroups) return ",";
+  if (format == EncodeFormat::kConcat) return " ";
+  return format == EncodeFormat::kMarian ? "|" : kOpenNmtSeparator;
+}
+
 }  // namespace
 
-LineWriter::LineWriter(EncodeFormat format, std::string_view prefix)
-    : format_(format),
-      prefix_(format == EncodeFormat::kMarian ? marian::factor_name(prefix) : prefix) {
-  if (std::ranges::any_of(prefix, is_blank) || prefix.find(kOpenNmtSeparator) != prefix.npos) {
+LineWriter::LineWriter(EncodeFormat format, std::string_view prefix, std::size_t per_word)
+    : format_(format), later_(per_word - 1) {
+  const std::vector<std::string> prefixes = format == EncodeFormat::kMarian
+                                                ? marian::factor_names(prefix, per_word)
+                                                : std::vector(per_word, std::string(prefix));
+  if (std::ranges::any_of(prefix, is_blank) || prefix.find(kOpenNmtSeparator) != prefix.npos ||
+      (format == EncodeFormat::kGroups && per_word > 1 && contains(prefix, ','))) {
     throw InputError(fmt::format("{} {} would split an id in two; use one such as g",
                                  option::kPrefix.name(), excerpt(prefix)));
   }
+  first_.prefix = prefixes.front();
+  for (std::size_t at = 0; at < later_.size(); ++at) later_[at].prefix = prefixes[at + 1];
 }
 
-inline void LineWriter::append_id(fmt::memory_buffer& out, std::uint32_t id) const {
+inline void LineWriter::Place::append_id(fmt::memory_buffer& out, std::uint32_t id) const {
   constexpr std::size_t kMostDigits = 10;
-  if (!prefix_.empty()) out.append(prefix_);
+  if (!prefix.empty()) out.append(prefix);
   out.resize(out.size() + kMostDigits);
   out.resize(std::to_chars(out.end() - kMostDigits, out.end(), id).ptr - out.data());
 }
 
-void LineWriter::add(std::string_view word, std::uint32_t id) {
+void LineWriter::add_first(std::string_view word, std::uint32_t id) {
   if (std::exchange(line_has_words_, true)) text_.push_back(' ');
   switch (format_) {
     case EncodeFormat::kGroups:
-      return append_id(text_, id);
+      return first_.append_id(text_, id);
     case EncodeFormat::kConcat:
       text_.append(word);
-      ids_of_line_.push_back(' ');
-      return append_id(ids_of_line_, id);
+      first_.ids_of_line.push_back(' ');
+      return first_.append_id(first_.ids_of_line, id);
     case EncodeFormat::kMarian:
       marian::append_lemma(word, text_);
       if (!marian::takes_factor(word)) return;
       text_.push_back('|');
-      return append_id(text_, id);
+      return first_.append_id(text_, id);
     case EncodeFormat::kOpenNmt:
       append_opennmt_word(word, text_);
       text_.append(kOpenNmtSeparator);
-      return append_id(text_, id);
+      return first_.append_id(text_, id);
+  }
+}
+
+void LineWriter::add_later(std::string_view word, std::span<const std::uint32_t> ids) {
+  if (format_ == EncodeFormat::kMarian && !marian::takes_factor(word)) return;
+  for (std::size_t at = 0; at < ids.size(); ++at) {
+    fmt::memory_buffer& out = format_ == EncodeFormat::kConcat ? later_[at].ids_of_line : text_;
+    out.append(separator_of_ids(format_));
+    later_[at].append_id(out, ids[at]);
   }
 }
 
 void LineWriter::end_line() {
-  text_.append(ids_of_line_);
+  const auto end_run = [&](Place& place) {
+    text_.append(place.ids_of_line);
+    place.ids_of_line.clear();
+  };
+  end_run(first_);
+  for (Place& place : later_) end_run(place);
   text_.push_back('\n');
-  ids_of_line_.clear();
   line_has_words_ = false;
 }
 

@@ -3,20 +3,27 @@
 #include <fmt/format.h>
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "divgroup/encode.hpp"
 
 namespace divgroup {
 
+inline constexpr std::string_view kOpenNmtSeparator = "\uffe8";
+
 /// Spells encoded lines in one of the formats. A line may go on from one piece of text to the next.
 class LineWriter {
  public:
   /// Throws InputError if the prefix would break the format.
-  LineWriter(EncodeFormat format, std::string_view prefix);
+  LineWriter(EncodeFormat format, std::string_view prefix, std::size_t per_word);
 
-  void add(std::string_view word, std::uint32_t id);
+  void add(std::string_view word, std::span<const std::uint32_t> ids) {
+    add_first(word, ids.front());
+    if (ids.size() > 1) add_later(word, ids.subspan(1));
+  }
   void end_line();
   [[nodiscard]] bool line_has_words() const { return line_has_words_; }
 
@@ -24,12 +31,21 @@ class LineWriter {
   void flush(OutputFile& file);
 
  private:
-  void append_id(fmt::memory_buffer& out, std::uint32_t id) const;
+  /// Where a word's first id goes, or its second, and so on.
+  struct Place {
+    std::string prefix;
+    fmt::memory_buffer ids_of_line;
+
+    void append_id(fmt::memory_buffer& out, std::uint32_t id) const;
+  };
+
+  void add_first(std::string_view word, std::uint32_t id);
+  void add_later(std::string_view word, std::span<const std::uint32_t> ids);
 
   EncodeFormat format_;
-  std::string prefix_;
+  Place first_;
+  std::vector<Place> later_;
   fmt::memory_buffer text_;
-  fmt::memory_buffer ids_of_line_;
   bool line_has_words_ = false;
 };
 

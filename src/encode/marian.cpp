@@ -36,13 +36,22 @@ std::string_view escape_of(char byte) {
 
 }  // namespace
 
-std::string_view factor_name(std::string_view prefix) {
+std::vector<std::string> factor_names(std::string_view prefix, std::size_t per_word) {
+  constexpr std::size_t kLetters = 26;
+  std::size_t choices = 1;
+  while (choices < per_word) choices *= kLetters;
+  std::vector names(per_word, std::string(prefix.empty() ? "g" : prefix));
+  for (std::size_t place = 0; place < per_word; ++place) {
+    for (std::size_t step = choices / kLetters; step > 0; step /= kLetters) {
+      names[place] += static_cast<char>('a' + place / step % kLetters);
+    }
+  }
   const auto is_plain = [](char byte) { return !is_blank(byte) && escape_of(byte).empty(); };
-  if (prefix == "lemma" || !std::ranges::all_of(prefix, is_plain)) {
+  if (std::ranges::count(names, "lemma") > 0 || !std::ranges::all_of(prefix, is_plain)) {
     throw InputError(fmt::format("Marian cannot name a factor {}; give {}", excerpt(prefix),
                                  option::kPrefix.set_to("g")));
   }
-  return prefix.empty() ? "g" : prefix;
+  return names;
 }
 
 void append_lemma(std::string_view word, fmt::memory_buffer& out) {
@@ -56,12 +65,17 @@ void append_lemma(std::string_view word, fmt::memory_buffer& out) {
 
 void write_marian_vocabulary(const Grouping& grouping, std::string_view prefix, OutputFile& file,
                              const Execution& execution) {
-  const std::string_view factor = marian::factor_name(prefix);
-  std::string text = fmt::format("_lemma\n\n_{}\n", factor);
-  for (std::size_t id = 0; id <= grouping.groups(); ++id) {  // the last is for unknown words
-    fmt::format_to(std::back_inserter(text), "{0}{1} : _{0}\n", factor, id);
+  std::string text = "_lemma\n\n";
+  std::string has_factors;
+  for (const std::string& factor : marian::factor_names(prefix, grouping.per_word())) {
+    text += fmt::format("_{}\n", factor);
+    for (std::size_t id = 0; id <= grouping.groups(); ++id) {  // the last is for unknown words
+      fmt::format_to(std::back_inserter(text), "{0}{1} : _{0}\n", factor, id);
+    }
+    text += fmt::format("_has_{}\n\n", factor);
+    has_factors += fmt::format(" _has_{}", factor);
   }
-  text += fmt::format("_has_{}\n\n</s> : _lemma\n<unk> : _lemma\n", factor);
+  text += "</s> : _lemma\n<unk> : _lemma\n";
 
   WordList lemmas;  // `#` and `&htg;` are one lemma, and Marian refuses to see it twice
   WordIndex index;
@@ -73,7 +87,7 @@ void write_marian_vocabulary(const Grouping& grouping, std::string_view prefix, 
     if (!marian::takes_factor(lemma) || std::ranges::any_of(lemma, is_blank)) continue;
     const std::size_t known = lemmas.size();
     if (index.find_or_append(lemmas, lemma) < known) continue;
-    fmt::format_to(std::back_inserter(text), "{} : _lemma _has_{}\n", lemma, factor);
+    fmt::format_to(std::back_inserter(text), "{} : _lemma{}\n", lemma, has_factors);
   }
   file.write(text);
 
@@ -81,12 +95,16 @@ void write_marian_vocabulary(const Grouping& grouping, std::string_view prefix, 
   // spells each pair out on loading, and its authors expect some 200,000 of them.
   constexpr std::uint64_t kMostPairs = std::numeric_limits<std::uint32_t>::max();
   constexpr std::uint64_t kPairsThatStall = 10'000'000;
-  const std::uint64_t pairs = (lemmas.size() + 3) * (grouping.groups() + 2);
+  std::uint64_t pairs = lemmas.size() + 3;
+  for (std::size_t place = 0; place < grouping.per_word() && pairs <= kMostPairs; ++place) {
+    pairs *= grouping.groups() + 2;
+  }
   if (pairs > kPairsThatStall) {
     warn(execution,
          fmt::format(
-             "Marian will {} {} words with {} groups, as it {}; use subwords or fewer groups",
+             "Marian will {} {} words with {} groups{}, as it {}; use subwords or fewer groups",
              pairs > kMostPairs ? "refuse" : "stall on", lemmas.size(), grouping.groups(),
+ grouping.per_word() > 1 ? fmt::format(" in each of {} factors", grouping.per_word()) : "",
              pairs > kMostPairs
                  ? "allows 2^32 pairs"
                  : fmt::format("lists all {} million pairs on loading", pairs / 1'000'000)));

@@ -2,13 +2,16 @@
 
 #include <fmt/format.h>
 
+#include <string>
 #include <string_view>
+#include <vector>
 
 // Marian's factored text and vocabulary.
 namespace divgroup::marian {
 
-/// The name of the factor for a prefix. Throws InputError if Marian could not read it.
-std::string_view factor_name(std::string_view prefix);
+/// The names of a word's factors: the prefix, or for several that and a, b, c... Marian tells them
+/// by their starts, so all have as many letters. Throws InputError if it could not read one.
+std::vector<std::string> factor_names(std::string_view prefix, std::size_t per_word);
 
 /// Marian's own `</s>` and `<unk>` have no factor, and it stops if they are given one.
 inline bool takes_factor(std::string_view word) { return word != "</s>" && word != "<unk>"; }

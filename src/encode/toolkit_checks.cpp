@@ -1,9 +1,12 @@
 #include "encode/toolkit_checks.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <vector>
 
+#include "encode/line_writer.hpp"
 #include "io/text.hpp"
 
 namespace divgroup {
@@ -53,11 +56,12 @@ std::string unicode_space_warning(std::string_view word, EncodeFormat format) {
       R"(perl -CSD -pe 's/[^\S\n]|[\x1c-\x1f]/ /g')");
 }
 
-std::string blank_line_warning(std::string_view prefix, std::size_t id) {
+std::string blank_line_warning(std::string_view prefix, std::size_t id, std::size_t per_word) {
+  const std::vector features(per_word, fmt::format("{}{}", prefix, id));
   return fmt::format(
       "the line is blank, which OpenNMT rejects unless its configuration has "
       "`src_feats_defaults: {:?}`",
-      fmt::format("{}{}", prefix, id));
+      fmt::format("{}", fmt::join(features, kOpenNmtSeparator)));
 }
 
 }  // namespace divgroup

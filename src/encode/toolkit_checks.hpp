@@ -19,7 +19,7 @@ constexpr bool is_split_by_python(EncodeFormat format) {
 
 std::string unicode_space_warning(std::string_view word, EncodeFormat format);
 
-/// `id` is the one to give a line that has no words.
-std::string blank_line_warning(std::string_view prefix, std::size_t id);
+/// `id` is the one to give a line that has no words, in each of `per_word` features.
+std::string blank_line_warning(std::string_view prefix, std::size_t id, std::size_t per_word);
 
 }  // namespace divgroup

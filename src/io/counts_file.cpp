@@ -92,20 +92,28 @@ Vocabulary read_counts(const std::filesystem::path& path, const CountsFileOption
   return parse_counts(file, options, execution);
 }
 
-Vocabulary add_counts_files(Vocabulary counted, const std::vector<std::filesystem::path>& paths,
-                            const CountsFileOptions& options, const Execution& execution) {
-  if (paths.empty()) return counted;
+std::vector<Vocabulary> read_counts_files(const std::vector<std::filesystem::path>& paths,
+                                          const CountsFileOptions& options,
+                                          const Execution& execution) {
   CountsFileOptions for_each = options;
   for_each.shared_columns |= paths.size() > 1;
   std::vector<Vocabulary> parts;
-  if (counted.size() > 0) parts.push_back(std::move(counted));
   for (const std::filesystem::path& path : paths) {
     InputFile file(path);
     parts.push_back(parse_shard(file, for_each, execution));
-    if (parts.back().size() > 0) continue;
-    warn(execution, message_at(file, kWholeFile, "skipped it, as it holds no words"));
-    parts.pop_back();
   }
+  return parts;
+}
+
+Vocabulary add_counts_files(Vocabulary counted, const std::vector<std::filesystem::path>& paths,
+                            const CountsFileOptions& options, const Execution& execution) {
+  if (paths.empty()) return counted;
+  std::vector<Vocabulary> parts = read_counts_files(paths, options, execution);
+  for (std::size_t at = 0; at < paths.size(); ++at) {
+    if (parts[at].size() == 0) warn(execution, empty_shard_message(input_name(paths[at])));
+  }
+  parts.insert(parts.begin(), std::move(counted));
+  std::erase_if(parts, [](const Vocabulary& part) { return part.size() == 0; });
   return parts.size() == 1 ? std::move(parts.front()) : merge(parts, execution);
 }
 

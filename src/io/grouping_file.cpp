@@ -5,8 +5,10 @@
 #include <utility>
 #include <vector>
 
+#include "io/grouping_formats.hpp"
 #include "io/messages.hpp"
 #include "io/readers.hpp"
+#include "io/signatures.hpp"
 #include "io/table_reader.hpp"
 #include "io/text.hpp"
 #include "io/whole_number.hpp"
@@ -17,7 +19,7 @@ namespace divgroup {
 namespace {
 
 /// Marks a value as the index of a label. No number that is kept as one is so large.
-constexpr std::uint64_t kLabel = std::uint64_t{1} << 63;
+constexpr std::uint64_t kLabel = kGroupIdLimit;
 
 /// Whether every id from 0 to the highest occurs.
 bool are_dense(std::span<const std::uint64_t> ids) {
@@ -82,13 +84,21 @@ std::size_t number_as_they_appear(std::vector<std::uint64_t>& ids) {
   return number_of.size();
 }
 
-}  // namespace
+/// Renumbers the ids, with a warning, if they are not 0..C-1.
+Grouping grouping_of(GroupRows rows, const InputFile& file, const Execution& execution) {
+  if (!are_dense(rows.ids)) {
+    const std::vector<std::uint64_t> old = renumber(rows.ids);
+    warn(execution,
+         message_at(file, kWholeFile, "its group ids, {} to {}, became 0 to {} in the same order",
+                    old.front(), old.back(), old.size() - 1));
+  }
+  return {std::move(rows.words), std::vector<std::uint32_t>(rows.ids.begin(), rows.ids.end()),
+          rows.per_word};
+}
 
-Grouping parse_grouping(InputFile& file, const GroupingFileOptions& options,
-                        const Execution& execution) {
-  begin_text(file);
-  const TableRequest request = {Role::kGroup, options.format, options.columns,
-                                options.shared_columns};
+/// A table of words and their groups, in any of its forms. Labels become ids.
+GroupRows read_group_table(InputFile& file, const TableRequest& request,
+                           const Execution& execution) {
   TableReader reader(file, request, execution);
   WordList labels;
   WordIndex label_index;
@@ -99,10 +109,7 @@ Grouping parse_grouping(InputFile& file, const GroupingFileOptions& options,
              label_index.find_or_append(labels, is_minus_one(row.value) ? "-1" : row.value);
     }
     const std::uint64_t id = reader.whole_value(row);
-    if (id >= kLabel) {
-      fail_at(file, row.line, "the group {} is too large; number the groups from 0",
-              excerpt(row.value));
-    }
+    if (id >= kGroupIdLimit) fail_as_huge_group(file, row.line, row.value);
     return id;
   };
   auto [words, ids] = reader.read(id_of, [&](auto& kept, std::uint64_t id, const TableRow& row) {
@@ -116,13 +123,42 @@ Grouping parse_grouping(InputFile& file, const GroupingFileOptions& options,
     warn(execution, message_at(file, kWholeFile,
                                "its groups have labels; they became 0 to {} in order of appearance",
                                number_as_they_appear(ids) - 1));
-  } else if (!are_dense(ids)) {
-    const std::vector<std::uint64_t> old = renumber(ids);
-    warn(execution,
-         message_at(file, kWholeFile, "its group ids, {} to {}, became 0 to {} in the same order",
-                    old.front(), old.back(), old.size() - 1));
   }
-  return {std::move(words), std::vector<std::uint32_t>(ids.begin(), ids.end())};
+  return {std::move(words), std::move(ids)};
+}
+
+/// A text of ours may start with any word, NumPy's signature too.
+bool holds_npy_array(InputFile& file) {
+  return file.peek(kNpySignature.size()) == kNpySignature &&
+         !starts_as_plain_text(file.peek(kSignatureBytes));
+}
+
+GroupRows read_group_rows(InputFile& file, const GroupingFileOptions& options,
+                          const Execution& execution) {
+  const TableRequest request = {Role::kGroup, options.format, options.columns,
+                                options.shared_columns};
+  if (holds_npy_array(file)) {
+    if (!options.columns.empty() && !options.shared_columns) {
+      fail_at(file, kWholeFile, "it is a NumPy array, which is read whole; leave out {}",
+              request.columns_option().name());
+    }
+    return read_npy_grouping(file, execution);
+  }
+  begin_text(file);
+  const bool tabs = options.format == TableFormat::kAuto || options.format == TableFormat::kTab;
+  if (!tabs || !options.columns.empty() || !is_format2(file)) {
+    return read_group_table(file, request, execution);
+  }
+  GroupRows rows = read_format2(file, execution);
+  if (rows.ids.empty()) fail_as_empty(file, request);
+  return rows;
+}
+
+}  // namespace
+
+Grouping parse_grouping(InputFile& file, const GroupingFileOptions& options,
+                        const Execution& execution) {
+  return grouping_of(read_group_rows(file, options, execution), file, execution);
 }
 
 Grouping read_grouping(const std::filesystem::path& path, const GroupingFileOptions& options,

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "divgroup/error.hpp"
+#include "divgroup/files.hpp"
 #include "io/input_file.hpp"
 #include "support/progress.hpp"
 
@@ -16,6 +17,8 @@ namespace divgroup {
 
 /// Stands for the line number where a message is about the whole file.
 inline constexpr std::uint64_t kWholeFile = 0;
+
+inline constexpr std::string_view kReadingGroups = "reading groups";
 
 template <class... Args>
 std::string message_at(const InputFile& file, std::uint64_t line, fmt::format_string<Args...> text,
@@ -29,6 +32,10 @@ template <class... Args>
 [[noreturn]] void fail_at(const InputFile& file, std::uint64_t line,
                           fmt::format_string<Args...> text, Args&&... args) {
   throw InputError(message_at(file, line, text, std::forward<Args>(args)...));
+}
+
+inline std::string empty_shard_message(std::string_view name) {
+  return fmt::format("{}: skipped it, as it holds no words", name);
 }
 
 /// Files that were joined end to end keep their byte-order marks, which then cling to words.

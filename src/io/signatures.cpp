@@ -79,14 +79,14 @@ std::optional<std::string_view> why_wide_text(std::string_view head) {
   return std::nullopt;
 }
 
-/// Whether every whole line is a word, a tab and digits, as in the files that we write. Their words
-/// may be any bytes.
+/// Whether every whole line is a word and then numbers, each after a tab, as in the files that we
+/// write. Their words may be any bytes.
 bool is_own_table(std::string_view head) {
   if (!contains(head, '\n')) return false;
   for (std::size_t end = 0; (end = head.find('\n')) != std::string_view::npos;) {
     const std::size_t tab = head.find('\t');
-    if (tab == 0 || tab >= end || tab + 1 == end ||
-        head.find_first_not_of("0123456789", tab + 1) != end) {
+    if (tab == 0 || tab >= end || head[end - 1] == '\t' ||
+        head.find_first_not_of("0123456789\t", tab + 1) != end) {
       return false;
     }
     head.remove_prefix(end + 1);

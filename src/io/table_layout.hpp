@@ -14,6 +14,9 @@
 
 namespace divgroup {
 
+/// So many of a table's first lines tell its form.
+inline constexpr std::size_t kSampleLines = 2000;
+
 /// Which kind of table a file is to be, and what the caller says of its form.
 struct TableRequest {
   Role role = Role::kCount;  ///< Of the values. Groups may have labels in place of numbers.

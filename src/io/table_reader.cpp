@@ -11,7 +11,6 @@
 namespace divgroup {
 namespace {
 
-constexpr std::size_t kSampleLines = 2000;
 constexpr std::size_t kBatchRows = 1024;
 
 /// Our own files may start with any word, but they have a tab on the first line.
@@ -30,7 +29,7 @@ TableReader::TableReader(InputFile& file, const TableRequest& request, const Exe
     : file_(file),
       request_(request),
       execution_(execution),
-      lines_(file, request.is_grouping() ? "reading groups" : "reading counts", execution) {
+      lines_(file, request.is_grouping() ? kReadingGroups : "reading counts", execution) {
   if (request.format == TableFormat::kAuto && is_json(file)) {
     fail_at(file, kWholeFile,
             "it is JSON, such as a vocabulary of ids; give `word<TAB>{}` lines, or count a corpus "

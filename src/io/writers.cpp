@@ -7,6 +7,7 @@
 #include "divgroup/error.hpp"
 #include "divgroup/files.hpp"
 #include "divgroup/limits.hpp"
+#include "io/grouping_formats.hpp"
 #include "io/signatures.hpp"
 #include "io/text.hpp"
 
@@ -37,6 +38,15 @@ class RowWriter {
     char* end = put(word);
     *end++ = '\t';
     end_line(std::to_chars(end, end + kMostDigits, value).ptr);
+  }
+
+  void write(std::string_view word, std::span<const std::uint32_t> values) {
+    char* end = put(word);
+    for (const std::uint32_t value : values) {
+      *end++ = '\t';
+      end = advance(std::to_chars(end, end + kMostDigits, value).ptr);
+    }
+    end_line(end);
   }
 
   void write(std::string_view word, double value) {
@@ -74,10 +84,16 @@ class RowWriter {
     return std::ranges::copy(word, at).out;
   }
 
-  void end_line(char* end) {
-    *end++ = '\n';
+  /// Takes the bytes up to `end`, and returns where the next ones go.
+  char* advance(const char* end) {
     used_ = static_cast<std::size_t>(end - buffer_.get());
     if (used_ >= kPieceBytes) flush();
+    return buffer_.get() + used_;
+  }
+
+  void end_line(char* end) {
+    *end++ = '\n';
+    advance(end);
   }
 
   OutputFile& file_;
@@ -112,7 +128,13 @@ void write_counts(const Vocabulary& vocabulary, OutputFile& file) {
 }
 
 void write_grouping(const Grouping& grouping, OutputFile& file) {
-  write_table(grouping.words(), grouping.group_of(), file);
+  if (file.path().string().ends_with(".npy")) return write_npy_grouping(grouping, file);
+  if (grouping.per_word() == 1) return write_table(grouping.words(), grouping.group_of(), file);
+  RowWriter writer(grouping.words(), file);
+  for (std::size_t word = 0; word < grouping.size(); ++word) {
+    writer.write(grouping.words()[word], grouping.groups_of(word));
+  }
+  writer.flush();
 }
 
 void write_order(const WordList& words, std::span<const std::uint32_t> order, OutputFile& file) {

@@ -1,32 +1,32 @@
 #include "metrics/corpus_metrics.hpp"
 
+#include <algorithm>
 #include <array>
+#include <numeric>
 #include <span>
+#include <utility>
 #include <vector>
 
-#include "corpus/corpus_reader.hpp"
-#include "corpus/tokens.hpp"
-#include "support/progress.hpp"
+#include "metrics/source_balance.hpp"
 #include "support/thread_team.hpp"
+#include "vocabulary/pair_counter.hpp"
 #include "vocabulary/sort_vocabulary.hpp"
 #include "vocabulary/word_index.hpp"
 
 namespace divgroup {
 namespace {
 
-constexpr std::uint32_t kLineEnd = kNoWord;
-
 /// Counts the distinct runs of n ids within lines or, with n = 0, the distinct whole lines.
 class DistinctRuns {
  public:
   explicit DistinctRuns(std::size_t n) : n_(n) {}
 
-  /// Takes the next ids, with kLineEnd after each line.
+  /// Takes the next ids, with kLineEdge after each line.
   void add(std::span<const std::uint32_t> ids) {
     keys_.clear();
     for (const std::uint32_t id : ids) {
-      if (id != kLineEnd) line_.push_back(id);
-      if (n_ == 0 && id == kLineEnd && !line_.empty()) {
+      if (id != kLineEdge) line_.push_back(id);
+      if (n_ == 0 && id == kLineEdge && !line_.empty()) {
         // A line is known by a 128-bit hash: a collision is less likely than a hardware fault.
         const XXH128_hash_t hash = XXH3_128bits(line_.data(), line_.size() * sizeof id);
         keys_.append(reinterpret_cast<const char*>(&hash), sizeof hash);
@@ -34,7 +34,7 @@ class DistinctRuns {
         keys_.append(reinterpret_cast<const char*>(line_.data()), n_ * sizeof id);
         line_.erase(line_.begin());
       }
-      if (id == kLineEnd) line_.clear();
+      if (id == kLineEdge) line_.clear();
     }
     const std::size_t key_bytes = n_ == 0 ? sizeof(XXH128_hash_t) : n_ * sizeof(std::uint32_t);
     std::vector<HashedWord> batch;
@@ -57,67 +57,82 @@ class DistinctRuns {
 
 }  // namespace
 
-CorpusEvaluation evaluate_text(const Grouping& grouping,
-                               const std::vector<std::filesystem::path>& corpora,
-                               const LineSource& lines, const Execution& execution) {
+TextMeasures evaluate_text(const Grouping& grouping, const GroupSets& sets, TextReader& text,
+                           bool counts_pairs, const Execution& execution) {
   const WordIndex in_grouping(grouping.words());
-  const auto unknown = static_cast<std::uint32_t>(grouping.groups());
+  const auto unknown = static_cast<std::uint32_t>(grouping.size());
   WordList words;
   WordIndex in_corpus;
+  struct Entry {
+    std::uint32_t word;  // in the grouping
+    std::uint32_t set;
+    std::uint64_t in_source;
+  };
+  std::vector<Entry> entries;
+  std::vector<std::uint32_t> of_source;  // the entries that the current source has
   std::vector<std::uint64_t> counts;
-  std::vector<std::uint32_t> group_of;
-  CorpusEvaluation result;
+  TextMeasures result;
 
-  std::array<std::vector<std::uint32_t>, 2> ids;  // of the chunk: as words, and as groups
+  std::array<std::vector<std::uint32_t>, 3> ids;  // of the chunk: as words, sets and known words
   const auto add_word = [&](std::string_view word) {
     const std::uint32_t id = in_corpus.find_or_append(words, word);
-    if (id == counts.size()) {
-      const std::uint32_t known = in_grouping.find(grouping.words(), word);
-      group_of.push_back(known == kNoWord ? unknown : grouping.group_of()[known]);
-      counts.push_back(0);
+    if (id == entries.size()) {
+      const std::uint32_t known = std::min(in_grouping.find(grouping.words(), word), unknown);
+      entries.push_back({known, sets.set_of[known], 0});
     }
-    ++counts[id];
-    if (group_of[id] == unknown) ++result.unknown_tokens;
+    if (entries[id].in_source++ == 0) of_source.push_back(id);
     ids[0].push_back(id);
-    ids[1].push_back(group_of[id]);
+    ids[1].push_back(entries[id].set);
+    if (counts_pairs) ids[2].push_back(entries[id].word);
+  };
+  const auto end_source = [&](std::size_t source) {
+    if (of_source.empty()) return;
+    counts.resize(entries.size());
+    std::vector<std::uint32_t> its_words;
+    std::vector<std::uint64_t> its_counts;
+    for (const std::uint32_t id : std::exchange(of_source, {})) {
+      its_words.push_back(entries[id].word);
+      its_counts.push_back(std::exchange(entries[id].in_source, 0));
+      counts[id] += its_counts.back();
+    }
+    result.sources.push_back(balance_of_source(text.name(source), grouping, its_words, its_counts));
+    result.corpus.unknown_tokens += result.sources.back().unknown_tokens;
   };
 
   std::array runs = {DistinctRuns(3), DistinctRuns(3), DistinctRuns(2),
                      DistinctRuns(2), DistinctRuns(0), DistinctRuns(0)};
-  CorpusReader reader(corpora);
+  PairCounter pairs;
   ThreadTeam team(execution.threads);
-  Tokens tokens;
-  const auto add_chunk = [&](std::string_view chunk) {
-    tokens.split(chunk);
+  std::size_t current = 0;
+  text.read("evaluating", execution, [&](const Tokens& tokens, std::size_t source) {
+    if (source != current) end_source(std::exchange(current, source));
     ids = {};
     tokens.walk([&](std::size_t i) { add_word(tokens[i]); },
                 [&] {
-                  for (auto& sequence : ids) sequence.push_back(kLineEnd);
+                  for (auto& sequence : ids) sequence.push_back(kLineEdge);
                 });
-    team.run(runs.size(), [&](std::size_t i, unsigned) { runs[i].add(ids[i % 2]); });
-  };
-  std::string text;
-  while (reader.next(text)) {
-    report_progress(execution, "evaluating", reader.bytes_read(), reader.bytes());
-    reader.pass_warnings(execution);
-    add_chunk(text);
+    team.run(runs.size() + (counts_pairs ? 1 : 0), [&](std::size_t i, unsigned) {
+      i < runs.size() ? runs[i].add(ids[i % 2]) : pairs.add(ids[2]);
+    });
+  });
+  end_source(current);
+  result.corpus.trigrams = {runs[0].count(), runs[1].count()};
+  result.corpus.bigrams = {runs[2].count(), runs[3].count()};
+  result.corpus.sentences = {runs[4].count(), runs[5].count()};
+  result.corpus.vocabulary = sort_vocabulary(std::array{CountedWords{&words, counts}}, team);
+  if (counts_pairs) {
+    std::vector<std::uint32_t> same_ids(grouping.size() + 1);
+    std::iota(same_ids.begin(), same_ids.end(), 0);
+    result.pairs = pairs.pairs(same_ids);
   }
-  for (std::uint64_t bytes = 0; lines && lines(text); bytes += text.size()) {
-    report_progress(execution, "evaluating", bytes, 0);
-    if (!text.ends_with('\n')) text += '\n';
-    for (std::string_view rest = text; !rest.empty();) add_chunk(take_chunk(rest));
-  }
-  result.trigrams = {runs[0].count(), runs[1].count()};
-  result.bigrams = {runs[2].count(), runs[3].count()};
-  result.sentences = {runs[4].count(), runs[5].count()};
-  result.vocabulary = sort_vocabulary(std::array{CountedWords{&words, counts}}, team);
   return result;
 }
 
 CorpusEvaluation evaluate_corpus(const Grouping& grouping,
                                  const std::vector<std::filesystem::path>& corpora,
                                  const Execution& execution) {
-  return evaluate_text(grouping, corpora, {}, execution);
+  TextReader text(corpora, {});
+  return evaluate_text(grouping, GroupSets(grouping), text, false, execution).corpus;
 }
 
 }  // namespace divgroup

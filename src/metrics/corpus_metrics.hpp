@@ -1,12 +1,23 @@
 #pragma once
 
+#include <vector>
+
 #include "divgroup/evaluate.hpp"
+#include "metrics/group_sets.hpp"
+#include "metrics/text_reader.hpp"
 
 namespace divgroup {
 
-/// evaluate_corpus() of the files and then the lines, if there are any.
-CorpusEvaluation evaluate_text(const Grouping& grouping,
-                               const std::vector<std::filesystem::path>& corpora,
-                               const LineSource& lines, const Execution& execution);
+struct TextMeasures {
+  CorpusEvaluation corpus;
+  std::vector<SourceBalance> sources;  ///< Those that have words.
+
+  /// If they were asked for. Their words are the grouping's, and one more for all that it lacks.
+  std::vector<NeighbourPair> pairs;
+};
+
+/// All that one pass over a text gives.
+TextMeasures evaluate_text(const Grouping& grouping, const GroupSets& sets, TextReader& text,
+                           bool counts_pairs, const Execution& execution);
 
 }  // namespace divgroup

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "divgroup/entropy.hpp"
@@ -9,11 +11,22 @@
 #include "vocabulary/total_count.hpp"
 
 namespace divgroup {
+namespace {
+
+void check_rows(std::span<const std::uint32_t> group_of, std::size_t words, std::size_t per_word) {
+  if (per_word == 0 || group_of.size() % per_word != 0 || group_of.size() / per_word != words) {
+    throw InputError(
+        fmt::format("{} words but {} group ids, at {} a word", words, group_of.size(), per_word));
+  }
+}
+
+}  // namespace
 
 CountedGrouping join_counts(const Grouping& grouping, const Vocabulary& vocabulary) {
   CountedGrouping joined = {.words = grouping.words(),
                             .counts = std::vector<std::uint64_t>(grouping.size()),
-                            .group_of = {grouping.group_of().begin(), grouping.group_of().end()}};
+                            .group_of = {grouping.group_of().begin(), grouping.group_of().end()},
+ .per_word = grouping.per_word()};
   const std::vector<std::uint32_t> found = grouping.words().find_all(vocabulary.words());
   for (std::size_t word = 0; word < found.size(); ++word) {
     const std::uint64_t count = vocabulary.counts()[word];
@@ -23,14 +36,21 @@ CountedGrouping join_counts(const Grouping& grouping, const Vocabulary& vocabula
     }
     joined.words.push_back(vocabulary.words()[word]);
     joined.counts.push_back(count);
-    joined.group_of.push_back(kNoGroup);
+    joined.group_of.insert(joined.group_of.end(), joined.per_word, kNoGroup);
     joined.unknown_tokens += count;
   }
   return joined;
 }
 
 Balance evaluate_balance(std::span<const std::uint64_t> counts,
-                         std::span<const std::uint32_t> group_of, std::size_t groups) {
+                         std::span<const std::uint32_t> group_of, std::size_t groups, std::size_t per_word) {
+  if (per_word != 1) {
+    check_rows(group_of, counts.size(), per_word);
+    std::vector<std::uint64_t> repeated;
+    repeated.reserve(group_of.size());
+    for (const std::uint64_t count : counts) repeated.insert(repeated.end(), per_word, count);
+    return evaluate_balance(repeated, group_of, groups);
+  }
   if (std::ranges::find(group_of, kNoGroup) != group_of.end()) {
     throw InputError("evaluate_balance: a word has no group");
   }
@@ -45,8 +65,9 @@ Balance evaluate_balance(std::span<const std::uint64_t> counts,
 // With S the sum of a group's n unit vectors, its pairs' cosines add up to (|S|^2 - n) / 2.
 std::optional<double> mean_intra_distance(const Vectors& vectors,
                                           std::span<const std::uint32_t> group_of,
-                                          std::size_t groups) {
-  check_group_ids(group_of, vectors.size(), groups);
+                                          std::size_t groups, std::size_t per_word) {
+  if (per_word != 1) check_rows(group_of, vectors.size(), per_word);
+  check_group_ids(group_of, vectors.size() * per_word, groups);
   const std::vector<std::uint32_t> by_group =
       indices_by_rising_count(std::vector<std::uint64_t>(group_of.begin(), group_of.end()));
 
@@ -58,8 +79,9 @@ std::optional<double> mean_intra_distance(const Vectors& vectors,
     double n = 0;
     for (const std::uint32_t group = group_of[by_group[at]];
          at < by_group.size() && group_of[by_group[at]] == group; ++at) {
-      if (vectors.is_missing(by_group[at])) continue;
-      std::ranges::transform(sum, vectors.direction(by_group[at]), sum.begin(), std::plus<>());
+      const std::size_t word = by_group[at] / per_word;
+      if (vectors.is_missing(word)) continue;
+      std::ranges::transform(sum, vectors.direction(word), sum.begin(), std::plus<>());
       ++n;
     }
     if (n < 2) continue;

@@ -55,6 +55,21 @@ std::string figures_table(const Report& report) {
   return "<table>\n" + rows + "</table>";
 }
 
+std::string notes_on_figures(const Evaluation& evaluation) {
+  std::string notes;
+  if (!evaluation.sources.empty()) {
+    notes +=
+        "<p>Conditional entropy is the mean of the sources' own. No grouping brings a source's "
+        "busiest group below the floor, which its commonest word sets.</p>\n";
+  }
+  if (evaluation.recovery) {
+    notes +=
+        "<p>Recovery error is the share of held-out words that a bigram model gets wrong when it "
+        "reads only their ids.</p>\n";
+  }
+  return notes;
+}
+
 /// A group's most frequent words, with their counts.
 std::string sample_words(const Evaluation& evaluation, std::vector<std::uint32_t> members) {
   std::ranges::stable_sort(members, std::greater<>(),
@@ -80,9 +95,11 @@ std::string samples_table(const Evaluation& evaluation,
         heaviest_first[i * (heaviest_first.size() - 1) / std::max<std::size_t>(1, shown - 1)]);
     members[samples.back()] = {};
   }
-  for (std::uint32_t word = 0; word < evaluation.joined.words.size(); ++word) {
-    const auto found = members.find(evaluation.joined.group_of[word]);
-    if (found != members.end()) found->second.push_back(word);
+  const CountedGrouping& joined = evaluation.joined;
+  for (std::size_t at = 0; at < joined.group_of.size(); ++at) {
+    const auto found = members.find(joined.group_of[at]);
+    if (found == members.end()) continue;
+    found->second.push_back(static_cast<std::uint32_t>(at / joined.per_word));
   }
   std::string rows =
       "<tr><th class=number>group</th><th class=number>tokens</th><th "
@@ -119,7 +136,7 @@ std::string html_report(const Evaluation& evaluation, std::string_view title) {
 <h1>Grouping {name}</h1>
 <p>Entropy is what a group id tells about a token; no grouping into this many groups passes the upper
 bound. The more sequences stay distinct after encoding, the less a model loses by reading ids.</p>
-{figures}
+{notes}{figures}
 <div class="plots">
 <section><h2>Group loads</h2>{loads}
 <p>At the bound, only groups of a single frequent word rise above a level line.</p></section>
@@ -132,7 +149,7 @@ bound. The more sequences stay distinct after encoding, the less a model loses b
 </html>
 )html",
                      fmt::arg("name", escape(title)), fmt::arg("style", kStyle),
-                     fmt::arg("figures", figures_table(evaluation.report)),
+                     fmt::arg("notes", notes_on_figures(evaluation)), fmt::arg("figures", figures_table(evaluation.report)),
                      fmt::arg("loads", plot_loads(loads)),
                      fmt::arg("sizes", plot_sizes(evaluation.balance.sizes)),
                      fmt::arg("samples", samples_table(evaluation, heaviest_first)));

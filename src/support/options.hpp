@@ -56,6 +56,9 @@ inline constexpr Option kRadius = {"radius", "--radius", "radius"};
 inline constexpr Option kUnknown = {"unknown", "--unknown", "unknown"};
 inline constexpr Option kPrefix = {"prefix", "--prefix", "prefix"};
 
+inline constexpr Option kScan = {"EvaluateOptions::scan", "--scan", "scan"};
+inline constexpr Option kHeldOut = {"EvaluateOptions::held_out", "--held-out", "held_out"};
+
 inline constexpr Option kK = {"k", "-k", "k"};
 inline constexpr Option kSigma = {"sigma", "--sigma", "sigma"};
 inline constexpr Option kSample = {"sample", "--sample", "sample"};

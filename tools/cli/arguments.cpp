@@ -171,6 +171,9 @@ void declare_eval(CLI::App& program, Arguments& args) {
   eval.takes_grouping("--grouping", "The grouping to measure")->required();
   eval.takes_counts();
   eval.takes_vectors();
+  add_files(eval.app, "--held-out", args.held_out,
+            "Text to recover from its ids, by a bigram model of the corpus")
+      ->allow_extra_args(false);
   eval.app.add_flag("--scan", args.scan, "Find the best single operation left");
   eval.app.add_flag("--json", args.json, "Print JSON");
   add_file(eval.app, "--html", args.report, "Also write a page with plots and sample groups");
@@ -234,6 +237,7 @@ std::vector<std::filesystem::path> Arguments::inputs() const {
   std::vector all = {vectors, vectors_options.words, grouping, start};
   all.insert(all.end(), corpora.begin(), corpora.end());
   all.insert(all.end(), counts.begin(), counts.end());
+  all.insert(all.end(), held_out.begin(), held_out.end());
   if (command == run_encode && corpora.empty()) all.emplace_back("-");
   if (command == run_select) all.push_back(candidates);
   return all;

@@ -39,6 +39,7 @@ struct Arguments {
   EncodeOptions encode;
   SelectOptions select;
   std::filesystem::path candidates = "-";
+  std::vector<std::filesystem::path> held_out;
   bool scan = false;
   bool json = false;
   bool check = false;

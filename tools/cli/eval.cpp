@@ -8,9 +8,12 @@ namespace divgroup::cli {
 void run_eval(const Arguments& args, Console& console) {
   Outputs outputs(args);
   const Grouping grouping = read_grouping(args.grouping, args.grouping_options, args.execution);
-  EvaluateOptions options = {.corpora = args.corpora, .scan = args.scan};
-  const Vocabulary counts = add_counts_files({}, args.counts, args.counts_options, args.execution);
-  if (!args.counts.empty()) options.counts = &counts;
+  EvaluateOptions options = {.corpora = args.corpora, .scan = args.scan, .held_out = args.held_out};
+  const std::vector<Vocabulary> counts =
+      read_counts_files(args.counts, args.counts_options, args.execution);
+  for (std::size_t at = 0; at < counts.size(); ++at) {
+    options.sources.push_back({input_name(args.counts[at]), &counts[at]});
+  }
   Vectors vectors;
   if (!args.vectors.empty()) {
     WordVectors table = read_vectors(args.vectors, args.vectors_options, args.execution);
