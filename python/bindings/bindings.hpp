@@ -9,6 +9,7 @@ namespace divgroup::python {
 void bind_execution(nanobind::module_& module);
 void bind_devices(nanobind::module_& module);
 void bind_vocabulary(nanobind::module_& module);
+void bind_tabulate(nanobind::module_& module);
 void bind_vectors(nanobind::module_& module);
 void bind_order(nanobind::module_& module);
 void bind_grouping(nanobind::module_& module);

@@ -12,9 +12,9 @@ namespace {
 using namespace nb::literals;
 
 GroupResult run_group(const InArray<std::uint64_t>& counts, const Vectors* vectors,
-                      const WordList* words, const GroupOptions& options,
+                      const WordList* words, const CountTable* table, const GroupOptions& options,
                       const Execution& execution) {
-  return without_gil([&] { return group({span_of(counts), vectors, words}, options, execution); });
+  return without_gil([&] { return group({span_of(counts), vectors, words, table}, options, execution); });
 }
 
 void bind_methods(nb::module_& module) {
@@ -25,6 +25,10 @@ void bind_methods(nb::module_& module) {
       .def_rw("tolerance", &GroupOptions::tolerance)
       .def_rw("effort", &GroupOptions::effort)
       .def_rw("entropy_slack", &GroupOptions::entropy_slack)
+      .def_rw("balance_each", &GroupOptions::balance_each)
+      .def_rw("per_word", &GroupOptions::per_word)
+      .def_prop_ro("needs_neighbours",
+                   [](const GroupOptions& self) { return needs_neighbours(self.method); })
       .def("pin", [](GroupOptions& self, std::vector<std::uint32_t> rows) {
         self.pinned = std::move(rows);
       });
@@ -36,10 +40,13 @@ void bind_methods(nb::module_& module) {
       .def_ro("groups", &GroupResult::groups)
       .def_ro("entropy_bits", &GroupResult::entropy_bits)
       .def_ro("bound_bits", &GroupResult::bound_bits)
+      .def_ro("per_word", &GroupResult::per_word)
+      .def_ro("conditional_entropy_bits", &GroupResult::conditional_entropy_bits)
+      .def_ro("conditional_bound_bits", &GroupResult::conditional_bound_bits)
       .def_ro("scans", &GroupResult::scans)
       .def_ro("mean_intra_distance", &GroupResult::mean_intra_distance);
   module.def("start_from", &start_from, ReleasesGil());
-  module.def("group", &run_group, "counts"_a, "vectors"_a.none(), "words"_a.none(), "options"_a,
+  module.def("group", &run_group, "counts"_a, "vectors"_a.none(), "words"_a.none(), "table"_a.none(), "options"_a,
              "execution"_a);
 }
 
@@ -57,16 +64,18 @@ std::vector<std::uint32_t> encode_text(const Encoder& encoder, nb::handle text,
 std::pair<std::vector<std::uint32_t>, std::optional<std::size_t>> encode_words(
     const Encoder& encoder, const nb::typed<nb::list, nb::any>& words,
     const EncodeOptions& options) {
+  const std::size_t per_word = encoder.grouping().per_word();
   std::vector<std::uint32_t> ids;
   std::optional<std::size_t> line;
   nb::object keeper;
   for (const nb::handle item : words) {
     const std::string_view word = bytes_of(item, keeper);
-    ids.push_back(encoder.group_of(word));
+    encoder.append_groups(word, ids, UnknownWords::kReserve);
     if (ids.back() != encoder.grouping().groups()) continue;
-    if (!line && word.find_first_of(" \t\n") != word.npos && encoder.encode(word).size() > 1)
-      line = ids.size() - 1;
-    ids.back() = encoder.group_of(word, options.unknown);
+    if (!line && word.find_first_of(" \t\n") != word.npos && encoder.encode(word).size() > per_word)
+      line = ids.size() / per_word - 1;
+    ids.resize(ids.size() - per_word);
+    encoder.append_groups(word, ids, options.unknown);
   }
   return {std::move(ids), line};
 }
@@ -104,11 +113,12 @@ void bind_encoder(nb::module_& module) {
 void bind_grouping(nb::module_& module) {
   nb::class_<Grouping>(module, "Grouping")
       .def("__init__",
-           [](Grouping* self, const WordList& words, const InArray<std::uint32_t>& group_of) {
-             new (self) Grouping(words, copy_of(group_of));
+           [](Grouping* self, const WordList& words, const InArray<std::uint32_t>& group_of, std::size_t per_word) {
+             new (self) Grouping(words, copy_of(group_of), per_word);
            })
       .def_prop_ro("words", &Grouping::words)
       .def_prop_ro("group_of", [](const Grouping& self) { return view_of(self.group_of()); })
+      .def_prop_ro("per_word", &Grouping::per_word)
       .def_prop_ro("groups", &Grouping::groups);
   nb::class_<GroupingFileOptions> options(module, "GroupingFileOptions");
   options.def(nb::init<>()).def_rw("columns", &GroupingFileOptions::columns);

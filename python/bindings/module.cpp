@@ -44,6 +44,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_execution(module);
   bind_devices(module);
   bind_vocabulary(module);
+  bind_tabulate(module);
   bind_vectors(module);
   bind_order(module);
   bind_grouping(module);

@@ -2,6 +2,8 @@
 
 #include <nanobind/operators.h>
 
+#include <algorithm>
+
 #include "bindings.hpp"
 #include "conversions.hpp"
 #include "divgroup/files.hpp"
@@ -38,16 +40,63 @@ WordList unpack(const nb::bytes& bytes, const InArray<std::size_t>& ends) {
   return {std::string(bytes.c_str(), bytes.size()), copy_of(ends)};
 }
 
+template <class Counter>
 Vocabulary count_lines(const Lines& lines, const Execution& execution) {
   const LineSource source = line_source(lines);
   const GilReleased released;
-  WordCounter counter;
+  Counter counter;
   std::string piece;
   for (std::uint64_t bytes_done = 0; source(piece); bytes_done += piece.size()) {
     if (execution.on_progress) execution.on_progress({"counting", bytes_done, 0});
     counter.add(piece);
   }
   return counter.vocabulary(execution);
+}
+
+/// Counts sequences that lie end to end. `done` is for progress.
+void add_sequences(TokenIdCounter& counter, const InArray<std::uint32_t>& ids,
+                   const InArray<std::size_t>& lengths, std::uint64_t done,
+                   const Execution& execution) {
+  const GilReleased released;
+  std::span rest = span_of(ids);
+  for (const std::size_t length : span_of(lengths)) {
+    const std::span sequence = rest.first(std::min(length, rest.size()));
+    counter.add(sequence);
+    rest = rest.subspan(sequence.size());
+  }
+  if (execution.on_progress) execution.on_progress({"counting", done, 0});
+}
+
+/// Each pair as two numbers: its left word times 2^32 plus its right word, and its count.
+OutArray<std::uint64_t> pack_neighbours(const Vocabulary& vocabulary) {
+  std::vector<std::uint64_t> numbers;
+  numbers.reserve(2 * vocabulary.neighbours().size());
+  for (const auto& [left, right, count] : vocabulary.neighbours()) {
+    numbers.insert(numbers.end(), {std::uint64_t{left} << 32 | right, count});
+  }
+  return to_array(std::move(numbers));
+}
+
+Vocabulary unpack_neighbours(const WordList& words, const InArray<std::uint64_t>& counts,
+                             const InArray<std::uint64_t>& numbers) {
+  const GilReleased released;
+  std::vector<NeighbourPair> pairs(numbers.size() / 2);
+  for (std::size_t at = 0; at < pairs.size(); ++at) {
+    pairs[at] = {static_cast<std::uint32_t>(numbers(2 * at) >> 32),
+                 static_cast<std::uint32_t>(numbers(2 * at)), numbers(2 * at + 1)};
+  }
+  return {words, copy_of(counts), std::move(pairs)};
+}
+
+void bind_counting(nb::module_& module) {
+  module.def("count_words", &count_words, ReleasesGil());
+  module.def("count_neighbours", &count_neighbours, ReleasesGil());
+  module.def("count_lines", &count_lines<WordCounter>);
+  module.def("count_neighbours_in_lines", &count_lines<NeighbourCounter>);
+  nb::class_<TokenIdCounter>(module, "TokenIdCounter")
+      .def(nb::init<bool>())
+      .def("add", &add_sequences)
+      .def("vocabulary", &TokenIdCounter::vocabulary, ReleasesGil());
 }
 
 void bind_words(nb::module_& module) {
@@ -82,10 +131,17 @@ void bind_vocabulary(nb::module_& module) {
            })
       .def_prop_ro("words", [](const Vocabulary& self) -> const WordList& { return self.words(); })
       .def_prop_ro("counts", [](const Vocabulary& self) { return view_of(self.counts()); })
-      .def_prop_ro("total", &Vocabulary::total);
+      .def_prop_ro("total", &Vocabulary::total)
+      .def_prop_ro("has_neighbours",
+                   [](const Vocabulary& self) { return !self.neighbours().empty(); })
+      .def("pack_neighbours", &pack_neighbours)
+      .def_static("unpack_neighbours", &unpack_neighbours);
 
-  module.def("count_words", &count_words, ReleasesGil());
-  module.def("count_lines", &count_lines);
+  bind_counting(module);
+  module.def(
+      "by_token_id",
+      [](const Vocabulary& vocabulary, std::size_t size) { return by_token_id(vocabulary, size); },
+      ReleasesGil());
   module.def(
       "merge",
       [](const std::vector<Vocabulary>& parts, const Execution& execution) {

@@ -71,6 +71,14 @@ def whole_list(name: str, values: Any) -> NDArray[np.uint64]:
     return array
 
 
+def token_ids(values: Any) -> NDArray[np.uint32]:
+    """Check a list of token ids."""
+    ids = whole_list("token ids", values)
+    if (highest := int(ids.max(initial=0))) >= _core.MOST_WORDS:
+        raise ValueError(f"the token id {highest} passes the limit of {_core.MOST_WORDS} words")
+    return ids.astype(np.uint32)
+
+
 def _refuse(name: str, array: NDArray[Any], is_bad: NDArray[np.bool_]) -> None:
     if is_bad.any():
         at = is_bad.argmax()

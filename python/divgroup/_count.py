@@ -1,8 +1,12 @@
-"""Counting the words of files or lines."""
+"""Counting the words of files or lines, or token ids."""
+
+from collections.abc import Iterator
+from typing import Any
 
 from . import _core
 from ._corpus import Corpus, Lines, checked_lines, paths_or_lines
 from ._options import Progress, execution
+from ._token_ids import Sequences, count_ids
 from ._vocabulary import Vocabulary
 
 
@@ -10,6 +14,8 @@ def count(
     corpus: Corpus | None = None,
     *,
     lines: Lines | None = None,
+    ids: Sequences | None = None,
+    neighbours: bool = False,
     min_count: int = 0,
     max_words: int | None = None,
     threads: int | None = None,
@@ -22,23 +28,33 @@ def count(
             iterable holds paths if its first item is a `Path`, names a file that exists, or is one
             word that ends in .txt, .gz, .xz, .bz2 or .zst.
         lines: In place of `corpus`: lines that are never taken for paths.
+        ids: In place of `corpus`: sequences of token ids, as lists, arrays or tensors, or the rows
+            of one. The vocabulary then has a row for each id up to the largest, in that order.
+        neighbours: Also count which words stand side by side in a line or a sequence, for
+            `group(method="context")`.
         min_count: Drop words rarer than this.
         max_words: Keep only this many of the most frequent words.
         threads: The default is every core.
         progress: Called now and then with (stage, done, total).
     """
-    if corpus is not None and lines is None:
-        source = paths_or_lines(corpus)
-    elif lines is not None and corpus is None:
-        source = checked_lines(lines)
-    else:
-        raise TypeError("count needs either a corpus or lines")
+    if sum(given is not None for given in (corpus, lines, ids)) != 1:
+        raise TypeError("count needs either a corpus or lines, or else ids")
     how = execution(threads=threads, progress=progress)
-    if isinstance(source, list):
-        counted = _core.count_words(source, how)
+    if corpus is not None:
+        counted = _count_text(paths_or_lines(corpus), neighbours, how)
+    elif lines is not None:
+        counted = _count_text(checked_lines(lines), neighbours, how)
     else:
-        counted = _core.count_lines(source, how)
+        counted = count_ids(ids, bool(neighbours), how)
     vocabulary = Vocabulary._wrap(counted)
     if not min_count and max_words is None:
         return vocabulary
     return vocabulary.prune(min_count=min_count, max_words=max_words)
+
+
+def _count_text(
+    source: list[Any] | Iterator[Any], neighbours: bool, how: _core.Execution
+) -> _core.Vocabulary:
+    if isinstance(source, list):
+        return (_core.count_neighbours if neighbours else _core.count_words)(source, how)
+    return (_core.count_neighbours_in_lines if neighbours else _core.count_lines)(source, how)

@@ -3,25 +3,27 @@
 from collections.abc import Iterable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from . import _core
 from ._grouping import Grouping, resolve_grouping
 from ._options import DEFAULT_DEVICE, FilePath, Progress, Stream, execution, whole
+from ._sources import Sources, Tabulated, tabulate
 from ._vectors import Vectors, VectorsLike, resolve_vectors
-from ._vocabulary import Counts, Vocabulary, resolve_counts
+from ._vocabulary import Vocabulary
 from ._words import Word, index_of, words_or_numerals
 
 _DEFAULTS = _core.GroupOptions()
 
 
 def group(
-    counts: Counts | None = None,
+    counts: Sources | None = None,
     *,
     vectors: VectorsLike | None = None,
     method: str = _DEFAULTS.method,
     metric: str = _DEFAULTS.metric,
     groups: int | None = None,
+    per_word: int | None = None,
+    balance_each: bool | None = None,
     seed: int = _DEFAULTS.seed,
     pin: Iterable[Word | int] | Word | int = (),
     init: Grouping | FilePath | None = None,
@@ -41,12 +43,21 @@ def group(
             mapping such as a `Counter`. A mapping's words are ordered as `count` orders them, by
             falling count and then by bytes; if its keys are integers, they are token ids. Without
             counts, each row of `vectors` counts 1.
+
+            Several sources are a list of such counts, or a dense or SciPy sparse matrix with a row
+            for each token id and a column for each source.
+
+            "context" takes a `Vocabulary` from `count(neighbours=True)`, a list of them, or
+            sequences of token ids as `count(ids=...)` does.
         vectors: A matrix with a row for each entry of the array or `Vocabulary`. Or, joined by
             word: a path, a mapping from word to vector, or `Vectors` with words.
-        method: A name that `divgroup group --method` takes, such as "entropy" or "diverse".
+        method: A name that `divgroup group --method` takes, such as "entropy" or "context".
         metric: How "distance" measures: "cosine" or "euclidean".
         groups: How many, those of pinned tokens included. The default is that of `init`, or else
             one for each Metaphone code of the words.
+        per_word: How many different groups each word gets. The default is that of `init`, or 1.
+        balance_each: Make the loads even within each source. That is the default for a list of
+            sources or a matrix; False adds them up.
         seed: For the methods that draw at random.
         pin: Words or ids that get a group of their own: the first gets 0, the next 1, and so on.
         init: A grouping, or its path, to start the entropy search from.
@@ -76,31 +87,41 @@ def group(
     start = None if init is None else resolve_grouping(init)
     if groups is not None:
         options.groups = whole("groups", groups)
+    if per_word is not None:
+        options.per_word = whole("per_word", per_word)
 
-    table = None if vectors is None else resolve_vectors(vectors, how)
-    words, numbers = _vocabulary_of(counts, table, how)
+    embedding = None if vectors is None else resolve_vectors(vectors, how)
+    each = None if balance_each is None else bool(balance_each)
+    tabulated = _tabulated(counts, embedding, each, options.needs_neighbours, how)
+    words, numbers = tabulated.words, tabulated.counts
+    options.balance_each = tabulated.balance_each
     pins = [pin] if isinstance(pin, Word) or not isinstance(pin, Iterable) else pin
     options.pin([index_of("pin", token, words) for token in pins])
     if start is not None:
         _core.start_from(start._native, words_or_numerals(words, len(numbers)), options, how)
-    rows = None if table is None else table._joined(words, len(numbers))
-    return Grouping._made(_core.group(numbers, rows, words, options, how), words)
+    rows = None if embedding is None else embedding._joined(words, len(numbers))
+    return Grouping._made(_core.group(numbers, rows, words, tabulated.table, options, how), words)
 
 
-def _vocabulary_of(
-    counts: Counts | None, table: Vectors | None, how: _core.Execution
-) -> tuple[_core.Words | None, NDArray[np.uint64]]:
-    if table is None:
+def _tabulated(
+    counts: Sources | None,
+    vectors: Vectors | None,
+    balance_each: bool | None,
+    neighbours: bool,
+    how: _core.Execution,
+) -> Tabulated:
+    if vectors is None:
         if counts is None:
             raise TypeError("group needs counts or vectors")
-        return resolve_counts(counts, how)
+        return tabulate(counts, balance_each, neighbours, how)
     if counts is None:
-        return table._words, np.ones(len(table), np.uint64)
-    by_row = table._words is None
-    words, numbers = resolve_counts(counts, how, len(table) if by_row else 0)
-    if by_row and words is not None and not isinstance(counts, Vocabulary):
+        once_each = tabulate(np.ones(len(vectors), np.uint64), balance_each, neighbours, how)
+        return once_each._replace(words=vectors._words)
+    by_row = vectors._words is None
+    tabulated = tabulate(counts, balance_each, neighbours, how, len(vectors) if by_row else 0)
+    if by_row and tabulated.words is not None and not isinstance(counts, Vocabulary):
         raise ValueError(
             "a mapping does not say which row belongs to which word; "
             "pass vectors=divgroup.Vectors(matrix, words)"
         )
-    return words, numbers
+    return tabulated

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _pickling
-from ._arrays import is_tensor, whole_list, whole_numbers
+from ._arrays import is_tensor, whole_numbers
 from ._options import Columns, FilePath, Progress, columns_text, execution, warn
 from ._words import Word, distinct_words, words_or_numerals
 
@@ -27,55 +27,71 @@ _FILE_DEFAULTS = _core.GroupingFileOptions()
 _ENCODE_DEFAULTS = _core.EncodeOptions()
 
 # What `group` measured, which pickles keep. Those of version 0.1 have only the first two.
-_MEASURES = ("entropy_bits", "bound_bits", "scans", "mean_intra_distance")
+_MEASURES = ("entropy_bits", "bound_bits", "scans", "mean_intra_distance", "conditional_entropy_bits", "conditional_bound_bits",)
 
 
 class Grouping:
     """The group of each word, or of each token id. It never changes.
 
     `divgroup.group` makes one. `Grouping(group_of, words)` adopts groups made elsewhere, which
-    must be numbered from 0 without gaps. Groupings are equal if they would save the same file.
+    must be numbered from 0 without gaps; a matrix gives each word a row of different groups.
+    Groupings are equal if they would save the same file.
 
     Attributes:
         groups: The number of groups, C.
+        per_word: How many different groups each word has, K.
         entropy_bits: The entropy of the groups' shares of all tokens. It is None unless `group`
             made the grouping, since files hold no counts; `evaluate` measures any grouping.
         bound_bits: No grouping with these groups and pins has more entropy. None likewise.
         scans: How many the entropy search took. None likewise.
         mean_intra_distance: The diversity reached, if `group` was given vectors.
+        conditional_entropy_bits: The entropy of a group given the source or the neighbour, if
+            `group` balanced each source or used "context".
+        conditional_bound_bits: The upper bound on that.
     """
 
     __module__ = "divgroup"  # the name in pickles
 
     groups: int
+    per_word: int
     entropy_bits: float | None = None
     bound_bits: float | None = None
     scans: int | None = None
     mean_intra_distance: float | None = None
+    conditional_entropy_bits: float | None = None
+    conditional_bound_bits: float | None = None
 
     def __init__(self, group_of: ArrayLike, words: Iterable[Word] | None = None) -> None:
-        ids = whole_list("group_of", group_of)
+        ids = whole_numbers("group_of", group_of)
+        if ids.ndim not in (1, 2):
+            raise ValueError(
+                "group_of must have one dimension, or a row for each word, "
+                f"not the shape {ids.shape}"
+            )
         if not ids.size:
             raise ValueError("a grouping needs at least one word")
         if ids.max() >= ids.size:
-            raise ValueError(f"{ids.size} words cannot fill groups 0 to {ids.max()}; renumber them")
-        names = _core.Words.numerals(ids.size) if words is None else distinct_words(words)
-        self._adopt(_core.Grouping(names, ids.astype(np.uint32)), has_words=words is not None)
+            raise ValueError(f"{len(ids)} words cannot fill groups 0 to {ids.max()}; renumber them")
+        names = _core.Words.numerals(len(ids)) if words is None else distinct_words(words)
+        native = _core.Grouping(names, ids.astype(np.uint32).ravel(), ids.size // len(ids))
+        self._adopt(native, has_words=words is not None)
 
     @classmethod
     def _made(cls, result: _core.GroupResult, words: _core.Words | None) -> Grouping:
-        grouping = cls.__new__(cls)._set(result.group_of, result.groups, words)
+        grouping = cls.__new__(cls)._set(result.group_of, result.per_word, result.groups, words)
         vars(grouping).update({name: getattr(result, name) for name in _MEASURES})
         return grouping
 
     def _adopt(self, native: _core.Grouping, has_words: bool) -> Grouping:
         self._native = native
-        return self._set(native.group_of, native.groups, native.words if has_words else None)
+        words = native.words if has_words else None
+        return self._set(native.group_of, native.per_word, native.groups, words)
 
     def _set(
-        self, group_of: NDArray[np.uint32], groups: int, words: _core.Words | None
+        self, ids: NDArray[np.uint32], per_word: int, groups: int, words: _core.Words | None
     ) -> Grouping:
-        self._group_of = group_of
+        self._group_of = ids if per_word == 1 else ids.reshape(-1, per_word)
+        self.per_word = per_word
         self.groups = groups
         self._words = words
         return self
@@ -83,7 +99,8 @@ class Grouping:
     @cached_property
     def _native(self) -> _core.Grouping:
         """The grouping as a file holds it, where the word of an id is its decimal numeral."""
-        return _core.Grouping(words_or_numerals(self._words, len(self)), self._group_of)
+        words = words_or_numerals(self._words, len(self))
+        return _core.Grouping(words, self._group_of.ravel(), self.per_word)
 
     @cached_property
     def _encoder(self) -> _core.Encoder:
@@ -98,7 +115,7 @@ class Grouping:
         columns: Columns | None = None,
         progress: Progress | None = None,
     ) -> Grouping:
-        """Read a grouping file. If its words are 0, 1, 2 and so on, they are token ids.
+        """Read a grouping file or a .npy array. The words 0, 1, 2 and so on are token ids.
 
         `format` and `columns` are as for `--grouping-format` and `--columns`.
         """
@@ -111,7 +128,11 @@ class Grouping:
         )
 
     def save(self, path: FilePath) -> None:
-        """Write `word<TAB>group`, or `id<TAB>group`, lines. The file is whole or not there."""
+        """Write `word<TAB>group`, or `id<TAB>group`, lines, with a cell for each group.
+
+        A name that ends in .npy gets an int32 array with a row for each token id. The file is whole
+        or not there.
+        """
         _core.write_grouping(self._native, os.fspath(path))
 
     def save_marian_vocabulary(
@@ -122,7 +143,10 @@ class Grouping:
 
     @property
     def group_of(self) -> NDArray[np.int32]:
-        """The group of each word in `words`, or of each token id, as a read-only array."""
+        """The group of each word in `words`, or of each token id, as a read-only array.
+
+        With several groups a word, it is a matrix with a row for each word.
+        """
         return self._group_of.view(np.int32)
 
     @cached_property
@@ -131,18 +155,18 @@ class Grouping:
         return None if self._words is None else tuple(self._words.to_list())
 
     @overload
-    def encode(self, tokens: Word, *, unknown: str = ...) -> list[int]: ...
+    def encode(self, tokens: Word, *, unknown: str = ...) -> list[Any]: ...
     @overload
     def encode(self, tokens: list[Any] | tuple[Any, ...], *, unknown: str = ...) -> list[Any]: ...
     @overload
     def encode(self, tokens: NDArray[Any], *, unknown: str = ...) -> NDArray[np.int64]: ...
     @overload
-    def encode(self, tokens: int, *, unknown: str = ...) -> int: ...
+    def encode(self, tokens: int, *, unknown: str = ...) -> int | Any: ...
     @overload
     def encode(self, tokens: _Ids, *, unknown: str = ...) -> _Ids: ...
 
     def encode(self, tokens: Any, *, unknown: str = _ENCODE_DEFAULTS.unknown) -> Any:
-        """Replace tokens by their groups.
+        """Replace tokens by their groups. With several a word, the result has a last axis for them.
 
         Args:
             tokens: Text, which is split at ASCII white space and gives a list. Or words or token
@@ -154,16 +178,17 @@ class Grouping:
         policy = _core.EncodeOptions()
         policy.unknown = str(unknown)
         if isinstance(tokens, Word):
-            return self._encoder.encode_text(tokens, policy)
+            return self._by_token(self._encoder.encode_text(tokens, policy))
         if is_tensor(tokens):
             groups = self._encode_ids(tokens, policy)
             return sys.modules["torch"].from_numpy(groups).to(tokens.device)
         if isinstance(tokens, np.ndarray):
             if tokens.dtype.kind in "iuf":
                 return self._encode_ids(tokens, policy)
-            return np.array(self.encode(tokens.tolist(), unknown=unknown), np.int64)
+            encoded = np.array(self.encode(tokens.tolist(), unknown=unknown), np.int64)
+            return encoded if tokens.size else encoded.reshape(tokens.shape + self._row_shape)
         if not isinstance(tokens, Iterable):
-            return self._encode_ids(tokens, policy).item()
+            return self._encode_ids(tokens, policy).tolist()
         if isinstance(tokens, Mapping):
             raise TypeError("cannot encode a mapping; of a tokenizer's output, pass its input_ids")
         items = list(tokens)
@@ -176,10 +201,19 @@ class Grouping:
                     f"{items[line]!r} was taken for one word; "
                     "to encode lines, pass them one at a time"
                 )
-            return ids
+            return self._by_token(ids)
         if isinstance(items[0], Iterable):
             return [self.encode(item, unknown=unknown) for item in items]
         return self._encode_ids(items, policy).tolist()
+
+    @property
+    def _row_shape(self) -> tuple[int, ...]:
+        return self._group_of.shape[1:]
+
+    def _by_token(self, ids: list[int]) -> list[Any]:
+        if self.per_word == 1:
+            return ids
+        return [ids[at : at + self.per_word] for at in range(0, len(ids), self.per_word)]
 
     def _encode_ids(self, tokens: Any, policy: _core.EncodeOptions) -> NDArray[np.int64]:
         if self._ids_are_ambiguous:
@@ -195,7 +229,7 @@ class Grouping:
             numerals = [str(id_) for id_ in ids[is_unknown]]
             # A vocabulary of words may hold these numerals, but no text holds a word with a space.
             names = numerals if self._words is None else [f"id {id_}" for id_ in numerals]
-            groups[is_unknown] = self._encoder.encode_words(names, policy)[0]
+            groups[is_unknown] = self._by_token(self._encoder.encode_words(names, policy)[0])
         return groups
 
     @cached_property
@@ -242,22 +276,26 @@ class Grouping:
 
     def __repr__(self) -> str:
         kind = "ids" if self._words is None else "words"
-        return f"<divgroup.Grouping of {len(self):,} {kind} in {self.groups:,} groups>"
+        each = "" if self.per_word == 1 else f", {self.per_word:,} each"
+        return f"<divgroup.Grouping of {len(self):,} {kind} in {self.groups:,} groups{each}>"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {
+        state = {
             "format": _pickling.FORMAT,
             "words": None if self._words is None else _pickling.pack_words(self._words),
             "group_of": _pickling.pack_numbers(self._group_of),
             **{name: getattr(self, name) for name in _MEASURES},
         }
+        if self.per_word > 1:
+            state.update(format=_pickling.LATEST_FORMAT, per_word=self.per_word)
+        return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         _pickling.check_format(state)
         group_of = _pickling.unpack_numbers(state["group_of"]).astype(np.uint32)
         group_of.flags.writeable = False
         words = None if state["words"] is None else _pickling.unpack_words(state["words"])
-        self._set(group_of, int(group_of.max()) + 1, words)
+        self._set(group_of, state.get("per_word", 1), int(group_of.max()) + 1, words)
         vars(self).update({name: state.get(name) for name in _MEASURES})
 
 

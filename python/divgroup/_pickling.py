@@ -12,13 +12,15 @@ from numpy.typing import NDArray
 from . import _core
 
 FORMAT = 1
+# Only for what a reader of format 1 would get wrong: neighbours, and several groups a word.
+LATEST_FORMAT = 2
 
 
 def check_format(state: dict[str, Any]) -> None:
-    if state["format"] > FORMAT:
+    if state["format"] > LATEST_FORMAT:
         raise ValueError(
             f"this pickle has format {state['format']}, and divgroup {_core.VERSION} reads up to "
-            f"{FORMAT}; upgrade divgroup"
+            f"{LATEST_FORMAT}; upgrade divgroup"
         )
 
 

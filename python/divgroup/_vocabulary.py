@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _pickling
-from ._arrays import whole_list
+from ._arrays import token_ids, whole_list
 from ._options import Columns, FilePath, Progress, columns_text, execution, warn, whole
 from ._words import Word, distinct_words
 
@@ -23,7 +23,11 @@ class Vocabulary(Mapping[str, int]):
     """Distinct words in a fixed order, as a read-only mapping from word to count.
 
     `Vocabulary(words, counts)` keeps the order given. Vocabularies add up, with `+` or `sum`, and a
-    sum is ordered as `count` orders: by falling count, then by bytes.
+    sum is ordered as `count` orders: by falling count, then by bytes. Neighbours, if they were
+    counted, add up too; as in any mapping, only words and counts decide equality.
+
+    A vocabulary of token ids, from `count(ids=...)` or `by_id`, has the words "0", "1" and so on.
+    It keeps a row for each, in that order, when it is added to or pruned.
     """
 
     __module__ = "divgroup"  # the name in pickles
@@ -59,7 +63,7 @@ class Vocabulary(Mapping[str, int]):
         return cls._wrap(_core.add_counts_files([os.fspath(one) for one in path], options, how))
 
     def save(self, path: FilePath) -> None:
-        """Write `word<TAB>count` lines. The file appears whole or not at all."""
+        """Write `word<TAB>count` lines, without neighbours. The file is whole or not there."""
         _core.write_counts(self._native, os.fspath(path))
 
     @cached_property
@@ -77,10 +81,27 @@ class Vocabulary(Mapping[str, int]):
         """The sum of the counts."""
         return self._native.total
 
+    @property
+    def has_neighbours(self) -> bool:
+        """Whether it holds pairs of neighbours, which `group(method="context")` needs."""
+        return self._native.has_neighbours
+
+    def by_id(self, *, size: int = 0) -> Vocabulary:
+        """Return a row for each token id up to the largest, and at least `size` rows.
+
+        The words must be decimal ids. One that is missing counts 0, and neighbours are kept.
+        """
+        return self._wrap(_core.by_token_id(self._native, whole("size", size)))
+
+    @property
+    def _is_by_id(self) -> bool:
+        return self._native.words.is_numerals
+
     def prune(self, *, min_count: int = 0, max_words: int | None = None) -> Vocabulary:
         """Return the `max_words` most frequent words that reach `min_count`, in the same order."""
         most = len(self) if max_words is None else whole("max_words", max_words)
-        return self._wrap(_core.prune(self._native, whole("min_count", min_count), most))
+        pruned = self._wrap(_core.prune(self._native, whole("min_count", min_count), most))
+        return pruned.by_id(size=len(self)) if self._is_by_id else pruned
 
     @cached_property
     def _count_of(self) -> dict[str, int]:
@@ -100,7 +121,13 @@ class Vocabulary(Mapping[str, int]):
     def __add__(self, other: Mapping[Any, int]) -> Vocabulary:
         if not isinstance(other, Mapping):
             return NotImplemented
-        return self._wrap(_core.merge([self._native, _in_own_order(other)], execution()))
+        if self._is_by_id and _has_id_keys(other):
+            counts = _by_id(other, 0)
+            added = _core.Vocabulary(_core.Words.numerals(len(counts)), counts)
+        else:
+            added = _in_own_order(other)
+        total = self._wrap(_core.merge([self._native, added], execution()))
+        return total.by_id() if self._is_by_id or added.words.is_numerals else total
 
     def __radd__(self, other: Mapping[Any, int] | int) -> Vocabulary:
         if isinstance(other, int):  # sum() starts from 0
@@ -108,19 +135,32 @@ class Vocabulary(Mapping[str, int]):
         return self.__add__(other)
 
     def __repr__(self) -> str:
-        return f"<divgroup.Vocabulary of {len(self):,} words and {self.total:,} tokens>"
+        kind = "ids" if self._is_by_id else "words"
+        more = ", with neighbours" if self.has_neighbours else ""
+        return f"<divgroup.Vocabulary of {len(self):,} {kind} and {self.total:,} tokens{more}>"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {
+        state = {
             "format": _pickling.FORMAT,
             "words": _pickling.pack_words(self._native.words),
             "counts": _pickling.pack_numbers(self.counts),
         }
+        if self._is_by_id:
+            state["by_id"] = True
+        if self.has_neighbours:
+            state["format"] = _pickling.LATEST_FORMAT
+            state["neighbours"] = _pickling.pack_numbers(self._native.pack_neighbours())
+        return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         _pickling.check_format(state)
-        words = _pickling.unpack_words(state["words"])
-        self._native = _core.Vocabulary(words, _pickling.unpack_numbers(state["counts"]))
+        counts = _pickling.unpack_numbers(state["counts"])
+        if state.get("by_id"):
+            words = _core.Words.numerals(len(counts))
+        else:
+            words = _pickling.unpack_words(state["words"])
+        neighbours = _pickling.unpack_numbers(state.get("neighbours", b""))
+        self._native = _core.Vocabulary.unpack_neighbours(words, counts, neighbours)
 
 
 Counts: TypeAlias = Mapping[Any, Any] | ArrayLike
@@ -146,8 +186,10 @@ def resolve_counts(
     if not is_mapping(counts):
         return None, whole_list("counts", counts)
     if isinstance(counts, Vocabulary):
+        if counts._is_by_id:
+            return None, np.pad(counts._native.counts, (0, max(ids - len(counts), 0)))
         return counts._native.words, counts._native.counts
-    if not isinstance(next(iter(counts.keys()), ""), Word):
+    if _has_id_keys(counts):
         return None, _by_id(counts, ids)
     ordered = _core.merge([_in_own_order(counts)], how)
     if not isinstance(counts, Counter) and _core.look_like_ids(ordered.counts):
@@ -156,6 +198,12 @@ def resolve_counts(
             "ids, count the tokens of a corpus with collections.Counter or numpy.bincount"
         )
     return ordered.words, ordered.counts
+
+
+def _has_id_keys(mapping: Mapping[Any, Any]) -> bool:
+    if isinstance(mapping, Vocabulary):
+        return False  # without listing its words
+    return not isinstance(next(iter(mapping.keys()), ""), Word)
 
 
 def _values_of(mapping: Mapping[Any, Any]) -> NDArray[np.uint64]:
@@ -169,10 +217,7 @@ def _in_own_order(counts: Mapping[Any, Any]) -> _core.Vocabulary:
 
 
 def _by_id(counts: Mapping[Any, Any], least: int) -> NDArray[np.uint64]:
-    ids = whole_list("token ids", list(counts.keys()))
-    highest = int(ids.max())
-    if highest >= _core.MOST_WORDS:
-        raise ValueError(f"the token id {highest} passes the limit of {_core.MOST_WORDS} words")
-    dense = np.zeros(max(least, highest + 1), np.uint64)
-    np.add.at(dense, ids.view(np.int64), _values_of(counts))
+    ids = token_ids(list(counts.keys()))
+    dense = np.zeros(max(least, int(ids.max()) + 1), np.uint64)
+    np.add.at(dense, ids, _values_of(counts))
     return dense

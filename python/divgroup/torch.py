@@ -26,7 +26,10 @@ __all__ = ["GroupEmbedding", "GroupIds", "GroupInterpolation"]
 
 
 class GroupIds(nn.Module):
-    """Replaces token ids, in any shape, by the ids of their groups."""
+    """Replaces token ids, in any shape, by the ids of their groups.
+
+    With K groups a word, the output has a last axis of K.
+    """
 
     group_of: Tensor
 
@@ -36,7 +39,8 @@ class GroupIds(nn.Module):
 
     def forward(self, ids: Tensor) -> Tensor:
         # Plain indexing would count a negative id from the end.
-        return self.group_of.index_select(0, ids.reshape(-1)).reshape(ids.shape)
+        rows = self.group_of.index_select(0, ids.reshape(-1))
+        return rows.reshape(ids.shape + self.group_of.shape[1:])
 
 
 class GroupEmbedding(nn.Module):
@@ -66,6 +70,7 @@ class GroupEmbedding(nn.Module):
         padding_idx: int | None = None,
     ) -> None:
         super().__init__()
+        _check_one_group_a_word(self, grouping)
         group_dim = word_dim if group_dim is None else group_dim
         if mode not in ("concat", "sum", "group"):
             raise ValueError(f"mode={mode!r} is none of concat, sum, group")
@@ -117,6 +122,7 @@ class GroupInterpolation(nn.Module):
         alpha: float = 0.5,
     ) -> None:
         super().__init__()
+        _check_one_group_a_word(self, grouping)
         if not 0 <= alpha <= 1:
             raise ValueError(f"alpha must be from 0 to 1, not {alpha}")
         self.alpha = alpha
@@ -131,6 +137,14 @@ class GroupInterpolation(nn.Module):
 
     def extra_repr(self) -> str:
         return f"alpha={self.alpha}"
+
+
+def _check_one_group_a_word(layer: nn.Module, grouping: Grouping) -> None:
+    if grouping.per_word > 1:
+        raise ValueError(
+            f"{type(layer).__name__} needs one group a word, and this grouping has "
+            f"{grouping.per_word}; group with per_word=1, or embed the output of GroupIds"
+        )
 
 
 def _interpolate(words: Any, groups: Any, alpha: float) -> Any:

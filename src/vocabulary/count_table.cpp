@@ -7,7 +7,9 @@
 
 #include "divgroup/error.hpp"
 #include "divgroup/limits.hpp"
+#include "support/large_vector.hpp"
 #include "vocabulary/check_limits.hpp"
+#include "vocabulary/total_count.hpp"
 
 namespace divgroup {
 namespace {
@@ -64,18 +66,27 @@ CountTable CountTable::dense(std::span<const std::uint64_t> counts, std::size_t 
     throw InputError(
         fmt::format("CountTable: {} counts do not make rows of {}", counts.size(), columns));
   }
-  std::vector<Entry> entries(counts.size() - std::ranges::count(counts, 0) + 1);
-  std::vector<std::size_t> ends(counts.size() / columns);
+  check_word_count(counts.size() / columns);
+  // One pass without a branch on the counts, which leaves the constructor nothing to do.
+  CountTable table({}, {}, std::vector<double>(columns, 1));
+  table.entries_ =
+      large_container<std::vector<Entry>>(counts.size() - std::ranges::count(counts, 0) + 1);
+  table.ends_.resize(counts.size() / columns);
   std::size_t kept = 0;
-  for (std::size_t word = 0; word < ends.size(); ++word) {
+  std::uint64_t largest = 0;  // a total cannot wrap before it, or a count, has passed the limit
+  for (std::size_t word = 0; word < table.size(); ++word) {
     for (std::uint32_t column = 0; column < columns; ++column) {
-      entries[kept] = {column, counts[word * columns + column]};
-      kept += entries[kept].count > 0 ? 1 : 0;
+      const std::uint64_t count = counts[word * columns + column];
+      table.entries_[kept] = {column, count};
+      kept += count > 0 ? 1 : 0;
+      table.totals_[column] += count;
+      largest = std::max(largest, std::max(count, table.totals_[column]));
     }
-    ends[word] = kept;
+    table.ends_[word] = kept;
   }
-  entries.pop_back();
-  return {std::move(entries), std::move(ends), std::vector<double>(columns, 1)};
+  total_count({&largest, 1});
+  table.entries_.pop_back();
+  return table;
 }
 
 std::vector<std::uint64_t> CountTable::row_sums() const {
