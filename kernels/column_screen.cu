@@ -23,6 +23,7 @@ struct ColumnJob {
   const Term* terms;  ///< Each row's in turn.
   const std::uint32_t* ends;
   std::size_t stride;
+  std::size_t tiles_at_once;
   double* least;
 };
 
@@ -32,16 +33,17 @@ struct ColumnJob {
 __global__ void __launch_bounds__(kThreads) screen_tiles_kernel(ColumnJob job) {
   const std::size_t row = blockIdx.x;
   const std::size_t tiles = job.stride / kTileGroups;
-  const std::size_t step = std::size_t{gridDim.y} * kWarps;
-  for (std::size_t tile = blockIdx.y * kWarps + threadIdx.x / kWarpSize; tile < tiles; tile += step) {
+  for (std::size_t tile = blockIdx.y * kWarps + threadIdx.x / kWarpSize; tile < tiles;
+       tile += job.tiles_at_once) {
     double cost = 0;
     for (std::uint32_t at = row == 0 ? 0 : job.ends[row - 1]; at < job.ends[row]; ++at) {
       const Term term = job.terms[at];
       const double load = job.loads[term.column * job.stride + tile * kTileGroups + lane_index()];
       const auto count = static_cast<double>(term.count);
-      const double each = term.count < kSmallCounts && load < kSmallLoads
-                              ? job.small_costs[term.count * kSmallLoads + static_cast<unsigned>(load)]
-                              : token_cost(count, load);
+      const double each =
+          term.count < kSmallCounts && load < kSmallLoads
+              ? job.small_costs[term.count * kSmallLoads + static_cast<unsigned>(load)]
+              : token_cost(count, load);
       cost += job.weights[term.column] * count * each;
     }
     cost = warp_fold(cost, [](double a, double b) { return a < b ? a : b; });
@@ -64,7 +66,8 @@ void ColumnScreen::update_loads(const ScreenTask& task) {
   std::sort(cells.begin(), cells.end());
   cells.erase(std::unique(cells.begin(), cells.end()), cells.end());
   std::vector<Change> changes(cells.size());
-  for (std::size_t at = 0; at < cells.size(); ++at) changes[at] = {view.loads[cells[at]], cells[at]};
+  for (std::size_t at = 0; at < cells.size(); ++at)
+    changes[at] = {view.loads[cells[at]], cells[at]};
   changes_.assign(changes);
   launch(gpu_, "changing loads", change_loads_kernel, blocks_for(changes.size(), kThreads),
          changes_.data(), changes.size(), loads_.data());
@@ -84,7 +87,7 @@ void ColumnScreen::run(const ScreenTask& task, std::span<double> least) {
                     std::min(blocks_for(task.loads.stride, kThreads), kMostBlocksInY));
   launch(gpu_, "screening groups", screen_tiles_kernel, {blocks, kThreads},
          ColumnJob{loads_.data(), weights_.data(), small_costs_.data(), terms_.data(), ends_.data(),
-                   task.loads.stride, least_.data()});
+                   task.loads.stride, std::size_t{blocks.y} * kWarps, least_.data()});
   gpu_.download(least_.data(), least);
 }
 

@@ -2,19 +2,19 @@
 
 #include "backend/cuda_plugin.hpp"
 #include "backend/order/rounds.hpp"
+#include "kernels/column_screen.hpp"
 #include "kernels/device_matrix.hpp"
 #include "kernels/gpu.hpp"
 #include "kernels/gpu_multiplier.hpp"
 #include "kernels/scan.hpp"
 #include "kernels/screener.hpp"
 #include "kernels/shortlist.hpp"
-#include "kernels/column_screen.hpp"
 
 namespace divgroup::gpu {
 namespace {
 
-/// Its stream, cuBLAS and the work spaces of shortlists and columns last as long as it does. The device is current
-/// only during a call.
+/// Its stream, cuBLAS and the work spaces of shortlists and columns last as long as it does. The
+/// device is current only during a call.
 class CudaBackend final : public Backend {
  public:
   CudaBackend(const GpuOptions& options, const Tuning& tuning)
@@ -67,7 +67,8 @@ class CudaBackend final : public Backend {
 
  private:
   struct Held {
-    Held(const GpuOptions& options, Timings* timings) : gpu(options, timings), shortlister(gpu), column_screen(gpu) {}
+    Held(const GpuOptions& options, Timings* timings)
+        : gpu(options, timings), shortlister(gpu), column_screen(gpu) {}
     Gpu gpu;
     Shortlister shortlister;
     ColumnScreen column_screen;

@@ -76,6 +76,7 @@ add_library(divgroup_objects OBJECT
   group/methods.cpp
   group/pins.cpp
   group/tabulate.cpp
+  group/tabulate_files.cpp
 
   io/bare_matrix.cpp
   io/binary_vectors.cpp

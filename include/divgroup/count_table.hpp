@@ -25,8 +25,8 @@ class DIVGROUP_API CountTable {
   CountTable() = default;
 
   /// Adopts rows laid end to end: row i stops at `ends[i]`. Entries may come in any order, repeat a
-  /// column or be 0. Each column has a weight, from 2^-20 to 2^20, by which its tokens count. Throws
-  /// InputError if these do not fit together, or a column's sum passes limits::kTotalCount.
+  /// column or be 0. Each column has a weight, from 2^-20 to 2^20, by which its tokens count.
+  /// Throws InputError if these do not fit together, or a column's sum passes limits::kTotalCount.
   CountTable(std::vector<Entry> entries, std::vector<std::size_t> ends, std::vector<double> weights,
              Kind kind = Kind::kSources);
 

@@ -36,7 +36,8 @@ class DIVGROUP_API Encoder {
   void append_groups(std::string_view word, std::vector<std::uint32_t>& ids,
                      UnknownWords unknown = UnknownWords::kReserve) const;
 
-  /// The ids of the words in a text, which ASCII white space separates: per_word() for each in turn.
+  /// The ids of the words in a text, which ASCII white space separates: per_word() for each in
+  /// turn.
   [[nodiscard]] std::vector<std::uint32_t> encode(
       std::string_view text, UnknownWords unknown = UnknownWords::kReserve) const;
 

@@ -24,9 +24,9 @@ namespace divgroup {
 /// A grouping's words in its order, then the counted words that it lacks, in kNoGroup.
 struct CountedGrouping {
   WordList words;
-  std::vector<std::uint64_t> counts;  ///< 0 for a word that the vocabulary lacks.
+  std::vector<std::uint64_t> counts;    ///< 0 for a word that the vocabulary lacks.
   std::vector<std::uint32_t> group_of;  ///< `per_word` ids for each word in turn.
-  std::uint64_t unknown_tokens = 0;  ///< Those of the words in no group.
+  std::uint64_t unknown_tokens = 0;     ///< Those of the words in no group.
   std::size_t per_word = 1;
 };
 
@@ -43,13 +43,15 @@ struct Balance {
 /// How evenly a grouping spreads the tokens. Every word must have `per_word` groups, and counts
 /// in each, so the entropy and its bound are over `per_word` times the tokens.
 DIVGROUP_API Balance evaluate_balance(std::span<const std::uint64_t> counts,
-                                      std::span<const std::uint32_t> group_of, std::size_t groups, std::size_t per_word = 1);
+                                      std::span<const std::uint32_t> group_of, std::size_t groups,
+                                      std::size_t per_word = 1);
 
 /// The paper's measure of diversity: the mean cosine distance over the pairs in a group, averaged
 /// over the groups that have at least two words with vectors. Empty if there is no such group.
 DIVGROUP_API std::optional<double> mean_intra_distance(const Vectors& vectors,
                                                        std::span<const std::uint32_t> group_of,
-                                                       std::size_t groups, std::size_t per_word = 1);
+                                                       std::size_t groups,
+                                                       std::size_t per_word = 1);
 
 /// How many different sequences of some kind a corpus has, and how many are left once encoded.
 struct Distinct {
@@ -68,7 +70,8 @@ struct CorpusEvaluation {
 };
 
 /// What encoding would do to a corpus, with one id for all unknown words, and one for each set of
-/// groups where a word has several. It reads each file once. Memory grows with the number of distinct n-grams.
+/// groups where a word has several. It reads each file once. Memory grows with the number of
+/// distinct n-grams.
 DIVGROUP_API CorpusEvaluation evaluate_corpus(const Grouping& grouping,
                                               const std::vector<std::filesystem::path>& corpora,
                                               const Execution& execution = {});

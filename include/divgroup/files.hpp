@@ -109,10 +109,13 @@ DIVGROUP_API std::vector<std::uint32_t> read_order(const std::filesystem::path& 
 /// Writes `word<TAB>count` lines.
 DIVGROUP_API void write_counts(const Vocabulary& vocabulary, OutputFile& file);
 
-/// Writes `word<TAB>group` lines, with a cell for each of a word's groups. A file whose name ends in
-/// .npy gets an int32 array of V or V x K instead, whose row i is the word i: it is an InputError
-/// unless the words are the ids 0..V-1, in any order.
+/// Writes `word<TAB>group` lines, with a cell for each of a word's groups. A file whose name ends
+/// in .npy gets an int32 array of V or V x K instead, whose row i is the word i: it is an
+/// InputError unless the words are the ids 0..V-1, in any order.
 DIVGROUP_API void write_grouping(const Grouping& grouping, OutputFile& file);
+
+/// Whether write_grouping() would write an array there, for which the words must be token ids.
+DIVGROUP_API bool takes_token_ids(const std::filesystem::path& path);
 
 /// Writes the words at the indices in `order`, one a line.
 DIVGROUP_API void write_order(const WordList& words, std::span<const std::uint32_t> order,

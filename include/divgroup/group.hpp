@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "divgroup/count_table.hpp"
 #include "divgroup/distance.hpp"
 #include "divgroup/diverse.hpp"
 #include "divgroup/execution.hpp"
@@ -15,7 +16,6 @@
 #include "divgroup/values.hpp"
 #include "divgroup/vectors.hpp"
 #include "divgroup/words.hpp"
-#include "divgroup/count_table.hpp"
 
 // One call for every method. This is what the command line runs.
 namespace divgroup {
@@ -27,7 +27,7 @@ enum class Method {
   kPoisson,   ///< The same, with sizes drawn from a Poisson distribution.
   kGaussian,  ///< The same, with sizes drawn from a Gaussian distribution.
   kDiverse,   ///< The most diverse of the entropy groupings: group_by_diversity. It needs vectors.
-  kContext,  ///< Words with the same neighbours go to different groups. It needs a table of those.
+  kContext,   ///< Words with the same neighbours go to different groups. It needs a table of those.
 };
 
 /// What is known of each word, in the same order. Nothing is copied.
@@ -58,8 +58,8 @@ struct GroupOptions {
   /// See DiverseOptions. With a table or several groups a word, the rounds of moves and exchanges.
   unsigned effort = kDefaultEffort;
 
-  double entropy_slack = 0;  ///< See DiverseOptions.
-  Metric metric = Metric::kCosine;       ///< Only Method::kDistance takes another.
+  double entropy_slack = 0;         ///< See DiverseOptions.
+  Metric metric = Metric::kCosine;  ///< Only Method::kDistance takes another.
 
   /// Makes the loads even within each source, and not only in their sum.
   bool balance_each = false;
@@ -77,10 +77,12 @@ struct GroupResult {
   std::size_t scans = 0;  ///< Those of the entropy search, which some methods lack.
   std::optional<double> mean_intra_distance = {};  ///< With vectors, as evaluate.hpp defines it.
 
-  /// `group_of` has this many ids for each word in turn, and entropy is over as many times the tokens.
+  /// `group_of` has this many ids for each word in turn, and entropy is over as many times the
+  /// tokens.
   std::size_t per_word = 1;
 
-  /// With a table: the entropy of a group given its column, which is what was raised, and its bound.
+  /// With a table: the entropy of a group given its column, which is what was raised, and its
+  /// bound.
   std::optional<double> conditional_entropy_bits = {};
   std::optional<double> conditional_bound_bits = {};
 };
@@ -93,7 +95,8 @@ DIVGROUP_API void check_group_options(const GroupOptions& options, bool has_vect
 /// Whether the method reads a table of neighbours.
 DIVGROUP_API bool needs_neighbours(Method method);
 
-/// Sets `initial` to the groups that `start` gives `words`, and `groups` and `per_word`, if unset, to its own.
+/// Sets `initial` to the groups that `start` gives `words`, and `groups` and `per_word`, if unset,
+/// to its own.
 DIVGROUP_API void start_from(const Grouping& start, const WordList& words, GroupOptions& options,
                              const Execution& execution = {});
 

@@ -14,7 +14,8 @@ namespace divgroup {
 /// Stands where a word is in no group.
 inline constexpr std::uint32_t kNoGroup = std::numeric_limits<std::uint32_t>::max();
 
-/// Distinct words, each with its group, or with the same number of different ones: what a grouping file holds.
+/// Distinct words, each with its group, or with the same number of different ones: what a grouping
+/// file holds.
 class DIVGROUP_API Grouping {
  public:
   Grouping() = default;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,6 +11,7 @@
 #include "divgroup/count_table.hpp"
 #include "divgroup/execution.hpp"
 #include "divgroup/export.hpp"
+#include "divgroup/files.hpp"
 #include "divgroup/vocabulary.hpp"
 
 // From the counts of one or more sources to what group() takes.
@@ -44,6 +46,16 @@ struct Tabulated {
 /// for, or as check_sources() does.
 DIVGROUP_API Tabulated tabulate(std::vector<Vocabulary> sources, const TabulateOptions& options,
                                 const Execution& execution = {});
+
+struct SourceFiles {
+  std::vector<std::filesystem::path> corpora = {};
+  std::vector<std::filesystem::path> counts = {};
+  CountsFileOptions counts_options = {};
+};
+
+/// Reads each file once, and tabulates. With `balance_each`, every file is a source, corpora first.
+DIVGROUP_API Tabulated tabulate_files(const SourceFiles& files, TabulateOptions options,
+                                      const Execution& execution = {});
 
 /// Given the tokens of each source that is to be balanced, throws InputError if one has none.
 DIVGROUP_API void check_sources(std::span<const std::uint64_t> tokens,

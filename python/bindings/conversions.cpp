@@ -1,4 +1,5 @@
 #include "conversions.hpp"
+#include <cctype>
 
 namespace divgroup::python {
 namespace {
@@ -41,6 +42,36 @@ LineSource line_source(nb::handle lines) {
     }
     return !piece.empty();
   };
+}
+
+namespace {
+
+/// The item of a dict, or of a list if the name is a number. `fresh` goes there if there is none.
+nb::object item_of(const nb::object& level, std::string_view name, const nb::object& fresh) {
+  if (nb::isinstance<nb::dict>(level)) return level.attr("setdefault")(to_str(name), fresh);
+  const std::size_t index = std::stoul(std::string(name));
+  if (index == nb::len(level)) level.attr("append")(fresh);
+  return level[index];
+}
+
+}  // namespace
+
+Figures to_dict(const Report& report) {
+  const nb::dict root;
+  for (const auto& [key, value] : report.figures) {
+    nb::object level = root;
+    std::string_view rest = key;
+    for (std::size_t dot = 0; (dot = rest.find('.')) != rest.npos; rest.remove_prefix(dot + 1)) {
+      const bool is_list = std::isdigit(rest[dot + 1]) != 0;
+      level = item_of(level, rest.substr(0, dot), is_list ? nb::object(nb::list()) : nb::dict());
+    }
+    nb::object item = nb::none();
+    if (const auto* whole = std::get_if<std::uint64_t>(&value)) item = nb::int_(*whole);
+    if (const auto* real = std::get_if<double>(&value)) item = nb::float_(*real);
+    if (const auto* text = std::get_if<std::string>(&value)) item = to_str(*text);
+    item_of(level, rest, item);
+  }
+  return root;
 }
 
 }  // namespace divgroup::python

@@ -82,6 +82,10 @@ nb::str to_str(std::string_view bytes);
 /// Text for people: bytes that are not UTF-8 show as escapes.
 nb::str to_message(std::string_view bytes);
 
+/// A report's figures, nested as its JSON is.
+using Figures = nb::typed<nb::dict, nb::str, nb::any>;
+Figures to_dict(const Report& report);
+
 /// Gives the lines, a megabyte at a time, to a call that has released the GIL.
 LineSource line_source(nb::handle lines);
 

@@ -14,7 +14,8 @@ using namespace nb::literals;
 GroupResult run_group(const InArray<std::uint64_t>& counts, const Vectors* vectors,
                       const WordList* words, const CountTable* table, const GroupOptions& options,
                       const Execution& execution) {
-  return without_gil([&] { return group({span_of(counts), vectors, words, table}, options, execution); });
+  return without_gil(
+      [&] { return group({span_of(counts), vectors, words, table}, options, execution); });
 }
 
 void bind_methods(nb::module_& module) {
@@ -46,8 +47,8 @@ void bind_methods(nb::module_& module) {
       .def_ro("scans", &GroupResult::scans)
       .def_ro("mean_intra_distance", &GroupResult::mean_intra_distance);
   module.def("start_from", &start_from, ReleasesGil());
-  module.def("group", &run_group, "counts"_a, "vectors"_a.none(), "words"_a.none(), "table"_a.none(), "options"_a,
-             "execution"_a);
+  module.def("group", &run_group, "counts"_a, "vectors"_a.none(), "words"_a.none(),
+             "table"_a.none(), "options"_a, "execution"_a);
 }
 
 std::vector<std::uint32_t> encode_text(const Encoder& encoder, nb::handle text,
@@ -113,9 +114,8 @@ void bind_encoder(nb::module_& module) {
 void bind_grouping(nb::module_& module) {
   nb::class_<Grouping>(module, "Grouping")
       .def("__init__",
-           [](Grouping* self, const WordList& words, const InArray<std::uint32_t>& group_of, std::size_t per_word) {
-             new (self) Grouping(words, copy_of(group_of), per_word);
-           })
+           [](Grouping* self, const WordList& words, const InArray<std::uint32_t>& group_of,
+              std::size_t per_word) { new (self) Grouping(words, copy_of(group_of), per_word); })
       .def_prop_ro("words", &Grouping::words)
       .def_prop_ro("group_of", [](const Grouping& self) { return view_of(self.group_of()); })
       .def_prop_ro("per_word", &Grouping::per_word)

@@ -31,10 +31,10 @@ std::pair<Vocabulary, std::optional<CountTable>> run_tabulate(std::vector<Vocabu
                                                               bool neighbours, bool balance_each,
                                                               bool by_token_id,
                                                               const Execution& execution) {
-  auto [vocabulary, table] = tabulate(
-      std::move(sources),
-      {.neighbours = neighbours, .balance_each = balance_each, .by_token_id = by_token_id},
-      execution);
+  auto [vocabulary, table] =
+      tabulate(std::move(sources),
+               {.neighbours = neighbours, .balance_each = balance_each, .by_token_id = by_token_id},
+               execution);
   return {std::move(vocabulary), std::move(table)};
 }
 

@@ -8,18 +8,20 @@ from . import _core
 from ._corpus import Corpus, Lines, checked_lines, paths_or_lines
 from ._grouping import Grouping, resolve_grouping
 from ._options import DEFAULT_DEVICE, FilePath, Progress, Stream, execution
+from ._sources import Sources, split_sources
 from ._vectors import VectorsLike, resolve_vectors
-from ._vocabulary import Counts, resolve_counts
+from ._vocabulary import resolve_counts
 from ._words import words_or_numerals
 
 
 def evaluate(
     grouping: Grouping | FilePath,
-    counts: Counts | None = None,
+    counts: Sources | None = None,
     *,
     vectors: VectorsLike | None = None,
     corpus: Corpus | None = None,
     lines: Lines | None = None,
+    held_out: Corpus | None = None,
     scan: bool = False,
     html: FilePath | None = None,
     device: object = DEFAULT_DEVICE,
@@ -35,9 +37,11 @@ def evaluate(
     Args:
         grouping: A grouping, or the path of one.
         counts: As for `group`; an array is in the order of `group_of`. Without counts or a
-            corpus, each word counts 1.
+            corpus, each word counts 1. Several sources add `sources`, with the balance of each.
         vectors: As for `group`. Adds `mean_intra_distance`.
         corpus, lines: As for `count`. Add their counts, and how many n-grams survive encoding.
+        held_out: Paths or lines to recover from their ids, by a bigram model of the corpus. Adds
+            `recovery_error`.
         scan: Also find the best operation that is left.
         html: Also write the page of `divgroup eval --html` there.
         device, threads, gpu_memory, stream, progress: As for `group`.
@@ -45,21 +49,30 @@ def evaluate(
     how = execution(device, threads, gpu_memory, progress, stream)
     source = "" if isinstance(grouping, Grouping) else os.fspath(grouping)
     grouping = resolve_grouping(grouping)
-    vocabulary = None if counts is None else _vocabulary_of(counts, grouping, how)
+    several = None if counts is None else split_sources(counts)
+    if isinstance(several, _core.CountTable):
+        several = [several.column(column) for column in range(several.columns)]
+    sources = [_vocabulary_of(one, grouping, how) for one in several or ()]
+    vocabulary = None if counts is None or sources else _vocabulary_of(counts, grouping, how)
     rows = None
     if vectors is not None:
         rows = resolve_vectors(vectors, how)._joined(grouping._words, len(grouping))
-    text = None if lines is None else checked_lines(lines)
-    paths = [] if corpus is None else paths_or_lines(corpus, strict=True)
-    if not isinstance(paths, list):
-        paths, text = [], itertools.chain(paths, text or ())
+    texts = _texts(corpus, lines), _texts(held_out, None)
     page = None if html is None else os.fspath(html)
     return _core.evaluate(
-        grouping._native, vocabulary, paths, text, rows, bool(scan), page, source, how
+        grouping._native, vocabulary, sources, *texts, rows, bool(scan), page, source, how
     )
 
 
-def _vocabulary_of(counts: Counts, grouping: Grouping, how: _core.Execution) -> _core.Vocabulary:
+def _texts(corpus: Corpus | None, lines: Lines | None) -> _core.Texts:
+    text = None if lines is None else checked_lines(lines)
+    paths = [] if corpus is None else paths_or_lines(corpus, strict=True)
+    if isinstance(paths, list):
+        return _core.Texts(paths, text)
+    return _core.Texts([], itertools.chain(paths, text or ()))
+
+
+def _vocabulary_of(counts: Sources, grouping: Grouping, how: _core.Execution) -> _core.Vocabulary:
     words, numbers = resolve_counts(counts, how, len(grouping))
     if words is None:
         words = words_or_numerals(grouping._words, len(numbers))

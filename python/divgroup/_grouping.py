@@ -27,7 +27,14 @@ _FILE_DEFAULTS = _core.GroupingFileOptions()
 _ENCODE_DEFAULTS = _core.EncodeOptions()
 
 # What `group` measured, which pickles keep. Those of version 0.1 have only the first two.
-_MEASURES = ("entropy_bits", "bound_bits", "scans", "mean_intra_distance", "conditional_entropy_bits", "conditional_bound_bits",)
+_MEASURES = (
+    "entropy_bits",
+    "bound_bits",
+    "scans",
+    "mean_intra_distance",
+    "conditional_entropy_bits",
+    "conditional_bound_bits",
+)
 
 
 class Grouping:

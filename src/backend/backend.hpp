@@ -8,11 +8,11 @@
 #include <string>
 #include <vector>
 
+#include "backend/column_cost.hpp"
 #include "backend/entropy_gain.hpp"
 #include "backend/points.hpp"
 #include "backend/shortlist.hpp"
 #include "divgroup/error.hpp"
-#include "backend/column_cost.hpp"
 
 // The heavy steps of the methods. The back ends in reference/, cpu/ and kernels/ implement them,
 // and give the same bytes.

@@ -1,6 +1,7 @@
 #include "columns/add_pass.hpp"
 
 #include <bit>
+#include <utility>
 
 namespace divgroup {
 
@@ -41,7 +42,8 @@ void AddPass::find_own_set(std::uint32_t word, Chooser& chooser) {
   constexpr std::uint64_t kSteps = 32;
   spares_.clear();
   chooser.affordable(offers_.back().cost + allowance_, kMostSpares + chosen_.size(), spares_);
-  std::erase_if(spares_, [&](const Offer& spare) { return std::ranges::count(chosen_, spare.group) > 0; });
+  std::erase_if(spares_,
+                [&](const Offer& spare) { return std::ranges::count(chosen_, spare.group) > 0; });
   trial_ = chosen_;
   double spent = 0;
   for (std::uint64_t step = 0; step < kSteps && !spares_.empty(); ++step) {
@@ -63,8 +65,8 @@ void AddPass::add(std::uint32_t word, CountRow row) {
 }
 
 void AddPass::run(std::span<const std::uint32_t> words,
-                  const std::function<CountRow(std::uint32_t)>& row_of, const ChooserMaker& make_chooser,
-                  const Tick& tick) {
+                  const std::function<CountRow(std::uint32_t)>& row_of,
+                  const ChooserMaker& make_chooser, const Tick& tick) {
   for (; !words.empty(); words = words.subspan(1)) {
     take_empty_groups();
     if (chosen_.size() < placement_.per_word()) break;

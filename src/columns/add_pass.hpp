@@ -26,8 +26,9 @@ class AddPass {
   AddPass(ColumnLoads& loads, Placement& placement, TakenSets& taken, double allowance)
       : loads_(loads), placement_(placement), taken_(taken), allowance_(allowance) {}
 
-  void run(std::span<const std::uint32_t> words, const std::function<CountRow(std::uint32_t)>& row_of,
-           const ChooserMaker& make_chooser, const Tick& tick);
+  void run(std::span<const std::uint32_t> words,
+           const std::function<CountRow(std::uint32_t)>& row_of, const ChooserMaker& make_chooser,
+           const Tick& tick);
 
  private:
   void take_empty_groups();

@@ -18,7 +18,8 @@ const double* small_costs() {
     std::array<double, kSmallCounts * kSmallLoads> table = {};
     for (std::size_t count = 1; count < kSmallCounts; ++count) {
       for (std::size_t load = 0; load < kSmallLoads; ++load) {
-        table[count * kSmallLoads + load] = token_cost(static_cast<double>(count), static_cast<double>(load));
+        table[count * kSmallLoads + load] =
+            token_cost(static_cast<double>(count), static_cast<double>(load));
       }
     }
     return table;
@@ -36,8 +37,9 @@ double cost_of_change(double count, double load) {
 ColumnLoads::ColumnLoads(std::span<const double> weights, std::size_t groups) : groups_(groups) {
   const std::size_t stride = round_up(groups, kTileGroups);
   if (weights.size() > limits::kLoads / stride) {
-    throw InputError(fmt::format("{} columns of {} groups pass the limit of {} loads; use fewer sources or groups",
-                                 weights.size(), groups, limits::kLoads));
+    throw InputError(fmt::format(
+        "{} columns of {} groups pass the limit of {} loads; use fewer sources or groups",
+        weights.size(), groups, limits::kLoads));
   }
   loads_.assign(weights.size() * stride, 0);
   small_.assign(loads_.size(), 0);
@@ -85,7 +87,8 @@ double ColumnLoads::cost_to_exchange(CountRow first, std::uint32_t first_group, 
 
 double cost_error(CountRow row, const LoadsView& view) {
   double tokens = 0;
-  for (const auto [column, count] : row) tokens += view.weights[column] * static_cast<double>(count);
+  for (const auto [column, count] : row)
+    tokens += view.weights[column] * static_cast<double>(count);
   return tokens * kTokenCostError;
 }
 

@@ -45,7 +45,8 @@ class ColumnLoads {
     double* loads = loads_.data() + group;
     std::uint8_t* small = small_.data() + group;
     for (const auto [column, count] : row) {
-      const double load = loads[column * stride] += sign * static_cast<double>(static_cast<std::int64_t>(count));
+      const double load = loads[column * stride] +=
+          sign * static_cast<double>(static_cast<std::int64_t>(count));
       small[column * stride] = static_cast<std::uint8_t>(load < kSmallLoads ? load : kSmallLoads);
     }
   }

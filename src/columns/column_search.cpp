@@ -20,7 +20,8 @@ namespace {
 constexpr std::size_t kWordsInRound = 1024;
 
 /// The words by falling count. Among equal counts, equal rows come together, in no telling order.
-std::vector<std::uint32_t> order_rows(const CountTable& table, std::span<const std::uint64_t> sums) {
+std::vector<std::uint32_t> order_rows(const CountTable& table,
+                                      std::span<const std::uint64_t> sums) {
   std::vector<std::uint32_t> hashes(table.size());
   for (std::size_t word = 0; word < table.size(); ++word) {
     std::uint64_t hash = 0;
@@ -35,7 +36,8 @@ std::vector<std::uint32_t> order_rows(const CountTable& table, std::span<const s
       keys.push_back(std::uint64_t{hashes[order[at]]} << 32 | order[at]);
     }
     std::ranges::sort(keys);
-    for (std::size_t at = 0; at < keys.size(); ++at) order[begin + at] = static_cast<std::uint32_t>(keys[at]);
+    for (std::size_t at = 0; at < keys.size(); ++at)
+      order[begin + at] = static_cast<std::uint32_t>(keys[at]);
   }
   return order;
 }
@@ -53,10 +55,12 @@ class ColumnSearch {
         loads_(table.weights(), options.groups),
         placement_(table.size(), options.groups, options.per_word),
         taken_(options.per_word > 1 ? table.size() : 0),
-        tolerance_(options.tolerance * kLn2 * static_cast<double>(options.per_word) * weighted_tokens(table)) {}
+        tolerance_(options.tolerance * kLn2 * static_cast<double>(options.per_word) *
+                   weighted_tokens(table)) {}
 
   ColumnResult run() && {
-    const auto first_unseen = std::ranges::partition_point(order_, [&](auto word) { return sums_[word] > 0; });
+    const auto first_unseen =
+        std::ranges::partition_point(order_, [&](auto word) { return sums_[word] > 0; });
     const std::span<const std::uint32_t> seen(order_.begin(), first_unseen);
     adopt_initial();
     const std::vector<std::uint32_t> added = without_groups(seen);
@@ -67,7 +71,8 @@ class ColumnSearch {
     result.bound_bits = conditional_bound_bits(table_, options_.groups, options_.per_word);
     result.entropy_bits = conditional_entropy_bits(table_, loads_, options_.per_word);
     if (result.bound_bits - result.entropy_bits > options_.tolerance) {
-      const std::size_t words = added.size() == seen.size() ? kWordsInRound : std::max(kWordsInRound, seen.size());
+      const std::size_t words =
+          added.size() == seen.size() ? kWordsInRound : std::max(kWordsInRound, seen.size());
       result.rounds = trade(table_, seen, {tolerance_, words, options_.effort * words}, loads_,
                             placement_, make_chooser_, tick_);
     }
@@ -84,11 +89,13 @@ class ColumnSearch {
   void adopt_initial() {
     const std::size_t per_word = options_.per_word;
     for (std::size_t word = 0; word < options_.initial.size() / per_word; ++word) {
-      const std::span<const std::uint32_t> groups = options_.initial.subspan(word * per_word, per_word);
+      const std::span<const std::uint32_t> groups =
+          options_.initial.subspan(word * per_word, per_word);
       if (std::ranges::count(groups, kNoGroup) > 0) continue;
       for (const std::uint32_t group : groups) {
         if (std::ranges::count(groups, group) > 1) {
-          throw InputError(fmt::format("{} gives word {} group {} twice", option::kInitial.name(), word, group));
+          throw InputError(
+              fmt::format("{} gives word {} group {} twice", option::kInitial.name(), word, group));
         }
         loads_.add(table_.row(word), group);
       }
@@ -97,15 +104,18 @@ class ColumnSearch {
     }
   }
 
-  [[nodiscard]] std::vector<std::uint32_t> without_groups(std::span<const std::uint32_t> words) const {
+  [[nodiscard]] std::vector<std::uint32_t> without_groups(
+      std::span<const std::uint32_t> words) const {
     if (options_.initial.empty()) return {words.begin(), words.end()};
     std::vector<std::uint32_t> left;
-    std::ranges::copy_if(words, std::back_inserter(left), [&](auto word) { return placement_.has(word, kNoGroup); });
+    std::ranges::copy_if(words, std::back_inserter(left),
+                         [&](auto word) { return placement_.has(word, kNoGroup); });
     return left;
   }
 
   /// Words of count 0 cost nothing anywhere, but will turn up in other text. So they are spread as
-  /// if each counted 1 in a column of their own, away from overloaded groups where enough others exist.
+  /// if each counted 1 in a column of their own, away from overloaded groups where enough others
+  /// exist.
   void deal_unseen(std::span<const std::uint32_t> words) {
     if (words.empty()) return;
     static constexpr double kWeight[] = {1};
@@ -115,10 +125,13 @@ class ColumnSearch {
     for (std::size_t column = 0; column < table_.columns(); ++column) {
       std::ranges::transform(totals, loads_.of_column(column), totals.begin(), std::plus<>());
     }
-    const double level = 1.1 * std::accumulate(totals.begin(), totals.end(), 0.0) / static_cast<double>(totals.size());
-    const auto light = static_cast<std::size_t>(std::ranges::count_if(totals, [&](double total) { return total <= level; }));
+    const double level = 1.1 * std::accumulate(totals.begin(), totals.end(), 0.0) /
+                         static_cast<double>(totals.size());
+    const auto light = static_cast<std::size_t>(
+        std::ranges::count_if(totals, [&](double total) { return total <= level; }));
     ColumnLoads unseen(kWeight, options_.groups);
-    for (std::uint32_t group = 0; group < options_.groups && light + 3 >= 4 * options_.per_word; ++group) {
+    for (std::uint32_t group = 0; group < options_.groups && light + 3 >= 4 * options_.per_word;
+         ++group) {
       if (totals[group] > level) unseen.add(kShunned, group);
     }
     AddPass(unseen, placement_, taken_, /*allowance=*/2)
@@ -159,7 +172,8 @@ ColumnResult search_columns(const CountTable& table, const ColumnOptions& option
   check_group_count(table.size(), options.groups);
   check_per_word(options.per_word, options.groups);
   check_tolerance(options.tolerance);
-  if (!options.initial.empty()) check_group_ids(options.initial, table.size() * options.per_word, options.groups);
+  if (!options.initial.empty())
+    check_group_ids(options.initial, table.size() * options.per_word, options.groups);
   return ColumnSearch(table, options, make_chooser, tick).run();
 }
 

@@ -30,7 +30,8 @@ class LargestCounts {
     if (count <= floor_) return;
     counts_.push_back(count);
     if (counts_.size() < 2 * most) return;
-    std::ranges::nth_element(counts_, counts_.begin() + static_cast<std::ptrdiff_t>(most - 1), std::greater<>());
+    std::ranges::nth_element(counts_, counts_.begin() + static_cast<std::ptrdiff_t>(most - 1),
+                             std::greater<>());
     counts_.resize(most);
     floor_ = counts_.back();
   }
@@ -48,10 +49,12 @@ class LargestCounts {
 }  // namespace
 
 double weighted_tokens(const CountTable& table) {
-  return std::inner_product(table.weights().begin(), table.weights().end(), table.totals().begin(), 0.0);
+  return std::inner_product(table.weights().begin(), table.weights().end(), table.totals().begin(),
+                            0.0);
 }
 
-double conditional_entropy_bits(const CountTable& table, const ColumnLoads& loads, std::size_t per_word) {
+double conditional_entropy_bits(const CountTable& table, const ColumnLoads& loads,
+                                std::size_t per_word) {
   std::vector<std::uint64_t> whole(loads.groups());
   return mean_over_columns(table, [&](std::size_t column) {
     std::ranges::copy(loads.of_column(column), whole.begin());
@@ -62,14 +65,16 @@ double conditional_entropy_bits(const CountTable& table, const ColumnLoads& load
 double conditional_entropy_bits(const CountTable& table, std::span<const std::uint32_t> group_of,
                                 std::size_t groups, std::size_t per_word) {
   ColumnLoads loads(table.weights(), groups);
-  for (std::size_t at = 0; at < group_of.size(); ++at) loads.add(table.row(at / per_word), group_of[at]);
+  for (std::size_t at = 0; at < group_of.size(); ++at)
+    loads.add(table.row(at / per_word), group_of[at]);
   return conditional_entropy_bits(table, loads, per_word);
 }
 
 double conditional_bound_bits(const CountTable& table, std::size_t groups, std::size_t per_word) {
   std::vector<LargestCounts> largest(table.columns());
   for (std::size_t word = 0; word < table.size(); ++word) {
-    for (const auto [column, count] : table.row(word)) largest[column].add(count, groups / per_word + 1);
+    for (const auto [column, count] : table.row(word))
+      largest[column].add(count, groups / per_word + 1);
   }
   return mean_over_columns(table, [&](std::size_t column) {
     const std::span<const std::uint64_t> counts = largest[column].falling();

@@ -62,8 +62,8 @@ class Placement {
   std::uint32_t searched_ = 0;
 };
 
-/// Calls `visit(word, row)` for each word in turn, with the chooser at its row. `row_of(word)` gives that.
-/// Words in a run of equal rows share the chooser's work.
+/// Calls `visit(word, row)` for each word in turn, with the chooser at its row. `row_of(word)`
+/// gives that. Words in a run of equal rows share the chooser's work.
 template <class RowOf, class Visit>
 void visit_rows(std::span<const std::uint32_t> words, const RowOf& row_of, Chooser& chooser,
                 const Tick& tick, const Visit& visit) {
@@ -74,7 +74,8 @@ void visit_rows(std::span<const std::uint32_t> words, const RowOf& row_of, Choos
     tick(at, words.size());
     rows.clear();
     ends.clear();
-    for (std::size_t end = at; end < words.size() && rows.size() < chooser.batch() && end < at + most_words;) {
+    for (std::size_t end = at;
+         end < words.size() && rows.size() < chooser.batch() && end < at + most_words;) {
       rows.push_back(row_of(words[end]));
       while (++end < words.size() && std::ranges::equal(row_of(words[end]), rows.back())) {
       }

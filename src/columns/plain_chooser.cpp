@@ -18,7 +18,8 @@ class PlainChooser final : public Chooser {
                 std::vector<Offer>& offers) override {
     std::vector<Offer> all;
     for (std::uint32_t group = 0; group < loads_.groups(); ++group) {
-      if (std::ranges::count(excluded, group) == 0) all.push_back({loads_.cost_to_add(row_, group), group});
+      if (std::ranges::count(excluded, group) == 0)
+        all.push_back({loads_.cost_to_add(row_, group), group});
     }
     std::ranges::stable_sort(all, {}, &Offer::cost);
     all.resize(count);

@@ -13,7 +13,8 @@ constexpr double kNoCost = std::numeric_limits<double>::infinity();
 /// A bound for each tile, under a tree of the least ones.
 class TileBounds {
  public:
-  explicit TileBounds(std::size_t tiles) : leaves_(std::bit_ceil(tiles)), nodes_(2 * leaves_, kNoCost) {}
+  explicit TileBounds(std::size_t tiles)
+      : leaves_(std::bit_ceil(tiles)), nodes_(2 * leaves_, kNoCost) {}
 
   /// Call rebuild() after writing here.
   double* leaves() { return nodes_.data() + leaves_; }
@@ -22,7 +23,8 @@ class TileBounds {
     for (std::size_t width = leaves_ / 2; width > 0; width /= 2) {
       const double* below = nodes_.data() + 2 * width;
       double* level = nodes_.data() + width;
-      for (std::size_t at = 0; at < width; ++at) level[at] = std::min(below[2 * at], below[2 * at + 1]);
+      for (std::size_t at = 0; at < width; ++at)
+        level[at] = std::min(below[2 * at], below[2 * at + 1]);
     }
   }
 
@@ -51,17 +53,21 @@ class TileBounds {
 
 // The cheapest group is in the tile of the least bound, once that tile's costs are *fresh*. A bound
 // from before a row was added still holds, because a cost only rises with the load; rounding could
-// undo that by twice cost_error() at most, which is allowed for. A tile that lost a row has no bound.
+// undo that by twice cost_error() at most, which is allowed for. A tile that lost a row has no
+// bound.
 class TileChooser final : public Chooser {
  public:
-  TileChooser(const ColumnLoads& loads, Backend& backend, const cpu::Kernels& kernels, std::size_t batch)
+  TileChooser(const ColumnLoads& loads, Backend& backend, const cpu::Kernels& kernels,
+              std::size_t batch)
       : loads_(loads),
         backend_(backend),
         loops_(kernels.columns),
         view_(loads.view()),
         tiles_(view_.stride / kTileGroups),
         screens_(batch != 0 || loads.groups() > kMostUnscreenedGroups),
-        batch_(batch != 0 ? batch : screens_ ? backend.screen_batch() : 64),
+        batch_(batch != 0 ? batch
+               : screens_ ? backend.screen_batch()
+                          : 64),
         bounds_(tiles_),
         costs_(view_.stride),
         is_fresh_(tiles_),
@@ -80,7 +86,8 @@ class TileChooser final : public Chooser {
     rows_ = rows;
     if (!screens_) return;
     screened_.resize(rows.size() * tiles_);
-    backend_.screen_tiles({view_, shared_.of(rows), std::exchange(is_first_, false), changed_cells_}, screened_);
+    backend_.screen_tiles(
+        {view_, shared_.of(rows), std::exchange(is_first_, false), changed_cells_}, screened_);
     changed_cells_.clear();
     for (const std::uint32_t tile : changed_tiles_) change_of_[tile] = Change::kNone;
     changed_tiles_.clear();
@@ -116,7 +123,8 @@ class TileChooser final : public Chooser {
       const std::size_t tile = bounds_.least_tile();
       if (refresh(tile)) continue;
       const std::size_t first = tile * kTileGroups;
-      const auto group = static_cast<std::uint32_t>(first + loops_.find_in_tile(&costs_[first], bounds_[tile]));
+      const auto group =
+          static_cast<std::uint32_t>(first + loops_.find_in_tile(&costs_[first], bounds_[tile]));
       offers.push_back({costs_[group], group});
       if (--count > 0) hide(group);
     }
@@ -208,7 +216,8 @@ class TileChooser final : public Chooser {
     if (gathered_.size() < 3 * size) gathered_.assign(3 * size, 1);
     double* loads = gathered_.data();
     for (const Term& term : row) {
-      for (const std::uint32_t group : groups) *loads++ = view_.loads[term.column * view_.stride + group];
+      for (const std::uint32_t group : groups)
+        *loads++ = view_.loads[term.column * view_.stride + group];
     }
     double* logs = gathered_.data() + size;
     loops_.take_logs(gathered_.data(), size, logs, logs + size);

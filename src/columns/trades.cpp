@@ -20,7 +20,8 @@ class Trader {
         chooser_(chooser),
         members_(loads.groups()) {
     for (std::uint32_t rank = 0; rank < word_of.size(); ++rank) {
-      for (const std::uint32_t group : placement.groups_of(word_of[rank])) members_[group].push_back(rank);
+      for (const std::uint32_t group : placement.groups_of(word_of[rank]))
+        members_[group].push_back(rank);
     }
   }
 
@@ -53,10 +54,12 @@ class Trader {
     for (const Offer& offer : offers_) {
       const std::vector<std::uint32_t>& members = members_[offer.group];
       const std::span lighter(std::ranges::upper_bound(members, rank), members.end());
-      for (const std::uint32_t partner : lighter.first(std::min(lighter.size(), kPartnersInGroup))) {
+      for (const std::uint32_t partner :
+           lighter.first(std::min(lighter.size(), kPartnersInGroup))) {
         if (placement_.has(word_of_[partner], from)) continue;
-        const double cost = loads_.cost_to_exchange(row_of(rank), from, row_of(partner), offer.group) +
-                            least_gain + 4 * cost_error(row_of(partner), loads_.view());
+        const double cost =
+            loads_.cost_to_exchange(row_of(rank), from, row_of(partner), offer.group) + least_gain +
+            4 * cost_error(row_of(partner), loads_.view());
         if (cost >= best.cost) continue;
         best = {cost, offer.group};
         best_partner = partner;
@@ -105,13 +108,15 @@ std::size_t trade(const CountTable& table, std::span<const std::uint32_t> heavie
   std::vector<std::uint32_t> ranks;
   for (std::size_t visits = 0, changes = 1; visits < rules.most_visits && changes > 0; ++rounds) {
     ranks.clear();
-    for (std::uint32_t rank = 0; rank < word_of.size() && ranks.size() < rules.round_words; ++rank) {
+    for (std::uint32_t rank = 0; rank < word_of.size() && ranks.size() < rules.round_words;
+         ++rank) {
       if (std::ranges::any_of(placement.groups_of(word_of[rank]), is_shared)) ranks.push_back(rank);
     }
     visits += ranks.size();
     changes = 0;
-    visit_rows(ranks, [&](std::uint32_t rank) { return trader.row_of(rank); }, *chooser, tick,
-               [&](std::uint32_t rank, CountRow) { changes += trader.improve(rank) ? 1 : 0; });
+    visit_rows(
+        ranks, [&](std::uint32_t rank) { return trader.row_of(rank); }, *chooser, tick,
+        [&](std::uint32_t rank, CountRow) { changes += trader.improve(rank) ? 1 : 0; });
   }
   return rounds;
 }

@@ -9,8 +9,9 @@
 namespace divgroup {
 
 struct TradeRules {
-  double least_gain = 0;        ///< Of one operation.
-  std::size_t round_words = 0;  ///< A round visits this many of the heaviest words that share a group.
+  double least_gain = 0;  ///< Of one operation.
+  std::size_t round_words =
+      0;  ///< A round visits this many of the heaviest words that share a group.
   std::size_t most_visits = 0;  ///< In all rounds.
 };
 

@@ -59,7 +59,9 @@ class GpuThenCpu final : public Backend {
   void screen_tiles(const ScreenTask& task, std::span<double> least) override {
     attempt(&Backend::screen_tiles, task, least);
   }
-  [[nodiscard]] std::size_t screen_batch() const override { return (gpu_ ? gpu_ : cpu_)->screen_batch(); }
+  [[nodiscard]] std::size_t screen_batch() const override {
+    return (gpu_ ? gpu_ : cpu_)->screen_batch();
+  }
 
  private:
   template <class Step, class... Arguments>

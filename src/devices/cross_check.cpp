@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "backend/space.hpp"
+#include "columns/shared_terms.hpp"
 #include "divgroup/grouping.hpp"
 #include "divgroup/vectors.hpp"
 #include "entropy/measure.hpp"
@@ -17,7 +18,6 @@
 #include "support/random.hpp"
 #include "support/sort_by_count.hpp"
 #include "vocabulary/total_count.hpp"
-#include "columns/shared_terms.hpp"
 
 namespace divgroup {
 namespace {
@@ -35,7 +35,8 @@ CheckResult compare(std::string problem, Backend& tested, Backend& baseline, con
 }
 
 /// Rows of three terms, with small and large counts and loads.
-CheckResult compare_screens(Backend& tested, Backend& baseline, const CheckSize& size, Random& random) {
+CheckResult compare_screens(Backend& tested, Backend& baseline, const CheckSize& size,
+                            Random& random) {
   const std::vector<double> weights = {0.3, 1, 1, 1, 1, 1, 1};
   const auto some_tokens = [&] { return 1 + random.below(random.below(40) == 0 ? 1 << 20 : 8); };
   ColumnLoads loads(weights, size.groups);
@@ -47,18 +48,20 @@ CheckResult compare_screens(Backend& tested, Backend& baseline, const CheckSize&
   std::vector<CountRow> rows(std::min<std::size_t>(size.rows / 10, 1000));
   terms.reserve(3 * rows.size());
   for (CountRow& row : rows) {
-    for (const std::uint64_t column : {std::uint64_t{0}, 1 + random.below(3), 4 + random.below(3)}) {
+    for (const std::uint64_t column :
+         {std::uint64_t{0}, 1 + random.below(3), 4 + random.below(3)}) {
       terms.push_back({static_cast<std::uint32_t>(column), some_tokens()});
     }
     row = std::span(terms).last(3);
   }
   SharedTerms shared;
   const ScreenTask task = {loads.view(), shared.of(rows)};
-  return compare(fmt::format("columns, {} rows x {} groups", rows.size(), size.groups), tested, baseline, [&](Backend& backend) {
-    std::vector<double> least(rows.size() * task.loads.stride / kTileGroups);
-    backend.screen_tiles(task, least);
-    return least;
-  });
+  return compare(fmt::format("columns, {} rows x {} groups", rows.size(), size.groups), tested,
+                 baseline, [&](Backend& backend) {
+                   std::vector<double> least(rows.size() * task.loads.stride / kTileGroups);
+                   backend.screen_tiles(task, least);
+                   return least;
+                 });
 }
 
 }  // namespace

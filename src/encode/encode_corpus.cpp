@@ -31,8 +31,7 @@ EncodeSummary encode_corpus(const Encoder& encoder, const std::filesystem::path&
   bool seeks_blank_line = options.format == EncodeFormat::kOpenNmt;
 
   const auto at_line = [&](std::uint64_t lines_before, std::string_view text) {
-    return fmt::format("{}, line {}: {}", input_name(corpus),
-                       lines_before + 1, text);
+    return fmt::format("{}, line {}: {}", input_name(corpus), lines_before + 1, text);
   };
   const auto look_up = [&](const Tokens& tokens, unsigned thread) {
     groups_of_thread[thread].look_up(tokens, tables);
@@ -60,12 +59,13 @@ EncodeSummary encode_corpus(const Encoder& encoder, const std::filesystem::path&
     tokens.walk(
         [&](std::size_t i) {
           const std::span<const std::uint32_t> ids = groups[i];
- writer.add(tokens[i], ids.front() != kNoGroup ? ids : unknown_ids(tokens[i]));
+          writer.add(tokens[i], ids.front() != kNoGroup ? ids : unknown_ids(tokens[i]));
         },
         [&] {
           if (seeks_blank_line && !writer.line_has_words()) {
-            warnings.push_back(at_line(
-                summary.lines, blank_line_warning(options.prefix, tables.grouping.groups(), per_word)));
+            warnings.push_back(
+                at_line(summary.lines,
+                        blank_line_warning(options.prefix, tables.grouping.groups(), per_word)));
             seeks_blank_line = false;
           }
           writer.end_line();

@@ -14,11 +14,10 @@ namespace divgroup {
 namespace {
 
 [[noreturn]] void fail_as_unknown(std::string_view word) {
-    throw InputError(fmt::format("the word {} is not in the grouping; add it, or give {} or {}",
-                                 excerpt(word),
-                                 option::kUnknown.choosing("UnknownWords", "reserve"),
-                                 option::kUnknown.choosing("UnknownWords", "hash")));
-  }
+  throw InputError(fmt::format("the word {} is not in the grouping; add it, or give {} or {}",
+                               excerpt(word), option::kUnknown.choosing("UnknownWords", "reserve"),
+                               option::kUnknown.choosing("UnknownWords", "hash")));
+}
 
 }  // namespace
 
@@ -51,7 +50,8 @@ void ChunkGroups::look_up(const Tokens& tokens, const Encoder::Tables& tables) {
   }
 }
 
-void Encoder::Tables::unknown_ids(std::string_view word, UnknownWords unknown, std::span<std::uint32_t> ids) const {
+void Encoder::Tables::unknown_ids(std::string_view word, UnknownWords unknown,
+                                  std::span<std::uint32_t> ids) const {
   if (unknown == UnknownWords::kError) fail_as_unknown(word);
   if (unknown == UnknownWords::kReserve) {
     std::ranges::fill(ids, static_cast<std::uint32_t>(grouping.groups()));
@@ -62,7 +62,8 @@ void Encoder::Tables::unknown_ids(std::string_view word, UnknownWords unknown, s
     const std::size_t choices = shared_groups.size() - ids.size() + place + 1;
     const std::uint32_t drawn =
         shared_groups[XXH3_64bits_withSeed(word.data(), word.size(), place) % choices];
-    ids[place] = std::ranges::count(ids.first(place), drawn) == 0 ? drawn : shared_groups[choices - 1];
+    ids[place] =
+        std::ranges::count(ids.first(place), drawn) == 0 ? drawn : shared_groups[choices - 1];
   }
 }
 

@@ -104,7 +104,8 @@ void write_marian_vocabulary(const Grouping& grouping, std::string_view prefix, 
          fmt::format(
              "Marian will {} {} words with {} groups{}, as it {}; use subwords or fewer groups",
              pairs > kMostPairs ? "refuse" : "stall on", lemmas.size(), grouping.groups(),
- grouping.per_word() > 1 ? fmt::format(" in each of {} factors", grouping.per_word()) : "",
+             grouping.per_word() > 1 ? fmt::format(" in each of {} factors", grouping.per_word())
+                                     : "",
              pairs > kMostPairs
                  ? "allows 2^32 pairs"
                  : fmt::format("lists all {} million pairs on loading", pairs / 1'000'000)));

@@ -4,11 +4,11 @@
 
 #include "backend/entropy_gain.hpp"
 #include "divgroup/entropy.hpp"
+#include "divgroup/error.hpp"
 #include "sizes/sizes.hpp"
+#include "support/options.hpp"
 #include "support/sort_by_count.hpp"
 #include "vocabulary/total_count.hpp"
-#include "divgroup/error.hpp"
-#include "support/options.hpp"
 
 namespace divgroup {
 namespace {
@@ -76,22 +76,28 @@ EntropyBound entropy_bound(std::span<const std::uint64_t> counts,
   return {sum.bits(), groups - groups_left};
 }
 
-double entropy_of_sets(std::span<const std::uint64_t> counts, std::span<const std::uint32_t> group_of,
-                       std::size_t groups, std::size_t per_word) {
+double entropy_of_sets(std::span<const std::uint64_t> counts,
+                       std::span<const std::uint32_t> group_of, std::size_t groups,
+                       std::size_t per_word) {
   std::vector<std::uint64_t> loads(groups);
   for (std::size_t word = 0; word < counts.size(); ++word) {
-    for (const std::uint32_t group : group_of.subspan(word * per_word, per_word)) loads[group] += counts[word];
+    for (const std::uint32_t group : group_of.subspan(word * per_word, per_word))
+      loads[group] += counts[word];
   }
   return entropy_of_loads(loads, total_count(counts) * per_word);
 }
 
-double bound_of_sets(std::span<const std::uint64_t> counts, std::size_t groups, std::size_t per_word) {
-  return entropy_bound(counts, indices_by_falling_count(counts), groups, total_count(counts), per_word).bits;
+double bound_of_sets(std::span<const std::uint64_t> counts, std::size_t groups,
+                     std::size_t per_word) {
+  return entropy_bound(counts, indices_by_falling_count(counts), groups, total_count(counts),
+                       per_word)
+      .bits;
 }
 
 void check_tolerance(double tolerance) {
   if (tolerance >= 0) return;
-  throw InputError(fmt::format("{} is {}; it must be 0 or more", option::kTolerance.name(), tolerance));
+  throw InputError(
+      fmt::format("{} is {}; it must be 0 or more", option::kTolerance.name(), tolerance));
 }
 
 double entropy_bits(std::span<const std::uint64_t> counts, std::span<const std::uint32_t> group_of,

@@ -26,10 +26,13 @@ EntropyBound entropy_bound(std::span<const std::uint64_t> counts,
                            std::span<const std::uint32_t> heaviest_first, std::size_t groups,
                            std::uint64_t total, std::size_t per_word = 1);
 
-/// The entropy and its bound with `per_word` groups for each word in turn, over as many times the tokens.
-double entropy_of_sets(std::span<const std::uint64_t> counts, std::span<const std::uint32_t> group_of,
-                       std::size_t groups, std::size_t per_word);
-double bound_of_sets(std::span<const std::uint64_t> counts, std::size_t groups, std::size_t per_word);
+/// The entropy and its bound with `per_word` groups for each word in turn, over as many times the
+/// tokens.
+double entropy_of_sets(std::span<const std::uint64_t> counts,
+                       std::span<const std::uint32_t> group_of, std::size_t groups,
+                       std::size_t per_word);
+double bound_of_sets(std::span<const std::uint64_t> counts, std::size_t groups,
+                     std::size_t per_word);
 
 /// Huge loads that are nearly even can round to more than even ones. Only that is made good, so a
 /// wrong bound would show.

@@ -16,7 +16,8 @@ GroupResult group_by_columns(const MethodTask& task, const CountTable& table) {
   // Screening a pair takes as long as some 20 multiply-adds of bytes, and placing a word 100,000.
   const auto words = static_cast<double>(table.size());
   const double pairs = groups > kMostUnscreenedGroups ? words * static_cast<double>(groups) : 0;
-  const auto backend = choose_backend(task.execution, {.products = 20 * pairs, .serial = 1e5 * words});
+  const auto backend =
+      choose_backend(task.execution, {.products = 20 * pairs, .serial = 1e5 * words});
   const auto make_chooser = [&](const ColumnLoads& loads) {
     return task.execution.device == Device::kReference
                ? make_plain_chooser(loads)
@@ -27,12 +28,13 @@ GroupResult group_by_columns(const MethodTask& task, const CountTable& table) {
                      make_chooser, progress_of(task.execution, "placing words"));
 
   const double bits = entropy_of_sets(task.input.counts, found.group_of, groups, per_word);
-  GroupResult result = {.group_of = std::move(found.group_of),
-                        .groups = groups,
-                        .entropy_bits = bits,
-                        .bound_bits = bound_past_rounding(bits, bound_of_sets(task.input.counts, groups, per_word)),
-                        .scans = found.rounds,
-                        .per_word = per_word};
+  GroupResult result = {
+      .group_of = std::move(found.group_of),
+      .groups = groups,
+      .entropy_bits = bits,
+      .bound_bits = bound_past_rounding(bits, bound_of_sets(task.input.counts, groups, per_word)),
+      .scans = found.rounds,
+      .per_word = per_word};
   if (task.input.table != nullptr) {
     result.conditional_entropy_bits = found.entropy_bits;
     result.conditional_bound_bits = found.bound_bits;

@@ -7,6 +7,7 @@
 
 #include "divgroup/error.hpp"
 #include "divgroup/evaluate.hpp"
+#include "divgroup/limits.hpp"
 #include "divgroup/metaphone.hpp"
 #include "group/methods.hpp"
 #include "group/pins.hpp"
@@ -15,7 +16,6 @@
 #include "support/options.hpp"
 #include "support/progress.hpp"
 #include "vocabulary/total_count.hpp"
-#include "divgroup/limits.hpp"
 
 namespace divgroup {
 namespace {
@@ -53,7 +53,8 @@ void check_method(const GroupOptions& options, bool has_vectors, bool has_initia
   check_taken(entry, &MethodEntry::takes_metric, option::kMetric,
               options.metric != GroupOptions().metric);
   check_taken(entry, &MethodEntry::takes_columns, option::kBalanceEach, options.balance_each);
-  check_taken(entry, &MethodEntry::takes_columns, option::kPerWord, options.per_word.value_or(1) != 1);
+  check_taken(entry, &MethodEntry::takes_columns, option::kPerWord,
+              options.per_word.value_or(1) != 1);
   if (options.per_word) check_per_word(*options.per_word, options.groups.value_or(limits::kWords));
 }
 
@@ -61,22 +62,26 @@ void check_table(const GroupInput& input, const GroupOptions& options) {
   const MethodEntry& entry = entry_of(options.method);
   const CountTable* table = input.table;
   if (table != nullptr && table->size() != input.counts.size()) {
-    throw InputError(fmt::format("{} counts but a table of {} rows", input.counts.size(), table->size()));
+    throw InputError(
+        fmt::format("{} counts but a table of {} rows", input.counts.size(), table->size()));
   }
   const bool has_neighbours = table != nullptr && table->kind() == CountTable::Kind::kNeighbours;
   if (entry.needs_neighbours && !has_neighbours) {
-    throw InputError(fmt::format(
-        "{} needs the words' neighbours, which counts alone lack; give {}", choosing(entry),
-        in_terms("a table from count_neighbours() and tabulate()", "a corpus", "count(corpus, neighbours=True)")));
+    throw InputError(fmt::format("{} needs the words' neighbours, which counts alone lack; give {}",
+                                 choosing(entry),
+                                 in_terms("a table from count_neighbours() and tabulate()",
+                                          "a corpus", "count(corpus, neighbours=True)")));
   }
   if (has_neighbours && !entry.needs_neighbours) {
     throw InputError(fmt::format("the {} method takes no table of neighbours", entry.name));
   }
   std::uint64_t most = total_count(input.counts);
-  if (table != nullptr && table->columns() > 0) most = std::max(most, std::ranges::max(table->totals()));
+  if (table != nullptr && table->columns() > 0)
+    most = std::max(most, std::ranges::max(table->totals()));
   if (most > limits::kTotalCount / options.per_word.value_or(1)) {
-    throw InputError(fmt::format("the counts, times {}, add up to more than the limit of {}; scale them down",
-                                 option::kPerWord.name(), limits::kTotalCount));
+    throw InputError(
+        fmt::format("the counts, times {}, add up to more than the limit of {}; scale them down",
+                    option::kPerWord.name(), limits::kTotalCount));
   }
 }
 
@@ -131,11 +136,13 @@ void start_from(const Grouping& start, const WordList& words, GroupOptions& opti
   }
   options.per_word = options.per_word.value_or(start.per_word());
   if (*options.per_word != start.per_word()) {
-    throw InputError(fmt::format("{} has {} groups a word, but {} is {}; leave that out", option::kInitial.name(),
-                                 start.per_word(), option::kPerWord.name(), *options.per_word));
+    throw InputError(fmt::format("{} has {} groups a word, but {} is {}; leave that out",
+                                 option::kInitial.name(), start.per_word(), option::kPerWord.name(),
+                                 *options.per_word));
   }
   options.initial = start.groups_for(words);
-  const std::size_t shared = words.size() - std::ranges::count(options.initial, kNoGroup) / start.per_word();
+  const std::size_t shared =
+      words.size() - std::ranges::count(options.initial, kNoGroup) / start.per_word();
   if (shared < start.size()) {
     warn(execution, fmt::format("{}: {} of its words are not in the vocabulary, and are left out",
                                 option::kInitial.name(), start.size() - shared));
@@ -182,7 +189,9 @@ Report group_report(const GroupInput& input, const GroupOptions& options,
   if (result.conditional_entropy_bits && result.conditional_bound_bits) {
     report.figures.push_back({"conditional_entropy_bits", *result.conditional_entropy_bits});
     report.figures.push_back({"conditional_bound_bits", *result.conditional_bound_bits});
-    report.lines.push_back({"conditional entropy", fmt::format("{:.6f} bits (upper bound {:.6f})", *result.conditional_entropy_bits, *result.conditional_bound_bits)});
+    report.lines.push_back({"conditional entropy", fmt::format("{:.6f} bits (upper bound {:.6f})",
+                                                               *result.conditional_entropy_bits,
+                                                               *result.conditional_bound_bits)});
   }
   report.figures.push_back({"scans", std::uint64_t{result.scans}});
   if (input.vectors != nullptr) add_diversity(report, *input.vectors, result.mean_intra_distance);

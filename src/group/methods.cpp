@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "divgroup/names.hpp"
+#include "group/by_columns.hpp"
 #include "random/random_groups.hpp"
 #include "sizes/sizes.hpp"
-#include "group/by_columns.hpp"
 
 namespace divgroup {
 namespace {
@@ -24,12 +24,14 @@ GroupResult measured(const MethodTask& task, std::vector<std::uint32_t> group_of
 GroupResult by_entropy(const MethodTask& task) {
   const CountTable* table = task.input.table;
   if (table != nullptr && table->columns() > 1) return group_by_columns(task, *table);
-  if (task.options.per_word.value_or(1) > 1) return group_by_columns(task, CountTable::dense(task.input.counts, 1));
+  if (task.options.per_word.value_or(1) > 1)
+    return group_by_columns(task, CountTable::dense(task.input.counts, 1));
 
   const std::size_t groups = task.sizes.size();
   EntropyResult found = group_by_entropy(
       task.input.counts, {groups, task.options.tolerance, task.options.initial}, task.execution);
-  GroupResult result = {std::move(found.group_of), groups, found.entropy_bits, found.bound_bits, found.scans};
+  GroupResult result = {std::move(found.group_of), groups, found.entropy_bits, found.bound_bits,
+                        found.scans};
   if (table != nullptr) {
     result.conditional_entropy_bits = result.entropy_bits;
     result.conditional_bound_bits = result.bound_bits;
@@ -80,7 +82,11 @@ GroupResult with_gaussian_sizes(const MethodTask& task) {
 }
 
 constexpr auto kMethods = std::to_array<MethodEntry>({
-    {.method = Method::kEntropy, .name = "entropy", .run = by_entropy, .takes_initial = true, .takes_columns = true},
+    {.method = Method::kEntropy,
+     .name = "entropy",
+     .run = by_entropy,
+     .takes_initial = true,
+     .takes_columns = true},
     {.method = Method::kDistance,
      .name = "distance",
      .run = by_distance,
@@ -93,8 +99,13 @@ constexpr auto kMethods = std::to_array<MethodEntry>({
      .takes_initial = true,
      .takes_effort = true,
      .takes_slack = true},
-    {.method = Method::kContext, .name = "context", .run = by_context, .takes_initial = true,
-     .takes_effort = true, .takes_columns = true, .needs_neighbours = true},
+    {.method = Method::kContext,
+     .name = "context",
+     .run = by_context,
+     .takes_initial = true,
+     .takes_effort = true,
+     .takes_columns = true,
+     .needs_neighbours = true},
     {.method = Method::kRandom, .name = "random", .run = at_random},
     {.method = Method::kPoisson, .name = "poisson", .run = with_poisson_sizes},
     {.method = Method::kGaussian, .name = "gaussian", .run = with_gaussian_sizes},

@@ -17,7 +17,8 @@ namespace divgroup {
 namespace {
 
 /// The pinned words' groups, and kNoGroup for the others.
-std::vector<std::uint32_t> pin(std::size_t words, std::span<const std::uint32_t> pinned, std::size_t per_word) {
+std::vector<std::uint32_t> pin(std::size_t words, std::span<const std::uint32_t> pinned,
+                               std::size_t per_word) {
   std::vector<std::uint32_t> group_of(words * per_word, kNoGroup);
   for (std::size_t index = 0; index < pinned.size(); ++index) {
     const std::uint32_t word = pinned[index];
@@ -86,7 +87,8 @@ GroupResult group_around_pins(
     check_group_ids(options.initial, words * per_word, options.groups.value_or(words));
     for_rest.initial = initial_of(free_words, options.initial, taken, per_word);
   }
-  const GroupInput rest_input = {counts, &vectors, &spellings, input.table != nullptr ? &table : nullptr};
+  const GroupInput rest_input = {counts, &vectors, &spellings,
+                                 input.table != nullptr ? &table : nullptr};
   const GroupResult rest = free_words.empty() ? GroupResult() : group_rest(rest_input, for_rest);
   for (std::size_t at = 0; at < rest.group_of.size(); ++at) {
     group_of[free_words[at / per_word] * per_word + at % per_word] = taken + rest.group_of[at];
@@ -102,10 +104,12 @@ GroupResult group_around_pins(
                                    static_cast<double>(total_count(counts)),
                                    static_cast<double>(total_count(input.counts)));
   if (input.table != nullptr && rest.conditional_entropy_bits && rest.conditional_bound_bits) {
-    const double bits = conditional_entropy_bits(*input.table, result.group_of, result.groups, per_word);
+    const double bits =
+        conditional_entropy_bits(*input.table, result.group_of, result.groups, per_word);
     result.conditional_entropy_bits = bits;
-    result.conditional_bound_bits = bound_around(bits, *rest.conditional_bound_bits - *rest.conditional_entropy_bits,
-                                                 weighted_tokens(table), weighted_tokens(*input.table));
+    result.conditional_bound_bits =
+        bound_around(bits, *rest.conditional_bound_bits - *rest.conditional_entropy_bits,
+                     weighted_tokens(table), weighted_tokens(*input.table));
   }
   return result;
 }

@@ -41,7 +41,8 @@ bool is_format2(InputFile& file) {
     head.remove_prefix(std::min(line.size() + 1, head.size()));
     split_cells(line, '\t', cells);
     if (cells.empty()) continue;
-    if (lines++ == 0 && cells.front().empty()) return false;  // pandas's header, as in `<TAB>0<TAB>1`
+    if (lines++ == 0 && cells.front().empty())
+      return false;  // pandas's header, as in `<TAB>0<TAB>1`
     if (!std::all_of(cells.begin() + 1, cells.end(), is_whole_cell)) return false;
     several |= cells.size() > 2 && !cells.front().empty();
   }

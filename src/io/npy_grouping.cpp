@@ -48,7 +48,8 @@ GroupRows read_npy_grouping(InputFile& file, const Execution& execution) {
   }
   const std::vector<std::uint64_t>& shape = header.shape;
   if (shape.empty() || shape.size() > 2 || std::ranges::min(shape) == 0) {
-    fail_at(file, kWholeFile, "its shape is {}; save a group, or a row of groups, for each token id",
+    fail_at(file, kWholeFile,
+            "its shape is {}; save a group, or a row of groups, for each token id",
             excerpt(header.shape_text));
   }
   if (std::ranges::max(shape) > limits::kWords) {

@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "divgroup/error.hpp"
+#include "divgroup/files.hpp"
 
 namespace divgroup {
 namespace fs = std::filesystem;
@@ -148,7 +149,7 @@ void OutputFile::check_spares(const fs::path& other) const {
   if (failed != 0 || !state_->reaches(file)) return;
   throw OptionError(
       fmt::format("the output, {}, is the same file as the input, {}; write to another",
-                  state_->name, other == "-" ? "standard input" : other.string()));
+                  state_->name, input_name(other)));
 }
 
 void OutputFile::check_spares(const OutputFile& other) const {

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "divgroup/error.hpp"
+#include "divgroup/files.hpp"
 
 namespace divgroup {
 namespace {
@@ -18,8 +19,12 @@ constexpr std::size_t kHeadBytes = 8;
 
 }  // namespace
 
+std::string input_name(const std::filesystem::path& path) {
+  return path == "-" ? "standard input" : path.string();
+}
+
 StoredFile::StoredFile(const std::filesystem::path& path)
-    : name_(path == "-" ? "standard input" : path.string()),
+    : name_(input_name(path)),
       descriptor_(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                               : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY)) {
   if (descriptor_ < 0) fail();

@@ -127,8 +127,10 @@ void write_counts(const Vocabulary& vocabulary, OutputFile& file) {
   write_table(vocabulary.words(), vocabulary.counts(), file);
 }
 
+bool takes_token_ids(const std::filesystem::path& path) { return path.string().ends_with(".npy"); }
+
 void write_grouping(const Grouping& grouping, OutputFile& file) {
-  if (file.path().string().ends_with(".npy")) return write_npy_grouping(grouping, file);
+  if (takes_token_ids(file.path())) return write_npy_grouping(grouping, file);
   if (grouping.per_word() == 1) return write_table(grouping.words(), grouping.group_of(), file);
   RowWriter writer(grouping.words(), file);
   for (std::size_t word = 0; word < grouping.size(); ++word) {

@@ -26,7 +26,7 @@ CountedGrouping join_counts(const Grouping& grouping, const Vocabulary& vocabula
   CountedGrouping joined = {.words = grouping.words(),
                             .counts = std::vector<std::uint64_t>(grouping.size()),
                             .group_of = {grouping.group_of().begin(), grouping.group_of().end()},
- .per_word = grouping.per_word()};
+                            .per_word = grouping.per_word()};
   const std::vector<std::uint32_t> found = grouping.words().find_all(vocabulary.words());
   for (std::size_t word = 0; word < found.size(); ++word) {
     const std::uint64_t count = vocabulary.counts()[word];
@@ -43,7 +43,8 @@ CountedGrouping join_counts(const Grouping& grouping, const Vocabulary& vocabula
 }
 
 Balance evaluate_balance(std::span<const std::uint64_t> counts,
-                         std::span<const std::uint32_t> group_of, std::size_t groups, std::size_t per_word) {
+                         std::span<const std::uint32_t> group_of, std::size_t groups,
+                         std::size_t per_word) {
   if (per_word != 1) {
     check_rows(group_of, counts.size(), per_word);
     std::vector<std::uint64_t> repeated;

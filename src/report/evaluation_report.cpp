@@ -119,8 +119,8 @@ void add_recovery(Report& report, const Recovery& recovery) {
 
 }  // namespace
 
-Report report_of(const Grouping& grouping, std::size_t sets, const Evaluation& result, const Vocabulary* counted,
-                 const Vectors* vectors) {
+Report report_of(const Grouping& grouping, std::size_t sets, const Evaluation& result,
+                 const Vocabulary* counted, const Vectors* vectors) {
   const CountedGrouping& joined = result.joined;
   const std::size_t unknown_words = joined.words.size() - grouping.size();
   const std::uint64_t tokens = counted != nullptr ? counted->total() : grouping.size();

@@ -149,7 +149,8 @@ bound. The more sequences stay distinct after encoding, the less a model loses b
 </html>
 )html",
                      fmt::arg("name", escape(title)), fmt::arg("style", kStyle),
-                     fmt::arg("notes", notes_on_figures(evaluation)), fmt::arg("figures", figures_table(evaluation.report)),
+                     fmt::arg("notes", notes_on_figures(evaluation)),
+                     fmt::arg("figures", figures_table(evaluation.report)),
                      fmt::arg("loads", plot_loads(loads)),
                      fmt::arg("sizes", plot_sizes(evaluation.balance.sizes)),
                      fmt::arg("samples", samples_table(evaluation, heaviest_first)));

@@ -26,8 +26,9 @@ void check_group_count(std::size_t words, std::size_t groups) {
 void check_per_word(std::size_t per_word, std::size_t groups) {
   const std::size_t most = std::min(groups, limits::kPerWord);
   if (per_word >= 1 && per_word <= most) return;
-  throw InputError(fmt::format("cannot give each word {} different groups out of {}; {} must be from 1 to {}",
-                               per_word, groups, option::kPerWord.name(), most));
+  throw InputError(
+      fmt::format("cannot give each word {} different groups out of {}; {} must be from 1 to {}",
+                  per_word, groups, option::kPerWord.name(), most));
 }
 
 void check_group_ids(std::span<const std::uint32_t> group_of, std::size_t words,

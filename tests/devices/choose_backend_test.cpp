@@ -35,6 +35,9 @@ class PretendBackend final : public Backend {
                                 std::span<const float> offsets) override {
     return make_reference_backend()->shortlist(rows, columns, offsets);
   }
+  void screen_tiles(const ScreenTask& task, std::span<double> least) override {
+    make_reference_backend()->screen_tiles(task, least);
+  }
 
  private:
   Meddle meddle_;

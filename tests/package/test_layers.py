@@ -11,8 +11,9 @@ SOURCE = Path(__file__).parents[2] / "src"
 @pytest.mark.parametrize(
     ("folder", "above"),
     [
-        ("backend", {"devices", "distance", "diverse", "entropy", "group"}),
-        ("entropy", {"devices", "diverse", "group"}),
+        ("backend", {"columns", "devices", "distance", "diverse", "entropy", "group"}),
+        ("entropy", {"columns", "devices", "diverse", "group"}),
+        ("columns", {"devices", "diverse", "group"}),
         ("devices", {"distance", "diverse", "group"}),
     ],
 )

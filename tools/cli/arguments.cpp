@@ -106,6 +106,11 @@ void declare_group(CLI::App& program, Arguments& args) {
   add_choice(app, "--method", args.group.method, "How to group");
   add_number<std::size_t>(app, "--groups", args.group.groups,
                           "How many groups (default: one for each Metaphone code)");
+  add_number<std::size_t>(app, "--per-word", args.group.per_word,
+                          "How many different groups each word gets (default: 1)")
+      ->type_name("K");
+  app.add_flag("--balance-each", args.group.balance_each,
+               "Make the loads even within each corpus and --counts file");
   group.takes_output();
   group.takes_counts();
   group.takes_vectors();
@@ -117,7 +122,8 @@ void declare_group(CLI::App& program, Arguments& args) {
       ->allow_extra_args(false);
   group.takes_grouping("--init", "Start the entropy search from this grouping");
   add_setting(app, "--tolerance", args.group.tolerance, "Stop at gains of this many bits");
-  add_setting(app, "--effort", args.group.effort, "The passes of diverse");
+  add_setting(app, "--effort", args.group.effort,
+              "The passes of diverse, or rounds of moves with a table");
   add_setting(app, "--entropy-slack", args.group.entropy_slack, "The bits that diverse may give up")
       ->type_name("BITS");
   add_file(app, "--report", args.report, "Also write the summary as JSON");

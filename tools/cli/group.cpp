@@ -7,21 +7,29 @@ namespace divgroup::cli {
 namespace {
 
 struct Input {
-  Vocabulary vocabulary;
+  Tabulated counted;
   std::optional<Vectors> vectors;
 };
 
 Input read_input(const Arguments& args) {
-  Vocabulary counted = add_counts_files(count_words(args.corpora, args.execution), args.counts,
-                                        args.counts_options, args.execution);
-  if (args.vectors.empty()) return {prune(std::move(counted), args.prune), {}};
+  const TabulateOptions options = {.neighbours = needs_neighbours(args.group.method),
+                                   .balance_each = args.group.balance_each,
+                                   .prune = args.prune,
+                                   .by_token_id = takes_token_ids(args.output)};
+  Tabulated counted;
+  const bool has_counts = !args.corpora.empty() || !args.counts.empty();
+  if (has_counts) {
+    counted =
+        tabulate_files({args.corpora, args.counts, args.counts_options}, options, args.execution);
+  }
+  if (args.vectors.empty()) return {std::move(counted), {}};
 
   WordVectors table = read_vectors(args.vectors, args.vectors_options, args.execution);
-  if (args.corpora.empty() && args.counts.empty()) counted = Vocabulary::once_each(table.words);
-  Vocabulary vocabulary = prune(std::move(counted), args.prune);
-  Vectors vectors = join_vectors(vocabulary.words(), table.words, table.vectors)
+  if (!has_counts)
+    counted = tabulate({Vocabulary::once_each(table.words)}, options, args.execution);
+  Vectors vectors = join_vectors(counted.vocabulary.words(), table.words, table.vectors)
                         .value_or(std::move(table.vectors));
-  return {std::move(vocabulary), std::move(vectors)};
+  return {std::move(counted), std::move(vectors)};
 }
 
 }  // namespace
@@ -32,7 +40,8 @@ void run_group(const Arguments& args, Console& console) {
   }
   check_group_options(args.group, !args.vectors.empty(), !args.grouping.empty());
   Outputs outputs(args);
-  auto [vocabulary, vectors] = read_input(args);
+  auto [counted, vectors] = read_input(args);
+  auto& [vocabulary, table] = counted;
   const WordList& words = vocabulary.words();
 
   GroupOptions options = args.group;
@@ -44,12 +53,14 @@ void run_group(const Arguments& args, Console& console) {
     start_from(read_grouping(args.grouping, args.grouping_options, args.execution), words, options,
                args.execution);
   }
-  const GroupInput input = {vocabulary.counts(), vectors ? &*vectors : nullptr, &words};
+  const GroupInput input = {vocabulary.counts(), vectors ? &*vectors : nullptr, &words,
+                            table ? &*table : nullptr};
   GroupResult result = group(input, options, args.execution);
   const Report report = group_report(input, options, result);
 
   console.erase_bar();
-  write_grouping({std::move(vocabulary).words(), std::move(result.group_of)}, outputs.result);
+  write_grouping({std::move(vocabulary).words(), std::move(result.group_of), result.per_word},
+                 outputs.result);
   if (outputs.report) outputs.report->write(report.json());
   outputs.commit();
   for (const auto& [label, text] : report.lines) console.note(label, text);

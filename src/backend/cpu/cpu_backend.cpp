@@ -4,8 +4,8 @@
 #include "backend/cpu/scan.hpp"
 #include "backend/cpu/shortlist.hpp"
 #include "backend/order/rounds.hpp"
-#include "support/thread_team.hpp"
 #include "support/large_vector.hpp"
+#include "support/thread_team.hpp"
 
 namespace divgroup {
 namespace {
@@ -33,13 +33,16 @@ class CpuBackend final : public Backend {
   void screen_tiles(const ScreenTask& task, std::span<double> least) override {
     constexpr std::size_t kTilesPerTask = 16;  // a row's results fill cache lines of their own
     term_costs_.resize(team_.size());
-    team_.run_ranges(task.loads.stride / kTileGroups, kTilesPerTask, [&](std::size_t begin, std::size_t end, unsigned thread) {
-      LargeVector<double>& scratch = term_costs_[thread];
-      scratch.resize(std::max(scratch.size(), task.batch.term_count * kTileGroups));
-      for (std::size_t tile = begin; tile < end; ++tile) {
-        kernels_.columns.screen_tile(task.loads, task.batch, tile, scratch.data(), least.data());
-      }
-    });
+    team_.run_ranges(
+        task.loads.stride / kTileGroups, kTilesPerTask,
+        [&](std::size_t begin, std::size_t end, unsigned thread) {
+          LargeVector<double>& scratch = term_costs_[thread];
+          scratch.resize(std::max(scratch.size(), task.batch.term_count * kTileGroups));
+          for (std::size_t tile = begin; tile < end; ++tile) {
+            kernels_.columns.screen_tile(task.loads, task.batch, tile, scratch.data(),
+                                         least.data());
+          }
+        });
   }
 
  private:

@@ -1,8 +1,8 @@
 #include "backend/reference/reference_backend.hpp"
 
 #include <algorithm>
-#include <utility>
 #include <limits>
+#include <utility>
 
 namespace divgroup {
 namespace {
@@ -92,7 +92,8 @@ class ReferenceBackend final : public Backend {
         for (std::size_t at = row == 0 ? 0 : batch.ends[row - 1]; at < batch.ends[row]; ++at) {
           const auto [column, tokens] = batch.terms[batch.term_of[at]];
           const auto count = static_cast<double>(tokens);
-          cost += view.weights[column] * count * token_cost(count, view.loads[column * view.stride + group]);
+          cost += view.weights[column] * count *
+                  token_cost(count, view.loads[column * view.stride + group]);
         }
         double& of_tile = least[(row * view.stride + group) / kTileGroups];
         of_tile = std::min(of_tile, cost);

@@ -4,15 +4,20 @@
 
 namespace divgroup::cpu {
 
+/// An alias would lose the attribute, whose size depends on the template's argument.
+template <class Number, std::size_t kBytes>
+struct VectorOf {
+  typedef Number Type __attribute__((vector_size(kBytes)));  // NOLINT(modernize-use-using)
+};
+
 /// The costs of backend/column_cost.hpp, a tile at a time. Each lane does the operations of
 /// natural_log() and token_cost() in their order.
 template <class Isa>
 struct ColumnLoops : Lanes<Isa> {
   using Base = Lanes<Isa>;
   using Floats = typename Isa::Floats;
-  // An alias would lose the attribute, whose size depends on the template's argument.
-  typedef double Doubles __attribute__((vector_size(sizeof(Floats))));       // NOLINT(modernize-use-using)
-  typedef std::uint64_t Bits __attribute__((vector_size(sizeof(Floats))));  // NOLINT(modernize-use-using)
+  using Doubles = typename VectorOf<double, sizeof(Floats)>::Type;
+  using Bits = typename VectorOf<std::uint64_t, sizeof(Floats)>::Type;
   static constexpr std::size_t kWidth = sizeof(Floats) / sizeof(double);
   static constexpr std::size_t kParts = kTileGroups / kWidth;
 
@@ -32,8 +37,10 @@ struct ColumnLoops : Lanes<Isa> {
     const Doubles z = (mantissa - 1) / (mantissa + 1);
     const Doubles w = z * z;
     const Doubles w2 = w * w;
-    const Doubles odd = 1.0 / 3 + w2 * (1.0 / 7 + w2 * (1.0 / 11 + w2 * (1.0 / 15 + w2 * (1.0 / 19))));
-    const Doubles even = 1.0 / 5 + w2 * (1.0 / 9 + w2 * (1.0 / 13 + w2 * (1.0 / 17 + w2 * (1.0 / 21))));
+    const Doubles odd =
+        1.0 / 3 + w2 * (1.0 / 7 + w2 * (1.0 / 11 + w2 * (1.0 / 15 + w2 * (1.0 / 19))));
+    const Doubles even =
+        1.0 / 5 + w2 * (1.0 / 9 + w2 * (1.0 / 13 + w2 * (1.0 / 17 + w2 * (1.0 / 21))));
     return power * kLn2 + 2 * (z + z * (w * odd + w2 * even));
   }
 
@@ -55,7 +62,8 @@ struct ColumnLoops : Lanes<Isa> {
   [[gnu::noinline]] static void any_token_costs(const LoadsView& view, std::size_t cell,
                                                 std::uint64_t tokens, double* costs) {
     std::uint8_t most = 0;
-    for (std::size_t lane = 0; lane < kTileGroups; ++lane) most = Base::greater(most, view.small[cell + lane]);
+    for (std::size_t lane = 0; lane < kTileGroups; ++lane)
+      most = Base::greater(most, view.small[cell + lane]);
     if (tokens < kSmallCounts && most < kSmallLoads) {
       const double* table = view.small_costs + tokens * kSmallLoads;
       const std::uint8_t* small = view.small + cell;
@@ -67,10 +75,13 @@ struct ColumnLoops : Lanes<Isa> {
     for (std::size_t at = 0; at < kTileGroups; at += kWidth) {
       const Doubles load = get(view.loads + cell + at);
       const Doubles log = view.logs != nullptr ? get(view.logs + cell + at) : log_of(raised(load));
-      const Doubles x = count * (view.logs != nullptr ? get(view.inverses + cell + at) : 1 / raised(load));
+      const Doubles x =
+          count * (view.logs != nullptr ? get(view.inverses + cell + at) : 1 / raised(load));
       Doubles cost = series(log, x);
       if (!none(x > kSeriesRatio)) {
-        cost = x <= kSeriesRatio ? cost : ((load + count) * log_of(load + count) - load * log) * (1 / count) - 1;
+        cost = x <= kSeriesRatio
+                   ? cost
+                   : ((load + count) * log_of(load + count) - load * log) * (1 / count) - 1;
       }
       Base::store(costs + at, cost);
     }
@@ -110,9 +121,11 @@ struct ColumnLoops : Lanes<Isa> {
         }
       }
       any_token_costs(view, cell, term->count, costs);
-      for (std::size_t part = 0; part < kParts; ++part) sums[part] += weight * get(costs + part * kWidth);
+      for (std::size_t part = 0; part < kParts; ++part)
+        sums[part] += weight * get(costs + part * kWidth);
     }
-    for (std::size_t part = 0; part < kParts; ++part) Base::store(costs + part * kWidth, sums[part]);
+    for (std::size_t part = 0; part < kParts; ++part)
+      Base::store(costs + part * kWidth, sums[part]);
     return least(sums);
   }
 
@@ -140,9 +153,11 @@ struct ColumnLoops : Lanes<Isa> {
     // A pass of its own, since a vector's load would wait for the single values just stored.
     for (std::size_t index = 0; index < batch.term_count; ++index) {
       const Term& term = batch.terms[index];
-      const double weight = view.weights[term.column] * static_cast<double>(static_cast<std::int64_t>(term.count));
+      const double weight =
+          view.weights[term.column] * static_cast<double>(static_cast<std::int64_t>(term.count));
       double* costs = scratch + index * kTileGroups;
-      for (std::size_t at = 0; at < kTileGroups; at += kWidth) Base::store(costs + at, weight * get(costs + at));
+      for (std::size_t at = 0; at < kTileGroups; at += kWidth)
+        Base::store(costs + at, weight * get(costs + at));
     }
     const std::size_t tiles = view.stride / kTileGroups;
     for (std::size_t row = 0, at = 0; row < batch.rows; ++row) {

@@ -4,10 +4,11 @@
 #include <cstdint>
 #include <span>
 
-#include "backend/order/ball.hpp"
 #include "backend/column_cost.hpp"
+#include "backend/order/ball.hpp"
 
-// The inner loops of farthest-first, the shortlist and the costs of columns, one set for each instruction set.
+// The inner loops of farthest-first, the shortlist and the costs of columns, one set for each
+// instruction set.
 //
 // Codes are stored in *quads* of four dimensions, which is what a dot-product instruction takes. A
 // *panel* holds one row in each SIMD lane, and is multiplied by other rows one at a time. x86

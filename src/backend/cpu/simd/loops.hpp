@@ -1,9 +1,9 @@
 #pragma once
 
 #include "backend/cpu/simd/ball_loops.hpp"
+#include "backend/cpu/simd/column_loops.hpp"
 #include "backend/cpu/simd/row_loops.hpp"
 #include "backend/cpu/simd/shortlist_loops.hpp"
-#include "backend/cpu/simd/column_loops.hpp"
 
 namespace divgroup::cpu {
 
@@ -23,7 +23,11 @@ consteval Kernels kernels_for(const char* name) {
                     .blend = RowLoops<Isa>::blend,
                     .cosine_gap = RowLoops<Isa>::cosine_gap,
                     .euclidean_gap = RowLoops<Isa>::euclidean_gap},
-          .columns = {.take_logs = ColumnLoops<Isa>::take_logs, .tile_costs = ColumnLoops<Isa>::tile_costs, .least_of_tile = ColumnLoops<Isa>::least_of_tile, .find_in_tile = ColumnLoops<Isa>::find_in_tile, .screen_tile = ColumnLoops<Isa>::screen_tile},
+          .columns = {.take_logs = ColumnLoops<Isa>::take_logs,
+                      .tile_costs = ColumnLoops<Isa>::tile_costs,
+                      .least_of_tile = ColumnLoops<Isa>::least_of_tile,
+                      .find_in_tile = ColumnLoops<Isa>::find_in_tile,
+                      .screen_tile = ColumnLoops<Isa>::screen_tile},
           .filter = ShortlistLoops<Isa>::filter};
 }
 
