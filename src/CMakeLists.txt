@@ -30,6 +30,7 @@ add_library(divgroup_objects OBJECT
   columns/column_search.cpp
   columns/conditional.cpp
   columns/plain_chooser.cpp
+  columns/sieve_chooser.cpp
   columns/tile_chooser.cpp
   columns/trades.cpp
 

@@ -20,7 +20,7 @@ namespace divgroup {
 /// How many of the commonest words are told apart as neighbours.
 inline constexpr std::size_t kCommonNeighbours = 64;
 
-/// The weight of the column that holds a word's whole count, beside its neighbours' 1.
+/// The weight of the column for all of a word's neighbours, beside the others' 1.
 inline constexpr double kWholeCountWeight = 0.3;
 
 struct TabulateOptions {
@@ -39,11 +39,12 @@ struct Tabulated {
   std::optional<CountTable> table;  ///< A row for each word, with `neighbours` or `balance_each`.
 };
 
-/// With `neighbours`, column 0 is the word's whole count. Columns for the left neighbour follow,
-/// then as many for the right: one for each of the sum's commonest words (equal counts go by their
-/// bytes), one for the line's edge, and one for any other. With `balance_each`, each source in turn
-/// has those columns, or else one. Throws InputError if no source has the neighbours that are asked
-/// for, or as check_sources() does.
+/// With `neighbours`, column 0 has how many different neighbours a word has, as the mean of both
+/// sides. Columns for the left follow, then as many for the right: its tokens beside each of the
+/// sum's commonest words (equal counts go by their bytes) and beside the line's edge, and how many
+/// other neighbours it has. With `balance_each`, each source in turn has those columns, or else
+/// one. Throws InputError if no source has the neighbours that are asked for, or as check_sources()
+/// does.
 DIVGROUP_API Tabulated tabulate(std::vector<Vocabulary> sources, const TabulateOptions& options,
                                 const Execution& execution = {});
 

@@ -50,10 +50,6 @@ struct LoadsView {
   const double* small_costs = nullptr;
   std::size_t columns = 0;
   std::size_t stride = 0;  ///< Whole tiles.
-
-  /// Those of at_least_one(), if they are kept.
-  const double* logs = nullptr;
-  const double* inverses = nullptr;
 };
 
 using Term = CountTable::Entry;

@@ -19,19 +19,18 @@ bool TakenSets::insert(std::span<const std::uint32_t> groups) {
 
 // No group is cheaper than an empty one, and this leaves none empty.
 void AddPass::take_empty_groups() {
-  chosen_.clear();
-  while (chosen_.size() < placement_.per_word()) {
-    const std::uint32_t group = placement_.first_empty(chosen_.empty() ? 0 : chosen_.back() + 1);
-    if (group == kNoGroup) return;
-    chosen_.push_back(group);
+  empty_.clear();
+  while (empty_.size() < placement_.per_word()) {
+    const std::uint32_t group = placement_.first_empty(empty_.empty() ? 0 : empty_.back() + 1);
+    if (group == kNoGroup) break;
+    empty_.push_back(group);
   }
+  chosen_ = empty_;
 }
 
 void AddPass::choose(std::uint32_t word, Chooser& chooser) {
   take_empty_groups();
-  offers_.clear();
-  chooser.cheapest(chosen_, placement_.per_word() - chosen_.size(), offers_);
-  for (const Offer& offer : offers_) chosen_.push_back(offer.group);
+  chooser.cheapest(empty_, placement_.per_word() - empty_.size(), chosen_);
   // A set with a group that was empty is new.
   if (placement_.per_word() > 1 && !taken_.insert(chosen_)) find_own_set(word, chooser);
 }
@@ -40,28 +39,34 @@ void AddPass::choose(std::uint32_t word, Chooser& chooser) {
 void AddPass::find_own_set(std::uint32_t word, Chooser& chooser) {
   constexpr std::size_t kMostSpares = 64;
   constexpr std::uint64_t kSteps = 32;
+  costs_.resize(chosen_.size());
+  chooser.price(chosen_, costs_.data());
   spares_.clear();
-  chooser.affordable(offers_.back().cost + allowance_, kMostSpares + chosen_.size(), spares_);
+  chooser.affordable(std::ranges::max(costs_) + allowance_, kMostSpares + chosen_.size(), spares_);
   std::erase_if(spares_,
                 [&](const Offer& spare) { return std::ranges::count(chosen_, spare.group) > 0; });
   trial_ = chosen_;
   double spent = 0;
   for (std::uint64_t step = 0; step < kSteps && !spares_.empty(); ++step) {
     const std::uint64_t draw = scramble(word * kSteps + step);
-    const std::size_t place = (draw >> 32) * offers_.size() >> 32;
+    const std::size_t place = (draw >> 32) * trial_.size() >> 32;
     Offer& spare = spares_[(draw & UINT32_MAX) * spares_.size() >> 32];
-    const double after = spent + (spare.cost - offers_[place].cost);
+    const double after = spent + (spare.cost - costs_[place]);
     if (after > allowance_) continue;
     spent = after;
-    std::swap(offers_[place], spare);
-    trial_[place] = offers_[place].group;
+    std::swap(costs_[place], spare.cost);
+    std::swap(trial_[place], spare.group);
     if (taken_.insert(trial_)) return chosen_.swap(trial_);
   }
 }
 
 void AddPass::add(std::uint32_t word, CountRow row) {
-  placement_.place(word, chosen_);
-  for (const std::uint32_t group : chosen_) loads_.add(row, group);
+  // So that each place in the words' rows takes every group about as often.
+  const auto turn = static_cast<std::ptrdiff_t>((scramble(word) >> 32) * chosen_.size() >> 32);
+  trial_.resize(chosen_.size());
+  std::ranges::rotate_copy(chosen_, chosen_.begin() + turn, trial_.begin());
+  placement_.place(word, trial_);
+  loads_.add(row, chosen_);
 }
 
 void AddPass::run(std::span<const std::uint32_t> words,

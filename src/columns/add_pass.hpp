@@ -41,7 +41,8 @@ class AddPass {
   TakenSets& taken_;
   double allowance_;
   std::vector<std::uint32_t> chosen_;
-  std::vector<Offer> offers_;
+  std::vector<std::uint32_t> empty_;
+  std::vector<double> costs_;
   std::vector<Offer> spares_;
   std::vector<std::uint32_t> trial_;
 };

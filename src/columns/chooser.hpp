@@ -36,9 +36,13 @@ class Chooser {
   /// Turns to one of those rows.
   virtual void begin_row(std::size_t index) = 0;
 
-  /// Appends the `count` cheapest groups outside `excluded`, the lowest first among equals.
+  /// Appends the `count` cheapest groups outside `excluded`, by rising id. A tie goes to the
+  /// lowest.
   virtual void cheapest(std::span<const std::uint32_t> excluded, std::size_t count,
-                        std::vector<Offer>& offers) = 0;
+                        std::vector<std::uint32_t>& groups) = 0;
+
+  /// Writes the row's cost in each of the groups.
+  virtual void price(std::span<const std::uint32_t> groups, double* costs) = 0;
 
   /// Appends the lowest groups that cost no more than `limit`, up to `most` of them.
   virtual void affordable(double limit, std::size_t most, std::vector<Offer>& offers) = 0;
@@ -52,12 +56,16 @@ using ChooserMaker = std::function<std::unique_ptr<Chooser>(const ColumnLoads&)>
 /// Tries every group, one at a time.
 std::unique_ptr<Chooser> make_plain_chooser(const ColumnLoads& loads);
 
-/// Works a tile at a time. With many groups, the back end screens all tiles for a batch of rows.
-/// A `batch` other than 0 makes it do so whatever their number.
-std::unique_ptr<Chooser> make_tile_chooser(const ColumnLoads& loads, Backend& backend,
-                                           const cpu::Kernels& kernels, std::size_t batch = 0);
+/// Works a tile at a time. With a `screen`, that back end first finds each tile's least cost for a
+/// batch of rows.
+std::unique_ptr<Chooser> make_tile_chooser(const ColumnLoads& loads, const cpu::Kernels& kernels,
+                                           Backend* screen = nullptr, std::size_t batch = 64);
 
-/// With no more groups than this, a row is quicker to cost whole than to screen.
+/// Rules groups out in single precision, and leaves the rows for which that fails to `fallback`.
+std::unique_ptr<Chooser> make_sieve_chooser(const ColumnLoads& loads, const cpu::Kernels& kernels,
+                                            std::unique_ptr<Chooser> fallback);
+
+/// With no more groups than this, a row is quicker to sieve than to screen.
 inline constexpr std::size_t kMostUnscreenedGroups = 1024;
 
 }  // namespace divgroup

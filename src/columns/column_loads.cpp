@@ -35,7 +35,8 @@ double cost_of_change(double count, double load) {
 }  // namespace
 
 ColumnLoads::ColumnLoads(std::span<const double> weights, std::size_t groups) : groups_(groups) {
-  const std::size_t stride = round_up(groups, kTileGroups);
+  // With an odd number of tiles, a group's loads fall in different sets of the cache.
+  const std::size_t stride = round_up(groups, kTileGroups) | kTileGroups;
   if (weights.size() > limits::kLoads / stride) {
     throw InputError(fmt::format(
         "{} columns of {} groups pass the limit of {} loads; use fewer sources or groups",

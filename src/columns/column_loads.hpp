@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -21,8 +22,9 @@ class ColumnLoads {
   ColumnLoads(const ColumnLoads&) = delete;
   ColumnLoads& operator=(const ColumnLoads&) = delete;
 
-  void add(CountRow row, std::uint32_t group) { change(row, group, 1); }
-  void remove(CountRow row, std::uint32_t group) { change(row, group, -1); }
+  void add(CountRow row, std::uint32_t group) { change(row, {&group, 1}, 1); }
+  void add(CountRow row, std::span<const std::uint32_t> groups) { change(row, groups, 1); }
+  void remove(CountRow row, std::uint32_t group) { change(row, {&group, 1}, -1); }
 
   [[nodiscard]] std::size_t groups() const { return groups_; }
   [[nodiscard]] const LoadsView& view() const { return view_; }
@@ -40,14 +42,16 @@ class ColumnLoads {
                                         std::uint32_t second_group) const;
 
  private:
-  void change(CountRow row, std::uint32_t group, double sign) {
-    const std::size_t stride = view_.stride;
-    double* loads = loads_.data() + group;
-    std::uint8_t* small = small_.data() + group;
+  void change(CountRow row, std::span<const std::uint32_t> groups, double sign) {
     for (const auto [column, count] : row) {
-      const double load = loads[column * stride] +=
-          sign * static_cast<double>(static_cast<std::int64_t>(count));
-      small[column * stride] = static_cast<std::uint8_t>(load < kSmallLoads ? load : kSmallLoads);
+      const double step = sign * static_cast<double>(static_cast<std::int64_t>(count));
+      double* loads = loads_.data() + column * view_.stride;
+      for (const std::uint32_t group : groups) {
+        const double load = loads[group] += step;
+        if (load >= kSmallLoads + std::max(step, 0.0)) continue;  // it was not small, and is not
+        small_[column * view_.stride + group] =
+            static_cast<std::uint8_t>(std::min<double>(load, kSmallLoads));
+      }
     }
   }
 

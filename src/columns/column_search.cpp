@@ -64,7 +64,7 @@ class ColumnSearch {
     const std::span<const std::uint32_t> seen(order_.begin(), first_unseen);
     adopt_initial();
     const std::vector<std::uint32_t> added = without_groups(seen);
-    AddPass(loads_, placement_, taken_, tolerance_)
+    AddPass(loads_, placement_, taken_, tolerance_ / 16)
         .run(added, [&](std::uint32_t word) { return table_.row(word); }, make_chooser_, tick_);
 
     ColumnResult result;

@@ -15,7 +15,7 @@ class PlainChooser final : public Chooser {
   void changed(CountRow, std::span<const std::uint32_t>, bool) override {}
 
   void cheapest(std::span<const std::uint32_t> excluded, std::size_t count,
-                std::vector<Offer>& offers) override {
+                std::vector<std::uint32_t>& groups) override {
     std::vector<Offer> all;
     for (std::uint32_t group = 0; group < loads_.groups(); ++group) {
       if (std::ranges::count(excluded, group) == 0)
@@ -23,7 +23,12 @@ class PlainChooser final : public Chooser {
     }
     std::ranges::stable_sort(all, {}, &Offer::cost);
     all.resize(count);
-    offers.insert(offers.end(), all.begin(), all.end());
+    std::ranges::sort(all, {}, &Offer::group);
+    for (const Offer& offer : all) groups.push_back(offer.group);
+  }
+
+  void price(std::span<const std::uint32_t> groups, double* costs) override {
+    for (const std::uint32_t group : groups) *costs++ = loads_.cost_to_add(row_, group);
   }
 
   void affordable(double limit, std::size_t most, std::vector<Offer>& offers) override {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <utility>
 
 #include "columns/chooser.hpp"
 #include "columns/shared_terms.hpp"
@@ -57,28 +58,19 @@ class TileBounds {
 // bound.
 class TileChooser final : public Chooser {
  public:
-  TileChooser(const ColumnLoads& loads, Backend& backend, const cpu::Kernels& kernels,
+  TileChooser(const ColumnLoads& loads, const cpu::Kernels& kernels, Backend* screen,
               std::size_t batch)
       : loads_(loads),
-        backend_(backend),
+        backend_(screen),
         loops_(kernels.columns),
         view_(loads.view()),
         tiles_(view_.stride / kTileGroups),
-        screens_(batch != 0 || loads.groups() > kMostUnscreenedGroups),
-        batch_(batch != 0 ? batch
-               : screens_ ? backend.screen_batch()
-                          : 64),
+        screens_(screen != nullptr),
+        batch_(batch),
         bounds_(tiles_),
         costs_(view_.stride),
         is_fresh_(tiles_),
-        change_of_(tiles_) {
-    if (screens_) return;
-    logs_.resize(view_.columns * view_.stride);
-    inverses_.resize(logs_.size());
-    loops_.take_logs(view_.loads, logs_.size(), logs_.data(), inverses_.data());
-    view_.logs = logs_.data();
-    view_.inverses = inverses_.data();
-  }
+        change_of_(tiles_) {}
 
   [[nodiscard]] std::size_t batch() const override { return batch_; }
 
@@ -86,7 +78,7 @@ class TileChooser final : public Chooser {
     rows_ = rows;
     if (!screens_) return;
     screened_.resize(rows.size() * tiles_);
-    backend_.screen_tiles(
+    backend_->screen_tiles(
         {view_, shared_.of(rows), std::exchange(is_first_, false), changed_cells_}, screened_);
     changed_cells_.clear();
     for (const std::uint32_t tile : changed_tiles_) change_of_[tile] = Change::kNone;
@@ -113,7 +105,8 @@ class TileChooser final : public Chooser {
   }
 
   void cheapest(std::span<const std::uint32_t> excluded, std::size_t count,
-                std::vector<Offer>& offers) override {
+                std::vector<std::uint32_t>& groups) override {
+    const auto before = static_cast<std::ptrdiff_t>(groups.size());
     catch_up();
     for (const std::uint32_t group : excluded) {
       refresh(group / kTileGroups);
@@ -125,9 +118,14 @@ class TileChooser final : public Chooser {
       const std::size_t first = tile * kTileGroups;
       const auto group =
           static_cast<std::uint32_t>(first + loops_.find_in_tile(&costs_[first], bounds_[tile]));
-      offers.push_back({costs_[group], group});
+      groups.push_back(group);
       if (--count > 0) hide(group);
     }
+    std::sort(groups.begin() + before, groups.end());
+  }
+
+  void price(std::span<const std::uint32_t> groups, double* costs) override {
+    loops_.costs_of_groups(view_, row_.data(), row_.size(), groups.data(), groups.size(), costs);
   }
 
   void affordable(double limit, std::size_t most, std::vector<Offer>& offers) override {
@@ -157,7 +155,6 @@ class TileChooser final : public Chooser {
         if (view_.loads[changed_cells_.back()] > kSurelyRising) allow_for_rounding();
       }
     }
-    if (!screens_) update_logs(row, groups);
   }
 
  private:
@@ -211,27 +208,8 @@ class TileChooser final : public Chooser {
     stale_.clear();
   }
 
-  void update_logs(CountRow row, std::span<const std::uint32_t> groups) {
-    const std::size_t size = round_up(row.size() * groups.size(), cpu::kFloatStep / 2);
-    if (gathered_.size() < 3 * size) gathered_.assign(3 * size, 1);
-    double* loads = gathered_.data();
-    for (const Term& term : row) {
-      for (const std::uint32_t group : groups)
-        *loads++ = view_.loads[term.column * view_.stride + group];
-    }
-    double* logs = gathered_.data() + size;
-    loops_.take_logs(gathered_.data(), size, logs, logs + size);
-    for (const Term& term : row) {
-      for (const std::uint32_t group : groups) {
-        logs_[term.column * view_.stride + group] = logs[0];
-        inverses_[term.column * view_.stride + group] = logs[size];
-        ++logs;
-      }
-    }
-  }
-
   const ColumnLoads& loads_;
-  Backend& backend_;
+  Backend* backend_;
   const cpu::ColumnKernels& loops_;
   LoadsView view_;
   std::size_t tiles_;
@@ -256,18 +234,13 @@ class TileChooser final : public Chooser {
   std::vector<std::uint32_t> changed_cells_;
   bool is_first_ = true;
   bool may_round_down_ = false;
-
-  // Without one: each load's logarithm and inverse.
-  LargeVector<double> logs_;
-  LargeVector<double> inverses_;
-  std::vector<double> gathered_;
 };
 
 }  // namespace
 
-std::unique_ptr<Chooser> make_tile_chooser(const ColumnLoads& loads, Backend& backend,
-                                           const cpu::Kernels& kernels, std::size_t batch) {
-  return std::make_unique<TileChooser>(loads, backend, kernels, batch);
+std::unique_ptr<Chooser> make_tile_chooser(const ColumnLoads& loads, const cpu::Kernels& kernels,
+                                           Backend* screen, std::size_t batch) {
+  return std::make_unique<TileChooser>(loads, kernels, screen, batch);
 }
 
 }  // namespace divgroup

@@ -36,8 +36,12 @@ class Trader {
       const double cost = loads_.cost_of_member(row, group);
       if (cost > dearest.cost) dearest = {cost, group};
     }
+    groups_.clear();
+    chooser_.cheapest(own, std::min(kPartnerGroups, loads_.groups() - own.size()), groups_);
     offers_.clear();
-    chooser_.cheapest(own, std::min(kPartnerGroups, loads_.groups() - own.size()), offers_);
+    for (const std::uint32_t group : groups_)
+      offers_.push_back({loads_.cost_to_add(row, group), group});
+    std::ranges::stable_sort(offers_, {}, &Offer::cost);
     // A gain within rounding might be undone by the next operation, without end.
     const double least_gain = least_gain_ + 4 * cost_error(row, loads_.view());
     if (dearest.cost - offers_.front().cost > least_gain) {
@@ -89,6 +93,7 @@ class Trader {
   Placement& placement_;
   Chooser& chooser_;
   std::vector<std::vector<std::uint32_t>> members_;  // by rising rank
+  std::vector<std::uint32_t> groups_;
   std::vector<Offer> offers_;
 };
 

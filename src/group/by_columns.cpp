@@ -19,9 +19,11 @@ GroupResult group_by_columns(const MethodTask& task, const CountTable& table) {
   const auto backend =
       choose_backend(task.execution, {.products = 20 * pairs, .serial = 1e5 * words});
   const auto make_chooser = [&](const ColumnLoads& loads) {
-    return task.execution.device == Device::kReference
-               ? make_plain_chooser(loads)
-               : make_tile_chooser(loads, *backend, cpu::chosen_kernels());
+    if (task.execution.device == Device::kReference) return make_plain_chooser(loads);
+    const cpu::Kernels& kernels = cpu::chosen_kernels();
+    if (pairs > 0)
+      return make_tile_chooser(loads, kernels, backend.get(), backend->screen_batch());
+    return make_sieve_chooser(loads, kernels, make_tile_chooser(loads, kernels));
   };
   ColumnResult found =
       search_columns(table, {groups, per_word, options.tolerance, options.effort, options.initial},

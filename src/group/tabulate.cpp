@@ -94,27 +94,34 @@ void add_neighbour_entries(const PlacedSource& source, std::span<const std::uint
   for (std::size_t word = 0; word < counts.size(); ++word) {
     if (source.rows[word] != kNoWord) column_of[word] = column_of_row[source.rows[word]];
   }
-  std::vector other_left(counts.begin(), counts.end());
-  std::vector other_right(counts.begin(), counts.end());
-  const auto add_side = [&](std::uint32_t word, std::uint32_t neighbour, std::uint64_t count,
-                            std::uint32_t side, std::vector<std::uint64_t>& other) {
-    const std::uint32_t column = neighbour == kLineEdge ? kEdgeNeighbour : column_of[neighbour];
-    if (column == kOtherNeighbour || word == kLineEdge || source.rows[word] == kNoWord) return;
-    add(source.rows[word], side + column, count);
-    other[word] -= count;
+  // What is known of a word's neighbours on one side.
+  struct Side {
+    std::uint32_t first_column;
+    std::vector<std::uint64_t> others;  // the different ones, each unknown token as one more
   };
-  const std::uint32_t left_side = first + 1;
-  const std::uint32_t right_side = left_side + kColumnsPerSide;
+  Side left_side = {first + 1, {counts.begin(), counts.end()}};
+  Side right_side = {first + 1 + kColumnsPerSide, left_side.others};
+  std::vector<std::uint8_t> common_kinds(counts.size());
+  const auto add_side = [&](std::uint32_t word, std::uint32_t neighbour, std::uint64_t count,
+                            Side& side) {
+    if (word == kLineEdge || source.rows[word] == kNoWord) return;
+    const std::uint32_t column = neighbour == kLineEdge ? kEdgeNeighbour : column_of[neighbour];
+    side.others[word] -= column == kOtherNeighbour ? count - 1 : count;
+    if (column == kOtherNeighbour) return;
+    add(source.rows[word], side.first_column + column, count);
+    ++common_kinds[word];
+  };
   for (const auto& [left, right, count] : source.counted->neighbours()) {
-    add_side(right, left, count, left_side, other_left);
-    add_side(left, right, count, right_side, other_right);
+    add_side(right, left, count, left_side);
+    add_side(left, right, count, right_side);
   }
   for (std::size_t word = 0; word < counts.size(); ++word) {
     const std::uint32_t row = source.rows[word];
     if (row == kNoWord) continue;
-    add(row, first, counts[word]);
-    add(row, left_side + kOtherNeighbour, other_left[word]);
-    add(row, right_side + kOtherNeighbour, other_right[word]);
+    add(row, first, (common_kinds[word] + left_side.others[word] + right_side.others[word]) / 2);
+    for (const Side* side : {&left_side, &right_side}) {
+      add(row, side->first_column + kOtherNeighbour, side->others[word]);
+    }
   }
 }
 
@@ -190,6 +197,10 @@ Tabulated tabulate(std::vector<Vocabulary> sources, const TabulateOptions& optio
                    const Execution& execution) {
   if (!options.balance_each) {
     std::erase_if(sources, [](const Vocabulary& source) { return source.size() == 0; });
+    if (options.neighbours && sources.size() > 1) {  // different neighbours do not add up
+      sources.front() = merge(sources, execution);
+      sources.resize(1);
+    }
   }
   if (options.neighbours) check_some_have_neighbours(sources);
   const bool has_table = options.neighbours || options.balance_each;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "backend/cpu/simd/lanes.hpp"
 
 namespace divgroup::cpu {
@@ -46,16 +48,70 @@ struct ColumnLoops : Lanes<Isa> {
 
   static Doubles raised(Doubles loads) { return loads > 0 ? loads : 1 - Doubles{}; }
 
-  static void take_logs(const double* loads, std::size_t size, double* logs, double* inverses) {
+  static double take_heights(const double* loads, std::size_t size, float* heights) {
+    using Halves = typename VectorOf<float, sizeof(Floats) / 2>::Type;
+    double base = kPaddingLoad;
+    for (std::size_t at = 0; at < size; at += kTileGroups)
+      base = Base::lesser(base, least_of_tile(loads + at));
+    if (base == 0) return base;
+    const Doubles log_of_base = log_of(base - Doubles{});
     for (std::size_t at = 0; at < size; at += kWidth) {
-      const Doubles load = raised(get(loads + at));
-      Base::store(logs + at, log_of(load));
-      Base::store(inverses + at, 1 / load);
+      Base::store(heights + at,
+                  __builtin_convertvector(log_of(get(loads + at)) - log_of_base, Halves));
+    }
+    return base;
+  }
+
+  static Doubles token_costs(double count, Doubles load) {
+    const Doubles log = log_of(raised(load));
+    const Doubles x = count * (1 / raised(load));
+    const Doubles series = log + x * (1.0 / 2 + x * (-1.0 / 6 + x * (1.0 / 12)));
+    if (none(x > kSeriesRatio)) return series;
+    return x <= kSeriesRatio
+               ? series
+               : ((load + count) * log_of(load + count) - load * log) * (1 / count) - 1;
+  }
+
+  template <std::size_t... kLane>
+  static Doubles gather(const double* from, const std::uint32_t* places,
+                        std::index_sequence<kLane...>) {
+    return Doubles{from[places[kLane]]...};
+  }
+
+  static void costs_of_groups(const LoadsView& view, const Term* terms, std::size_t size,
+                              const std::uint32_t* groups, std::size_t count, double* costs) {
+    for (std::size_t at = 0; at < count; at += kWidth) {
+      std::uint32_t some[kWidth];
+      for (std::size_t lane = 0; lane < kWidth; ++lane)
+        some[lane] = groups[Base::lesser(at + lane, count - 1)];
+      Doubles sum = {};
+      for (const Term* term = terms; term != terms + size; ++term) {
+        const auto tokens = static_cast<double>(static_cast<std::int64_t>(term->count));
+        const Doubles loads = gather(view.loads + term->column * view.stride, some,
+                                     std::make_index_sequence<kWidth>());
+        sum += view.weights[term->column] * tokens * token_costs(tokens, loads);
+      }
+      for (std::size_t lane = 0; lane < kWidth; ++lane)
+        costs[Base::lesser(at + lane, count - 1)] = sum[lane];
     }
   }
 
-  static Doubles series(Doubles log, Doubles x) {
-    return log + x * (1.0 / 2 + x * (-1.0 / 6 + x * (1.0 / 12)));
+  static std::uint64_t cheapest_lanes(const double* costs, std::size_t size, std::size_t count) {
+    Bits first = {};
+    for (std::size_t lane = 0; lane < kWidth; ++lane) first[lane] = lane;
+    Bits chosen = {};
+    for (std::size_t at = 0; at < size; at += kWidth) {
+      const Doubles own = get(costs + at);
+      const Bits places = first + at;
+      Bits before = {};
+      for (std::size_t other = 0; other < size; ++other) {
+        before -= Bits(other < places ? costs[other] <= own : costs[other] < own);
+      }
+      chosen |= before < count ? (Bits{} + 1) << places : Bits{};
+    }
+    std::uint64_t lanes = 0;
+    for (std::size_t lane = 0; lane < kWidth; ++lane) lanes |= chosen[lane];
+    return lanes & ((std::uint64_t{1} << size) - 1);
   }
 
   /// token_cost() for a tile of a column, whatever its loads.
@@ -73,17 +129,7 @@ struct ColumnLoops : Lanes<Isa> {
     }
     const auto count = static_cast<double>(tokens);
     for (std::size_t at = 0; at < kTileGroups; at += kWidth) {
-      const Doubles load = get(view.loads + cell + at);
-      const Doubles log = view.logs != nullptr ? get(view.logs + cell + at) : log_of(raised(load));
-      const Doubles x =
-          count * (view.logs != nullptr ? get(view.inverses + cell + at) : 1 / raised(load));
-      Doubles cost = series(log, x);
-      if (!none(x > kSeriesRatio)) {
-        cost = x <= kSeriesRatio
-                   ? cost
-                   : ((load + count) * log_of(load + count) - load * log) * (1 / count) - 1;
-      }
-      Base::store(costs + at, cost);
+      Base::store(costs + at, token_costs(count, get(view.loads + cell + at)));
     }
   }
 
@@ -106,20 +152,6 @@ struct ColumnLoops : Lanes<Isa> {
       const std::size_t cell = term->column * view.stride + tile * kTileGroups;
       const auto count = static_cast<double>(static_cast<std::int64_t>(term->count));
       const double weight = view.weights[term->column] * count;
-      if (view.logs != nullptr) {
-        Doubles x[kParts];
-        Doubles most = {};
-        for (std::size_t part = 0; part < kParts; ++part) {
-          x[part] = count * get(view.inverses + cell + part * kWidth);
-          most = Base::greater(most, x[part]);
-        }
-        if (none(most > kSeriesRatio)) {
-          for (std::size_t part = 0; part < kParts; ++part) {
-            sums[part] += weight * series(get(view.logs + cell + part * kWidth), x[part]);
-          }
-          continue;
-        }
-      }
       any_token_costs(view, cell, term->count, costs);
       for (std::size_t part = 0; part < kParts; ++part)
         sums[part] += weight * get(costs + part * kWidth);

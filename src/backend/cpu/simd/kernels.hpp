@@ -136,9 +136,34 @@ struct Hit {
   std::uint32_t column;
 };
 
+/// A term of an estimate: its weighted count, and its column's heights.
+struct Heights {
+  const float* of_groups;
+  float factor;
+};
+
+/// Those on floats, and take_heights(), take whole tiles.
 struct ColumnKernels {
-  /// Writes the logarithms and inverses of at_least_one(). `size` is a multiple of kFloatStep / 2.
-  void (*take_logs)(const double* loads, std::size_t size, double* logs, double* inverses);
+  /// Returns the least load, and writes the logarithm of each over that, unless it is 0.
+  double (*take_heights)(const double* loads, std::size_t size, float* heights);
+
+  /// Writes each group's sum of factors times heights.
+  void (*estimate)(const Heights* terms, std::size_t size, std::size_t groups, float* estimates);
+
+  /// One of the values, with at least `rank` that are no greater: for one tile, the least such.
+  float (*bound_rank)(const float* values, std::size_t size, std::size_t rank);
+
+  /// Writes the places of the values up to `limit`, and returns how many. It stops soon after a
+  /// tile's worth, and needs room for three.
+  std::size_t (*list_up_to)(const float* values, std::size_t size, float limit,
+                            std::uint32_t* places);
+
+  /// Writes a row's cost in each of some groups.
+  void (*costs_of_groups)(const LoadsView& view, const Term* terms, std::size_t size,
+                          const std::uint32_t* groups, std::size_t count, double* costs);
+
+  /// A bit for each of the `count` least of the first `size` costs of a tile, the first on a tie.
+  std::uint64_t (*cheapest_lanes)(const double* costs, std::size_t size, std::size_t count);
 
   /// Writes a row's cost in each group of a tile, and returns the least.
   double (*tile_costs)(const LoadsView& view, const Term* terms, std::size_t size, std::size_t tile,

@@ -4,6 +4,7 @@
 #include "backend/cpu/simd/column_loops.hpp"
 #include "backend/cpu/simd/row_loops.hpp"
 #include "backend/cpu/simd/shortlist_loops.hpp"
+#include "backend/cpu/simd/sieve_loops.hpp"
 
 namespace divgroup::cpu {
 
@@ -23,7 +24,12 @@ consteval Kernels kernels_for(const char* name) {
                     .blend = RowLoops<Isa>::blend,
                     .cosine_gap = RowLoops<Isa>::cosine_gap,
                     .euclidean_gap = RowLoops<Isa>::euclidean_gap},
-          .columns = {.take_logs = ColumnLoops<Isa>::take_logs,
+          .columns = {.take_heights = ColumnLoops<Isa>::take_heights,
+                      .estimate = SieveLoops<Isa>::estimate,
+                      .bound_rank = SieveLoops<Isa>::bound_rank,
+                      .list_up_to = SieveLoops<Isa>::list_up_to,
+                      .costs_of_groups = ColumnLoops<Isa>::costs_of_groups,
+                      .cheapest_lanes = ColumnLoops<Isa>::cheapest_lanes,
                       .tile_costs = ColumnLoops<Isa>::tile_costs,
                       .least_of_tile = ColumnLoops<Isa>::least_of_tile,
                       .find_in_tile = ColumnLoops<Isa>::find_in_tile,
