@@ -49,7 +49,7 @@ def routing_column(ids: list[Ints], size: int, per_word: int, groups: int) -> di
     mean_load = BATCH_TOKENS * per_word / groups
 
     def in_turn(order: Ints) -> Ints:
-        return (order[:, None] * per_word + np.arange(per_word)) % groups
+        return (order[:, None] + np.arange(per_word)) % groups
 
     def ours(table: Ints) -> Ints:
         found = divgroup.group(table, groups=groups, per_word=per_word)
@@ -119,7 +119,7 @@ def compare_recovery(corpus: Path, folder: Path) -> None:
         reports = [
             divgroup.evaluate(make(c), corpus=train, held_out=held_out) for c in (4000, 1000)
         ]
-        print_row(name, *(f"{report['recovery_error']:.2%}" for report in reports))
+        print_row(name, *(f"{report['recovery_error']:.3%}" for report in reports))
 
 
 def numpy_loop(counts: Ints, groups: int, per_word: int) -> Ints:
@@ -168,11 +168,13 @@ def compare_large(corpus: Path, folder: Path, runs: int) -> None:
     train, held_out = split_every_tenth(corpus, folder)
     grouping = folder / "groups.tsv"
 
-    def group(method: str, text: Path) -> Command:
-        return [PROGRAM, "group", "-q", text, "--method", method, "--groups=63992", "-o", grouping]
+    def group(method: str, *texts: Path) -> Command:
+        flags: Command = ["--method", method, "--groups=63992", "-o", grouping]
+        return [PROGRAM, "group", "-q", *texts, *flags]
 
     methods = ("entropy", "context")
-    costs = side_by_side([group(method, corpus) for method in methods], runs)
+    tenfold_job = group("context", *[corpus] * 10)
+    *costs, tenfold = side_by_side([*(group(one, corpus) for one in methods), tenfold_job], runs)
     print_header("method", "time (s)", "ratio", "memory (MB)", "recovery error")
     for method, cost in zip(methods, costs, strict=True):
         subprocess.run(group(method, train), check=True)
@@ -180,6 +182,8 @@ def compare_large(corpus: Path, folder: Path, runs: int) -> None:
         error = json.loads(subprocess.check_output([PROGRAM, "eval", *flags]))["recovery_error"]
         times = f"{cost.seconds:.2f}", f"{cost.seconds / costs[0].seconds:.1f}"
         print_row(f"`{method}`", *times, f"{cost.megabytes:.0f}", f"{error:.2%}")
+    times = f"{tenfold.seconds:.2f}", f"{tenfold.seconds / costs[0].seconds:.1f}"
+    print_row("`context`, the corpus ten times over", *times, f"{tenfold.megabytes:.0f}", "")
 
 
 def main() -> None:

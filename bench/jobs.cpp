@@ -105,6 +105,32 @@ void add_entropy(std::size_t words, std::size_t groups, const std::vector<Device
   }
 }
 
+/// From counts: without a corpus, those of ids that follow one another by Zipf's law.
+void add_context(std::size_t words, std::size_t groups, const std::vector<Device>& devices) {
+  add_job(fmt::format("context/{}x{}", words, groups), devices, [=]() -> Work {
+    std::vector<Vocabulary> sources;
+    if (words == kMillion && !given_corpus.empty()) {
+      sources.push_back(count_neighbours({given_corpus}));
+    } else {
+      Random random(1);
+      TokenIdCounter counter(/*neighbours=*/true);
+      std::vector<std::uint32_t> line(20);
+      for (std::size_t lines = words / 2; lines > 0; --lines) {
+        for (std::uint32_t& id : line)
+          id = static_cast<std::uint32_t>(std::pow(words, random.uniform())) - 1;
+        counter.add(line);
+      }
+      sources.push_back(counter.vocabulary());
+    }
+    return [=, counted =
+                   tabulate(std::move(sources), {.neighbours = true})](const Execution& execution) {
+      const GroupInput input = {.counts = counted.vocabulary.counts(), .table = &*counted.table};
+      return checksum(
+          group(input, {.method = Method::kContext, .groups = groups}, execution).group_of);
+    };
+  });
+}
+
 /// A yardstick that runs anywhere: grouping counts in no order, against merely sorting them.
 void add_sorting_yardstick() {
   add_job("shuffled_counts/entropy", {Device::kCpu}, []() -> Work {
@@ -169,6 +195,8 @@ int main(int argc, char** argv) {
   add_counting();
   add_entropy(10'000, 640, kAllDevices);
   add_entropy(kMillion, kPapersGroups, kFastDevices);
+  add_context(10'000, 2'000, kAllDevices);
+  add_context(kMillion, kPapersGroups, kFastDevices);
   add_sorting_yardstick();
   add_order(5'000, 100, 5'000, kAllDevices);
   add_order(50'000, 100, 50'000, kFastDevices);

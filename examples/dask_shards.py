@@ -1,8 +1,9 @@
-"""Count and encode a sharded corpus on Dask. The result is that of one process.
+"""Count a sharded corpus with its neighbours on Dask, then encode it.
 
     python dask_shards.py GROUPS OUTPUT_FOLDER SHARD...
 
-With a `dask.distributed.Client` open and paths that every worker sees, it runs on a cluster.
+The result is that of one process. With a `dask.distributed.Client` open and paths that every
+worker sees, it runs on a cluster.
 """
 
 import sys
@@ -15,8 +16,8 @@ import divgroup
 
 
 def group_and_encode(shards: list[Path], groups: int, folder: Path) -> None:
-    vocabulary = dask.bag.from_sequence(shards).map(divgroup.count, threads=1).sum().compute()
-    grouping = divgroup.group(vocabulary, groups=groups)
+    counted = dask.bag.from_sequence(shards).map(divgroup.count, neighbours=True, threads=1)
+    grouping = divgroup.group(counted.sum().compute(), method="context", groups=groups)
     grouping.save(folder / "groups.tsv")
 
     shared = dask.delayed(grouping)  # one copy in the graph, for all tasks

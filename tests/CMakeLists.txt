@@ -14,6 +14,8 @@ add_executable(divgroup_tests
   backend/real_gpu_test.cpp
   backend/scan_test.cpp
   backend/shortlist_test.cpp
+  columns/costs_test.cpp
+  columns/search_test.cpp
   corpus/count_test.cpp
   devices/choose_backend_test.cpp
   distance/coreset_test.cpp
@@ -24,6 +26,7 @@ add_executable(divgroup_tests
   entropy/search_test.cpp
   group/group_test.cpp
   metrics/evaluate_test.cpp
+  metrics/recovery_test.cpp
   random/random_groups_test.cpp
   selection/select_test.cpp
   sizes/metaphone_test.cpp
@@ -31,6 +34,7 @@ add_executable(divgroup_tests
   support/thread_team_test.cpp
   support/values_test.cpp
   vectors/vectors_test.cpp
+  vocabulary/neighbours_test.cpp
   vocabulary/vocabulary_test.cpp
 
   io/counts_file_test.cpp

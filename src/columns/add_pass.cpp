@@ -4,6 +4,15 @@
 #include <utility>
 
 namespace divgroup {
+namespace {
+
+double tokens_in(CountRow row) {
+  std::uint64_t tokens = 0;
+  for (const Term& term : row) tokens += term.count;
+  return static_cast<double>(tokens);
+}
+
+}  // namespace
 
 TakenSets::TakenSets(std::size_t most) : slots_(std::bit_ceil(2 * most + 1), 0) {}
 
@@ -28,21 +37,37 @@ void AddPass::take_empty_groups() {
   chosen_ = empty_;
 }
 
-void AddPass::choose(std::uint32_t word, Chooser& chooser) {
+void AddPass::choose(std::uint32_t word, CountRow row, Chooser& chooser) {
   take_empty_groups();
   chooser.cheapest(empty_, placement_.per_word() - empty_.size(), chosen_);
   // A set with a group that was empty is new.
-  if (placement_.per_word() > 1 && !taken_.insert(chosen_)) find_own_set(word, chooser);
+  if (placement_.per_word() > 1 && !taken_.insert(chosen_))
+    find_own_set(word, allowance_for(row), chooser);
+}
+
+// Groups that have only ever been chosen together cost the same, so the cheapest sets would repeat
+// for good. Loads differ by about one row like this, and the allowance spans that step.
+double AddPass::allowance_for(CountRow row) const {
+  const double covers = tokens_left_ * static_cast<double>(placement_.per_word()) /
+                        (tokens_in(row) * static_cast<double>(loads_.groups()));
+  if (covers < 3) return 0;
+  double step = 0;
+  for (const auto [column, tokens] : row) {
+    const auto count = static_cast<double>(tokens);
+    step += loads_.view().weights[column] * count * count /
+            (loads_.of_column(column)[chosen_.front()] + count);
+  }
+  return 1.5 * step;
 }
 
 // A short walk among the sets within the allowance, which the word's index steers.
-void AddPass::find_own_set(std::uint32_t word, Chooser& chooser) {
+void AddPass::find_own_set(std::uint32_t word, double allowance, Chooser& chooser) {
   constexpr std::size_t kMostSpares = 64;
   constexpr std::uint64_t kSteps = 32;
   costs_.resize(chosen_.size());
   chooser.price(chosen_, costs_.data());
   spares_.clear();
-  chooser.affordable(std::ranges::max(costs_) + allowance_, kMostSpares + chosen_.size(), spares_);
+  chooser.affordable(std::ranges::max(costs_) + allowance, kMostSpares + chosen_.size(), spares_);
   std::erase_if(spares_,
                 [&](const Offer& spare) { return std::ranges::count(chosen_, spare.group) > 0; });
   trial_ = chosen_;
@@ -52,7 +77,7 @@ void AddPass::find_own_set(std::uint32_t word, Chooser& chooser) {
     const std::size_t place = (draw >> 32) * trial_.size() >> 32;
     Offer& spare = spares_[(draw & UINT32_MAX) * spares_.size() >> 32];
     const double after = spent + (spare.cost - costs_[place]);
-    if (after > allowance_) continue;
+    if (after > allowance) continue;
     spent = after;
     std::swap(costs_[place], spare.cost);
     std::swap(trial_[place], spare.group);
@@ -67,6 +92,7 @@ void AddPass::add(std::uint32_t word, CountRow row) {
   std::ranges::rotate_copy(chosen_, chosen_.begin() + turn, trial_.begin());
   placement_.place(word, trial_);
   loads_.add(row, chosen_);
+  if (placement_.per_word() > 1) tokens_left_ -= tokens_in(row);
 }
 
 void AddPass::run(std::span<const std::uint32_t> words,
@@ -81,7 +107,7 @@ void AddPass::run(std::span<const std::uint32_t> words,
   if (words.empty()) return;
   const std::unique_ptr<Chooser> chooser = make_chooser(loads_);
   visit_rows(words, row_of, *chooser, tick, [&](std::uint32_t word, CountRow row) {
-    choose(word, *chooser);
+    choose(word, row, *chooser);
     add(word, row);
     chooser->changed(row, chosen_, /*removed=*/false);
   });

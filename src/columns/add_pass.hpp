@@ -22,9 +22,10 @@ class TakenSets {
 /// Gives words that have no groups the cheapest ones, in the order given.
 class AddPass {
  public:
-  /// To give a word a set of its own, it may pay up to `allowance` more than the cheapest costs.
-  AddPass(ColumnLoads& loads, Placement& placement, TakenSets& taken, double allowance)
-      : loads_(loads), placement_(placement), taken_(taken), allowance_(allowance) {}
+  /// `tokens` are those of the words to come. While enough are left to level the loads again, a
+  /// word may take dearer groups than the cheapest, to have a set of its own.
+  AddPass(ColumnLoads& loads, Placement& placement, TakenSets& taken, double tokens)
+      : loads_(loads), placement_(placement), taken_(taken), tokens_left_(tokens) {}
 
   void run(std::span<const std::uint32_t> words,
            const std::function<CountRow(std::uint32_t)>& row_of, const ChooserMaker& make_chooser,
@@ -32,14 +33,15 @@ class AddPass {
 
  private:
   void take_empty_groups();
-  void choose(std::uint32_t word, Chooser& chooser);
-  void find_own_set(std::uint32_t word, Chooser& chooser);
+  void choose(std::uint32_t word, CountRow row, Chooser& chooser);
+  [[nodiscard]] double allowance_for(CountRow row) const;
+  void find_own_set(std::uint32_t word, double allowance, Chooser& chooser);
   void add(std::uint32_t word, CountRow row);
 
   ColumnLoads& loads_;
   Placement& placement_;
   TakenSets& taken_;
-  double allowance_;
+  double tokens_left_;
   std::vector<std::uint32_t> chosen_;
   std::vector<std::uint32_t> empty_;
   std::vector<double> costs_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 
 #include "columns/add_pass.hpp"
@@ -64,7 +65,9 @@ class ColumnSearch {
     const std::span<const std::uint32_t> seen(order_.begin(), first_unseen);
     adopt_initial();
     const std::vector<std::uint32_t> added = without_groups(seen);
-    AddPass(loads_, placement_, taken_, tolerance_ / 16)
+    double tokens = 0;
+    for (const std::uint32_t word : added) tokens += static_cast<double>(sums_[word]);
+    AddPass(loads_, placement_, taken_, tokens)
         .run(added, [&](std::uint32_t word) { return table_.row(word); }, make_chooser_, tick_);
 
     ColumnResult result;
@@ -134,7 +137,7 @@ class ColumnSearch {
          ++group) {
       if (totals[group] > level) unseen.add(kShunned, group);
     }
-    AddPass(unseen, placement_, taken_, /*allowance=*/2)
+    AddPass(unseen, placement_, taken_, /*tokens=*/std::numeric_limits<double>::infinity())
         .run(words, [](std::uint32_t) { return CountRow(kOnce); }, make_chooser_, tick_);
   }
 

@@ -21,7 +21,8 @@ using Ids = std::vector<std::uint32_t>;
 class Group : public testing::Test {
  protected:
   GroupResult run(const GroupOptions& options) {
-    return group({counts, &vectors, &words}, options);
+    return group({counts, &vectors, &words, needs_neighbours(options.method) ? &table : nullptr},
+                 options);
   }
 
   /// Five codes, with 4, 1, 3, 2 and 2 words.
@@ -30,6 +31,11 @@ class Group : public testing::Test {
   std::vector<std::uint64_t> counts = {9, 40, 3, 7, 1, 1, 12, 2, 5, 5, 1, 0};
   Random random{1};
   Vectors vectors{random_matrix(random, 12, 4, VectorShape::kSpread), 4};
+  CountTable table{
+      {{0, 9}, {1, 40}, {0, 3}, {1, 7}, {0, 1}, {1, 1}, {0, 12}, {1, 2}, {0, 5}, {1, 5}, {0, 1}},
+      {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 11},
+      {1, 1},
+      CountTable::Kind::kNeighbours};
 };
 
 TEST_F(Group, TakesTheGroupsAndSizesFromMetaphoneByDefault) {
@@ -46,6 +52,7 @@ TEST_F(Group, TakesTheGroupsAndSizesFromMetaphoneByDefault) {
 TEST_F(Group, FixedSeedsGiveTheRecordedGroups) {
   std::vector<std::string> results;
   for (const auto& [name, method] : named_choices<Method>()) {
+    if (needs_neighbours(method)) continue;  // it draws nothing
     std::string& digits = results.emplace_back();
     for (const std::uint64_t seed : {0, 2021}) {
       for (const std::uint32_t id : run({.method = method, .seed = seed}).group_of)

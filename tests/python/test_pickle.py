@@ -38,4 +38,4 @@ def test_round_trips(protocol: int, vocabulary: divgroup.Vocabulary) -> None:
 
 def test_a_later_format_asks_for_an_upgrade() -> None:
     with pytest.raises(ValueError, match="upgrade divgroup"):
-        divgroup.Vocabulary().__setstate__({"format": 2})
+        divgroup.Vocabulary().__setstate__({"format": 3})
