@@ -16,14 +16,18 @@ double tokens_in(CountRow row) {
 
 TakenSets::TakenSets(std::size_t most) : slots_(std::bit_ceil(2 * most + 1), 0) {}
 
-bool TakenSets::insert(std::span<const std::uint32_t> groups) {
+std::uint64_t TakenSets::hash_of(std::span<const std::uint32_t> groups) {
   std::uint64_t hash = 0;
   for (const std::uint32_t group : groups) hash += scramble(group);
+  return hash;
+}
+
+bool TakenSets::insert(std::uint64_t hash) {
   const std::size_t mask = slots_.size() - 1;
-  std::size_t at = hash >> 20 & mask;
-  hash |= 1;  // 0 is a free slot
-  while (slots_[at] != 0 && slots_[at] != hash) at = (at + 1) & mask;
-  return std::exchange(slots_[at], hash) == 0;
+  std::size_t at = hash >> 32 & mask;
+  const auto mark = static_cast<std::uint32_t>(hash | 1);  // 0 is a free slot
+  while (slots_[at] != 0 && slots_[at] != mark) at = (at + 1) & mask;
+  return std::exchange(slots_[at], mark) == 0;
 }
 
 // No group is cheaper than an empty one, and this leaves none empty.
@@ -71,6 +75,7 @@ void AddPass::find_own_set(std::uint32_t word, double allowance, Chooser& choose
   std::erase_if(spares_,
                 [&](const Offer& spare) { return std::ranges::count(chosen_, spare.group) > 0; });
   trial_ = chosen_;
+  std::uint64_t hash = TakenSets::hash_of(trial_);
   double spent = 0;
   for (std::uint64_t step = 0; step < kSteps && !spares_.empty(); ++step) {
     const std::uint64_t draw = scramble(word * kSteps + step);
@@ -79,9 +84,10 @@ void AddPass::find_own_set(std::uint32_t word, double allowance, Chooser& choose
     const double after = spent + (spare.cost - costs_[place]);
     if (after > allowance) continue;
     spent = after;
+    hash += scramble(spare.group) - scramble(trial_[place]);
     std::swap(costs_[place], spare.cost);
     std::swap(trial_[place], spare.group);
-    if (taken_.insert(trial_)) return chosen_.swap(trial_);
+    if (taken_.insert(hash)) return chosen_.swap(trial_);
   }
 }
 

@@ -7,16 +7,20 @@
 
 namespace divgroup {
 
-/// The sets of groups that words have been given, each known by a 64-bit hash.
+/// The sets of groups that words have been given, each known by a hash.
 class TakenSets {
  public:
   explicit TakenSets(std::size_t most);
 
   /// Returns whether the set is new.
-  bool insert(std::span<const std::uint32_t> groups);
+  bool insert(std::uint64_t hash);
+  bool insert(std::span<const std::uint32_t> groups) { return insert(hash_of(groups)); }
+
+  /// The sum of the groups' scramble().
+  static std::uint64_t hash_of(std::span<const std::uint32_t> groups);
 
  private:
-  LargeVector<std::uint64_t> slots_;
+  LargeVector<std::uint32_t> slots_;
 };
 
 /// Gives words that have no groups the cheapest ones, in the order given.

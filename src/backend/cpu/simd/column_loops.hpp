@@ -48,18 +48,17 @@ struct ColumnLoops : Lanes<Isa> {
 
   static Doubles raised(Doubles loads) { return loads > 0 ? loads : 1 - Doubles{}; }
 
-  static double take_heights(const double* loads, std::size_t size, float* heights) {
+  static double take_heights(const double* loads, std::size_t size, double base, float* heights) {
     using Halves = typename VectorOf<float, sizeof(Floats) / 2>::Type;
-    double base = kPaddingLoad;
+    double least = kPaddingLoad;
     for (std::size_t at = 0; at < size; at += kTileGroups)
-      base = Base::lesser(base, least_of_tile(loads + at));
-    if (base == 0) return base;
-    const Doubles log_of_base = log_of(base - Doubles{});
+      least = Base::lesser(least, least_of_tile(loads + at));
+    const Doubles log_of_base = log_of(raised(base - Doubles{}));
     for (std::size_t at = 0; at < size; at += kWidth) {
       Base::store(heights + at,
-                  __builtin_convertvector(log_of(get(loads + at)) - log_of_base, Halves));
+                  __builtin_convertvector(log_of(raised(get(loads + at))) - log_of_base, Halves));
     }
-    return base;
+    return least;
   }
 
   static Doubles token_costs(double count, Doubles load) {

@@ -144,11 +144,13 @@ struct Heights {
 
 /// Those on floats, and take_heights(), take whole tiles.
 struct ColumnKernels {
-  /// Returns the least load, and writes the logarithm of each over that, unless it is 0.
-  double (*take_heights)(const double* loads, std::size_t size, float* heights);
+  /// Writes the logarithm of each load over `base`, and returns the least load. 0 counts as 1.
+  double (*take_heights)(const double* loads, std::size_t size, double base, float* heights);
 
-  /// Writes each group's sum of factors times heights.
-  void (*estimate)(const Heights* terms, std::size_t size, std::size_t groups, float* estimates);
+  /// Writes each group's sum of factors times heights, less and plus `error` times the sum of those
+  /// terms' sizes.
+  void (*estimate)(const Heights* terms, std::size_t size, std::size_t groups, float error,
+                   float* low, float* high);
 
   /// One of the values, with at least `rank` that are no greater: for one tile, the least such.
   float (*bound_rank)(const float* values, std::size_t size, std::size_t rank);

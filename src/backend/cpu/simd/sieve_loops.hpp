@@ -17,28 +17,33 @@ struct SieveLoops : Lanes<Isa> {
 
   template <std::size_t kVectors>
   static std::size_t estimate_from(std::size_t at, const Heights* terms, std::size_t size,
-                                   std::size_t groups, float* estimates) {
+                                   std::size_t groups, float error, float* low, float* high) {
     for (; at + kVectors * kLanes <= groups; at += kVectors * kLanes) {
       Floats sums[kVectors] = {};
+      Floats sizes[kVectors] = {};
       for (const Heights* term = terms; term != terms + size; ++term) {
+        const Floats factor = Base::all(term->factor);
 #pragma GCC unroll 8
         for (std::size_t part = 0; part < kVectors; ++part) {
-          sums[part] = Isa::multiply_add(Base::all(term->factor),
-                                         get(term->of_groups + at + part * kLanes), sums[part]);
+          const Floats heights = get(term->of_groups + at + part * kLanes);
+          sums[part] = Isa::multiply_add(factor, heights, sums[part]);
+          sizes[part] = Isa::multiply_add(factor, Floats(Ints(heights) & INT32_MAX), sizes[part]);
         }
       }
 #pragma GCC unroll 8
       for (std::size_t part = 0; part < kVectors; ++part) {
-        Base::store(estimates + at + part * kLanes, sums[part]);
+        Base::store(low + at + part * kLanes, sums[part] - error * sizes[part]);
+        Base::store(high + at + part * kLanes, sums[part] + error * sizes[part]);
       }
     }
     return at;
   }
 
-  static void estimate(const Heights* terms, std::size_t size, std::size_t groups,
-                       float* estimates) {
-    const std::size_t done = estimate_from<8>(0, terms, size, groups, estimates);
-    estimate_from<kParts>(done, terms, size, groups, estimates);
+  static void estimate(const Heights* terms, std::size_t size, std::size_t groups, float error,
+                       float* low, float* high) {
+    constexpr std::size_t kInRegisters = kLanes == 16 ? 8 : 4;
+    const std::size_t done = estimate_from<kInRegisters>(0, terms, size, groups, error, low, high);
+    estimate_from<kParts>(done, terms, size, groups, error, low, high);
   }
 
   static float bound_rank(const float* values, std::size_t size, std::size_t rank) {
