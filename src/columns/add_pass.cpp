@@ -54,7 +54,7 @@ void AddPass::choose(std::uint32_t word, CountRow row, Chooser& chooser) {
 double AddPass::allowance_for(CountRow row) const {
   const double covers = tokens_left_ * static_cast<double>(placement_.per_word()) /
                         (tokens_in(row) * static_cast<double>(loads_.groups()));
-  if (covers < 3) return 0;
+  if (covers < 3 || repeats_left_ > 0) return 0;
   double step = 0;
   for (const auto [column, tokens] : row) {
     const auto count = static_cast<double>(tokens);
@@ -89,6 +89,7 @@ void AddPass::find_own_set(std::uint32_t word, double allowance, Chooser& choose
     std::swap(trial_[place], spare.group);
     if (taken_.insert(hash)) return chosen_.swap(trial_);
   }
+  if (repeats_left_ > 0) --repeats_left_;
 }
 
 void AddPass::add(std::uint32_t word, CountRow row) {

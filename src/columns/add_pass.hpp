@@ -27,9 +27,15 @@ class TakenSets {
 class AddPass {
  public:
   /// `tokens` are those of the words to come. While enough are left to level the loads again, a
-  /// word may take dearer groups than the cheapest, to have a set of its own.
-  AddPass(ColumnLoads& loads, Placement& placement, TakenSets& taken, double tokens)
-      : loads_(loads), placement_(placement), taken_(taken), tokens_left_(tokens) {}
+  /// word may take dearer groups than the cheapest, to have a set of its own. That starts once
+  /// `repeats` words have been given a set that another has.
+  AddPass(ColumnLoads& loads, Placement& placement, TakenSets& taken, double tokens,
+          std::size_t repeats = 0)
+      : loads_(loads),
+        placement_(placement),
+        taken_(taken),
+        tokens_left_(tokens),
+        repeats_left_(repeats) {}
 
   void run(std::span<const std::uint32_t> words,
            const std::function<CountRow(std::uint32_t)>& row_of, const ChooserMaker& make_chooser,
@@ -46,6 +52,7 @@ class AddPass {
   Placement& placement_;
   TakenSets& taken_;
   double tokens_left_;
+  std::size_t repeats_left_;
   std::vector<std::uint32_t> chosen_;
   std::vector<std::uint32_t> empty_;
   std::vector<double> costs_;

@@ -20,6 +20,10 @@ namespace {
 /// After the heaviest-first pass the light words have levelled the loads, and only heavy ones gain.
 constexpr std::size_t kWordsInRound = 1024;
 
+/// Groups that share their heavy words rise and fall together, which lowers the busiest load of a
+/// batch. So one word in this many may repeat a set, and the heaviest come first.
+constexpr std::size_t kWordsForARepeat = 256;
+
 /// The words by falling count. Among equal counts, equal rows come together, in no telling order.
 std::vector<std::uint32_t> order_rows(const CountTable& table,
                                       std::span<const std::uint64_t> sums) {
@@ -67,7 +71,8 @@ class ColumnSearch {
     const std::vector<std::uint32_t> added = without_groups(seen);
     double tokens = 0;
     for (const std::uint32_t word : added) tokens += static_cast<double>(sums_[word]);
-    AddPass(loads_, placement_, taken_, tokens)
+    const bool is_routing = table_.kind() == CountTable::Kind::kSources;
+    AddPass(loads_, placement_, taken_, tokens, is_routing ? table_.size() / kWordsForARepeat : 0)
         .run(added, [&](std::uint32_t word) { return table_.row(word); }, make_chooser_, tick_);
 
     ColumnResult result;
