@@ -21,8 +21,7 @@ GroupResult group_by_columns(const MethodTask& task, const CountTable& table) {
   const auto make_chooser = [&](const ColumnLoads& loads) {
     if (task.execution.device == Device::kReference) return make_plain_chooser(loads);
     const cpu::Kernels& kernels = cpu::chosen_kernels();
-    if (pairs > 0)
-      return make_tile_chooser(loads, kernels, backend.get(), backend->screen_batch());
+    if (pairs > 0) return make_tile_chooser(loads, kernels, backend.get(), backend->screen_batch());
     return make_sieve_chooser(loads, kernels, make_tile_chooser(loads, kernels));
   };
   ColumnResult found =
