@@ -15,9 +15,9 @@ from pathlib import Path
 
 import numpy as np
 import numpy.typing as npt
-from measure import PROGRAM, Command, print_header, print_row, side_by_side
 
 import divgroup
+from measure import PROGRAM, Command, print_header, print_row, side_by_side
 
 Ints = npt.NDArray[np.int64]
 
@@ -123,7 +123,7 @@ def compare_recovery(corpus: Path, folder: Path) -> None:
 
 
 def numpy_loop(counts: Ints, groups: int, per_word: int) -> Ints:
-    """The heaviest-first pass, over each word's non-zero columns, with x log x of the loads kept."""
+    """The heaviest-first pass, on each word's non-zero columns. It keeps the loads' x log x."""
     loads = np.zeros((counts.shape[1], groups))
     terms = np.zeros_like(loads)
     table = np.zeros((len(counts), per_word), np.int64)

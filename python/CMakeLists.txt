@@ -14,6 +14,7 @@ nanobind_add_module(divgroup_python STABLE_ABI NB_DOMAIN divgroup NB_SUPPRESS_WA
   bindings/module.cpp
   bindings/order.cpp
   bindings/select.cpp
+  bindings/sweep.cpp
   bindings/tabulate.cpp
   bindings/vectors.cpp
   bindings/vocabulary.cpp

@@ -73,9 +73,13 @@ add_library(divgroup_objects OBJECT
 
   group/by_columns.cpp
   group/entropy_calls.cpp
+  group/freeze.cpp
   group/group.cpp
+  group/group_report.cpp
+  group/keep_entropy.cpp
   group/methods.cpp
   group/pins.cpp
+  group/sweep.cpp
   group/tabulate.cpp
   group/tabulate_files.cpp
 
@@ -125,6 +129,7 @@ add_library(divgroup_objects OBJECT
   report/evaluation_report.cpp
   report/figures.cpp
   report/html_report.cpp
+  report/show.cpp
   report/svg_plots.cpp
 
   selection/admm.cpp

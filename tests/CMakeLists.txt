@@ -24,6 +24,7 @@ add_executable(divgroup_tests
   encode/encode_test.cpp
   entropy/operations_test.cpp
   entropy/search_test.cpp
+  group/freeze_test.cpp
   group/group_test.cpp
   metrics/evaluate_test.cpp
   metrics/recovery_test.cpp

@@ -50,7 +50,7 @@ class DIVGROUP_API CountTable {
   /// The sum of each row: in a table of sources, the words' counts.
   [[nodiscard]] std::vector<std::uint64_t> row_sums() const;
 
-  /// The given rows in the given order.
+  /// The given rows in the given order. kNoWord gives an empty one.
   [[nodiscard]] CountTable select(std::span<const std::uint32_t> rows) const;
 
   bool operator==(const CountTable&) const = default;

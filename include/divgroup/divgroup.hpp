@@ -20,6 +20,8 @@
 #include "divgroup/output_file.hpp"
 #include "divgroup/report.hpp"
 #include "divgroup/select.hpp"
+#include "divgroup/show.hpp"
+#include "divgroup/sweep.hpp"
 #include "divgroup/tabulate.hpp"
 #include "divgroup/terms.hpp"
 #include "divgroup/values.hpp"

@@ -67,6 +67,25 @@ struct GroupOptions {
   /// How many different groups each word gets. Without it, 1. `initial` has as many for each word
   /// in turn, and a pinned word takes as many groups.
   std::optional<std::size_t> per_word = {};
+
+  /// In place of `groups`: the fewest whose bound is this share of the words' own entropy, but no
+  /// fewer than `initial` has.
+  std::optional<double> keep_entropy = {};
+
+  /// Moves no word that has groups in `initial`, whose groups are then the default. New words avoid
+  /// the groups that hold one word there while others exist. A pinned word must be alone there
+  /// already, or be new and take a new group. put_first() keeps the old words' rows.
+  bool freeze = false;
+
+  std::size_t dropped_words = 0;  ///< Those of the start that the input lacks, for the report.
+};
+
+/// How a grouping differs from the one that it started from.
+struct Changes {
+  std::size_t new_words = 0;
+  std::size_t moved_words = 0;
+  double moved_share = 0;  ///< Of all tokens.
+  std::size_t dropped_words = 0;
 };
 
 struct GroupResult {
@@ -85,6 +104,12 @@ struct GroupResult {
   /// bound.
   std::optional<double> conditional_entropy_bits = {};
   std::optional<double> conditional_bound_bits = {};
+
+  std::optional<Changes> changes = {};  ///< With GroupOptions::initial.
+
+  /// With GroupOptions::freeze: what the same options reach without a start.
+  std::optional<double> fresh_entropy_bits = {};
+  std::optional<double> fresh_conditional_entropy_bits = {};
 };
 
 /// For a check before any file is read. Throws OptionError if the method lacks vectors, cannot
@@ -95,17 +120,18 @@ DIVGROUP_API void check_group_options(const GroupOptions& options, bool has_vect
 /// Whether the method reads a table of neighbours.
 DIVGROUP_API bool needs_neighbours(Method method);
 
-/// Sets `initial` to the groups that `start` gives `words`, and `groups` and `per_word`, if unset,
-/// to its own.
+/// Sets `initial` to the groups that `start` gives `words`, `dropped_words`, and `groups` and
+/// `per_word`, if unset, to its own. Under `freeze` it is an InputError if a word would be dropped.
 DIVGROUP_API void start_from(const Grouping& start, const WordList& words, GroupOptions& options,
                              const Execution& execution = {});
 
-/// Throws InputError if the input or the options cannot be used, or do not suit the method.
+/// Throws InputError if the input or the options cannot be used, or do not suit the method. It
+/// warns if words of the start moved or were dropped.
 DIVGROUP_API GroupResult group(const GroupInput& input, const GroupOptions& options = {},
                                const Execution& execution = {});
 
 /// The summary that `divgroup group` prints.
 DIVGROUP_API Report group_report(const GroupInput& input, const GroupOptions& options,
-                                 const GroupResult& result);
+                                 const GroupResult& result, Terms terms = Terms::kFields);
 
 }  // namespace divgroup

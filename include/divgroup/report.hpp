@@ -17,10 +17,16 @@ struct DIVGROUP_API Report {
     std::string key;
     std::variant<std::monostate, std::uint64_t, double, std::string> value;
   };
-  struct Line {
+  struct DIVGROUP_API Line {
     std::string label;
     std::string text;
+
+    /// With the text in a column of its own, and a line break.
+    [[nodiscard]] std::string printed() const;
   };
+
+  /// Each line, printed.
+  [[nodiscard]] std::string text() const;
 
   /// The figures as nested JSON objects. Bytes that are not UTF-8 become U+FFFD.
   [[nodiscard]] std::string json() const;

@@ -32,6 +32,8 @@ struct TabulateOptions {
   bool by_token_id = false;
 
   std::vector<std::string> names = {};  ///< What errors call the sources, in place of numbers.
+
+  const WordList* first = nullptr;  ///< As for put_first(). Pruning spares them.
 };
 
 struct Tabulated {
@@ -47,6 +49,11 @@ struct Tabulated {
 /// does.
 DIVGROUP_API Tabulated tabulate(std::vector<Vocabulary> sources, const TabulateOptions& options,
                                 const Execution& execution = {});
+
+/// The rows for growing a grouping: its words `first`, with count 0 if `counted` lacks them, and
+/// then the others in their order.
+DIVGROUP_API Tabulated put_first(const WordList& first, const Tabulated& counted,
+                                 const Execution& execution = {});
 
 struct SourceFiles {
   std::vector<std::filesystem::path> corpora = {};

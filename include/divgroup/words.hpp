@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -45,6 +46,12 @@ class DIVGROUP_API WordList {
 
   /// The index of a word that the caller's `option` names. It is an InputError if there is none.
   [[nodiscard]] std::uint32_t index_of(std::string_view word, std::string_view option) const;
+
+  [[nodiscard]] bool starts_with(const WordList& other) const {
+    return other.size() <= size() &&
+           std::equal(other.ends_.begin(), other.ends_.end(), ends_.begin()) &&
+           bytes_.starts_with(other.bytes_);
+  }
 
   bool operator==(const WordList& other) const {
     return bytes_ == other.bytes_ && ends_ == other.ends_;

@@ -14,6 +14,7 @@ void bind_vectors(nanobind::module_& module);
 void bind_order(nanobind::module_& module);
 void bind_grouping(nanobind::module_& module);
 void bind_evaluate(nanobind::module_& module);
+void bind_sweep(nanobind::module_& module);
 void bind_select(nanobind::module_& module);
 
 }  // namespace divgroup::python

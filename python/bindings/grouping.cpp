@@ -5,17 +5,24 @@
 #include "divgroup/encode.hpp"
 #include "divgroup/files.hpp"
 #include "divgroup/group.hpp"
+#include "divgroup/show.hpp"
 
 namespace divgroup::python {
 namespace {
 
 using namespace nb::literals;
 
-GroupResult run_group(const InArray<std::uint64_t>& counts, const Vectors* vectors,
-                      const WordList* words, const CountTable* table, const GroupOptions& options,
-                      const Execution& execution) {
-  return without_gil(
-      [&] { return group({span_of(counts), vectors, words, table}, options, execution); });
+/// With the summary as text.
+std::pair<GroupResult, std::string> run_group(const InArray<std::uint64_t>& counts,
+                                              const Vectors* vectors, const WordList* words,
+                                              const CountTable* table, const GroupOptions& options,
+                                              const Execution& execution) {
+  return without_gil([&] {
+    const GroupInput input = {span_of(counts), vectors, words, table};
+    GroupResult result = group(input, options, execution);
+    std::string summary = group_report(input, options, result, Terms::kKeywords).text();
+    return std::pair(std::move(result), std::move(summary));
+  });
 }
 
 void bind_methods(nb::module_& module) {
@@ -28,6 +35,8 @@ void bind_methods(nb::module_& module) {
       .def_rw("entropy_slack", &GroupOptions::entropy_slack)
       .def_rw("balance_each", &GroupOptions::balance_each)
       .def_rw("per_word", &GroupOptions::per_word)
+      .def_rw("keep_entropy", &GroupOptions::keep_entropy)
+      .def_rw("freeze", &GroupOptions::freeze)
       .def_prop_ro("needs_neighbours",
                    [](const GroupOptions& self) { return needs_neighbours(self.method); })
       .def("pin", [](GroupOptions& self, std::vector<std::uint32_t> rows) {
@@ -35,6 +44,11 @@ void bind_methods(nb::module_& module) {
       });
   def_choice(options, "method", &GroupOptions::method);
   def_choice(options, "metric", &GroupOptions::metric);
+  nb::class_<Changes>(module, "Changes")
+      .def_ro("new_words", &Changes::new_words)
+      .def_ro("moved_words", &Changes::moved_words)
+      .def_ro("moved_share", &Changes::moved_share)
+      .def_ro("dropped_words", &Changes::dropped_words);
   nb::class_<GroupResult>(module, "GroupResult")
       .def_prop_ro("group_of",
                    [](const GroupResult& self) { return view_of(std::span(self.group_of)); })
@@ -44,6 +58,9 @@ void bind_methods(nb::module_& module) {
       .def_ro("per_word", &GroupResult::per_word)
       .def_ro("conditional_entropy_bits", &GroupResult::conditional_entropy_bits)
       .def_ro("conditional_bound_bits", &GroupResult::conditional_bound_bits)
+      .def_ro("fresh_entropy_bits", &GroupResult::fresh_entropy_bits)
+      .def_ro("fresh_conditional_entropy_bits", &GroupResult::fresh_conditional_entropy_bits)
+      .def_ro("changes", &GroupResult::changes)
       .def_ro("scans", &GroupResult::scans)
       .def_ro("mean_intra_distance", &GroupResult::mean_intra_distance);
   module.def("start_from", &start_from, ReleasesGil());
@@ -120,6 +137,14 @@ void bind_grouping(nb::module_& module) {
       .def_prop_ro("group_of", [](const Grouping& self) { return view_of(self.group_of()); })
       .def_prop_ro("per_word", &Grouping::per_word)
       .def_prop_ro("groups", &Grouping::groups);
+  nb::class_<Members>(module, "Members")
+      .def(nb::init<const Grouping&>(), ReleasesGil())
+      .def("of",
+           [](const Members& self, std::size_t group) {
+             const std::span rows = self.of(group);
+             return std::vector(rows.begin(), rows.end());
+           })
+      .def_prop_ro("sizes", [](const Members& self) { return view_of(self.sizes()); });
   nb::class_<GroupingFileOptions> options(module, "GroupingFileOptions");
   options.def(nb::init<>()).def_rw("columns", &GroupingFileOptions::columns);
   def_choice(options, "format", &GroupingFileOptions::format);

@@ -49,5 +49,6 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_order(module);
   bind_grouping(module);
   bind_evaluate(module);
+  bind_sweep(module);
   bind_select(module);
 }

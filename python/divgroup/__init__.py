@@ -19,6 +19,7 @@ from ._group import group
 from ._grouping import Grouping
 from ._order import Coreset, coreset, farthest_first
 from ._select import Selection, Selector, greedy_map, select
+from ._sweep import sweep
 from ._vectors import Vectors
 from ._vocabulary import Vocabulary
 
@@ -41,5 +42,6 @@ __all__ = [
     "greedy_map",
     "group",
     "select",
+    "sweep",
 ]
 __version__ = _VERSION

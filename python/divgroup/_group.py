@@ -22,11 +22,13 @@ def group(
     method: str = _DEFAULTS.method,
     metric: str = _DEFAULTS.metric,
     groups: int | None = None,
+    keep_entropy: float | None = None,
     per_word: int | None = None,
     balance_each: bool | None = None,
     seed: int = _DEFAULTS.seed,
     pin: Iterable[Word | int] | Word | int = (),
     init: Grouping | FilePath | None = None,
+    freeze: bool = _DEFAULTS.freeze,
     tolerance: float = _DEFAULTS.tolerance,
     effort: int | None = _DEFAULTS.effort,
     entropy_slack: float = _DEFAULTS.entropy_slack,
@@ -55,12 +57,16 @@ def group(
         metric: How "distance" measures: "cosine" or "euclidean".
         groups: How many, those of pinned tokens included. The default is that of `init`, or else
             one for each Metaphone code of the words.
+        keep_entropy: In place of `groups`: the fewest whose bound is this share, from 0 to 1, of
+            the words' own entropy.
         per_word: How many different groups each word gets. The default is that of `init`, or 1.
         balance_each: Make the loads even within each source. That is the default for a list of
             sources or a matrix; False adds them up.
         seed: For the methods that draw at random.
         pin: Words or ids that get a group of their own: the first gets 0, the next 1, and so on.
-        init: A grouping, or its path, to start the entropy search from.
+        init: A grouping, or its path, to start the entropy search from. Its words may move.
+        freeze: Keep every word of `init` in its row and its groups, and add the new words after
+            them. A larger `groups` adds new groups.
         tolerance: The entropy search stops at gains of this many bits.
         effort: The passes of "diverse".
         entropy_slack: The bits of entropy that "diverse" may give up for more diversity.
@@ -84,6 +90,9 @@ def group(
     if effort is not None:
         options.effort = min(whole("effort", effort), 2**32 - 1)
     options.entropy_slack = entropy_slack
+    options.freeze = bool(freeze)
+    if keep_entropy is not None:
+        options.keep_entropy = keep_entropy
     start = None if init is None else resolve_grouping(init)
     if groups is not None:
         options.groups = whole("groups", groups)
@@ -93,14 +102,35 @@ def group(
     embedding = None if vectors is None else resolve_vectors(vectors, how)
     each = None if balance_each is None else bool(balance_each)
     tabulated = _tabulated(counts, embedding, each, options.needs_neighbours, how)
+    pins = [pin] if isinstance(pin, Word) or not isinstance(pin, Iterable) else pin
+    if freeze and start is not None:
+        tabulated, embedding = _after(start, tabulated, embedding, how)
     words, numbers = tabulated.words, tabulated.counts
     options.balance_each = tabulated.balance_each
-    pins = [pin] if isinstance(pin, Word) or not isinstance(pin, Iterable) else pin
     options.pin([index_of("pin", token, words) for token in pins])
     if start is not None:
         _core.start_from(start._native, words_or_numerals(words, len(numbers)), options, how)
     rows = None if embedding is None else embedding._joined(words, len(numbers))
-    return Grouping._made(_core.group(numbers, rows, words, tabulated.table, options, how), words)
+    return Grouping._made(*_core.group(numbers, rows, words, tabulated.table, options, how), words)
+
+
+def _after(
+    start: Grouping, counted: Tabulated, vectors: Vectors | None, how: _core.Execution
+) -> tuple[Tabulated, Vectors | None]:
+    """Put the start's words first. Vectors that went by row then go by word."""
+    words = words_or_numerals(counted.words, len(counted.counts))
+    vocabulary = _core.Vocabulary(words, counted.counts)
+    grown, table = _core.put_first(start._native.words, vocabulary, counted.table, how)
+    by_id = counted.words is None and start._words is None
+    if counted.words is None and not by_id and not start._ids_are_ambiguous:
+        raise ValueError("init has words, but these counts are by token id; count the words")
+    if vectors is not None and vectors._words is None:
+        size = len(vectors) if counted.words is None else len(words)
+        names = words_or_numerals(counted.words, size)
+        vectors = Vectors.__new__(Vectors)._set(vectors._joined(None, size), names)
+    return Tabulated(
+        None if by_id else grown.words, grown.counts, table, counted.balance_each
+    ), vectors
 
 
 def _tabulated(

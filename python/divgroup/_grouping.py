@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import operator
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, SupportsIndex, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _pickling
-from ._arrays import is_tensor, whole_numbers
-from ._options import Columns, FilePath, Progress, columns_text, execution, warn
+from ._arrays import is_tensor, to_numpy, whole_numbers
+from ._options import Columns, FilePath, Progress, columns_text, execution, warn, whole
 from ._words import Word, distinct_words, words_or_numerals
 
 if TYPE_CHECKING:
@@ -34,7 +35,11 @@ _MEASURES = (
     "mean_intra_distance",
     "conditional_entropy_bits",
     "conditional_bound_bits",
+    "fresh_entropy_bits",
+    "fresh_conditional_entropy_bits",
 )
+_CHANGES = ("new_words", "moved_words", "moved_share", "dropped_words")
+_KEPT = (*_MEASURES, *_CHANGES, "summary")
 
 
 class Grouping:
@@ -43,6 +48,9 @@ class Grouping:
     `divgroup.group` makes one. `Grouping(group_of, words)` adopts groups made elsewhere, which
     must be numbered from 0 without gaps; a matrix gives each word a row of different groups.
     Groupings are equal if they would save the same file.
+
+    `grouping["cat"]` is a word's group, or a tuple of its groups, and `"cat" in grouping` says
+    whether it has one. An integer stands for a token id, as in `encode`.
 
     Attributes:
         groups: The number of groups, C.
@@ -55,6 +63,11 @@ class Grouping:
         conditional_entropy_bits: The entropy of a group given the source or the neighbour, if
             `group` balanced each source or used "context".
         conditional_bound_bits: The upper bound on that.
+        fresh_entropy_bits, fresh_conditional_entropy_bits: After `freeze=True`, what the same
+            options reach without `init`.
+        new_words, moved_words, moved_share, dropped_words: How it differs from `init`. The share
+            is of the tokens.
+        summary: The text that `divgroup group` prints.
     """
 
     __module__ = "divgroup"  # the name in pickles
@@ -67,6 +80,13 @@ class Grouping:
     mean_intra_distance: float | None = None
     conditional_entropy_bits: float | None = None
     conditional_bound_bits: float | None = None
+    fresh_entropy_bits: float | None = None
+    fresh_conditional_entropy_bits: float | None = None
+    new_words: int | None = None
+    moved_words: int | None = None
+    moved_share: float | None = None
+    dropped_words: int | None = None
+    summary: str | None = None
 
     def __init__(self, group_of: ArrayLike, words: Iterable[Word] | None = None) -> None:
         ids = whole_numbers("group_of", group_of)
@@ -84,9 +104,11 @@ class Grouping:
         self._adopt(native, has_words=words is not None)
 
     @classmethod
-    def _made(cls, result: _core.GroupResult, words: _core.Words | None) -> Grouping:
+    def _made(cls, result: _core.GroupResult, summary: str, words: _core.Words | None) -> Grouping:
         grouping = cls.__new__(cls)._set(result.group_of, result.per_word, result.groups, words)
         vars(grouping).update({name: getattr(result, name) for name in _MEASURES})
+        vars(grouping).update({name: getattr(result.changes, name, None) for name in _CHANGES})
+        grouping.summary = summary
         return grouping
 
     def _adopt(self, native: _core.Grouping, has_words: bool) -> Grouping:
@@ -161,18 +183,68 @@ class Grouping:
         """The words in vocabulary order, or None for a grouping of token ids."""
         return None if self._words is None else tuple(self._words.to_list())
 
-    @overload
-    def encode(self, tokens: Word, *, unknown: str = ...) -> list[Any]: ...
-    @overload
-    def encode(self, tokens: list[Any] | tuple[Any, ...], *, unknown: str = ...) -> list[Any]: ...
-    @overload
-    def encode(self, tokens: NDArray[Any], *, unknown: str = ...) -> NDArray[np.int64]: ...
-    @overload
-    def encode(self, tokens: int, *, unknown: str = ...) -> int | Any: ...
-    @overload
-    def encode(self, tokens: _Ids, *, unknown: str = ...) -> _Ids: ...
+    @cached_property
+    def _members(self) -> _core.Members:
+        return _core.Members(self._native)
 
-    def encode(self, tokens: Any, *, unknown: str = _ENCODE_DEFAULTS.unknown) -> Any:
+    @property
+    def sizes(self) -> NDArray[np.int32]:
+        """How many words each group has, as a read-only array."""
+        return self._members.sizes.view(np.int32)
+
+    def members(self, group: int) -> list[Any]:
+        """Return the words of a group, or its token ids, in the order of their rows."""
+        rows = self._members.of(whole("group", group))
+        return rows if self.words is None else [self.words[row] for row in rows]
+
+    def _groups_of(self, token: object) -> list[int] | None:
+        if isinstance(token, Word):
+            ids = self._encoder.encode_words([token], _ENCODE_DEFAULTS)[0]
+        elif isinstance(token, SupportsIndex) and 0 <= operator.index(token) < len(self):
+            ids = self._encode_ids([operator.index(token)], _ENCODE_DEFAULTS).ravel().tolist()
+        else:
+            return None
+        return None if ids[0] == self.groups else ids
+
+    def __getitem__(self, token: Word | int) -> Any:
+        if (ids := self._groups_of(token)) is None:
+            raise KeyError(token)
+        return ids[0] if self.per_word == 1 else tuple(ids)
+
+    def __contains__(self, token: object) -> bool:
+        return self._groups_of(token) is not None
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(range(len(self)) if self.words is None else self.words)
+
+    @overload
+    def encode(
+        self,
+        tokens: Word | list[Any] | tuple[Any, ...],
+        *,
+        unknown: str = ...,
+        ignore_index: int | None = ...,
+    ) -> list[Any]: ...
+    @overload
+    def encode(
+        self, tokens: NDArray[Any], *, unknown: str = ..., ignore_index: int | None = ...
+    ) -> NDArray[np.int64]: ...
+    @overload
+    def encode(
+        self, tokens: int, *, unknown: str = ..., ignore_index: int | None = ...
+    ) -> int | Any: ...
+    @overload
+    def encode(
+        self, tokens: _Ids, *, unknown: str = ..., ignore_index: int | None = ...
+    ) -> _Ids: ...
+
+    def encode(
+        self,
+        tokens: Any,
+        *,
+        unknown: str = _ENCODE_DEFAULTS.unknown,
+        ignore_index: int | None = None,
+    ) -> Any:
         """Replace tokens by their groups. With several a word, the result has a last axis for them.
 
         Args:
@@ -181,21 +253,24 @@ class Grouping:
                 of container and device. An id is an index into `group_of`.
             unknown: What a word or id that is not in the grouping becomes: "reserve" gives the id
                 `groups`, "hash" one of the groups, and "error" a ValueError.
+            ignore_index: An id that stays as it is, such as -100 in a loss's targets.
         """
         policy = _core.EncodeOptions()
         policy.unknown = str(unknown)
         if isinstance(tokens, Word):
             return self._by_token(self._encoder.encode_text(tokens, policy))
         if is_tensor(tokens):
-            groups = self._encode_ids(tokens, policy)
+            groups = self._encode_ids(tokens, policy, ignore_index)
             return sys.modules["torch"].from_numpy(groups).to(tokens.device)
         if isinstance(tokens, np.ndarray):
             if tokens.dtype.kind in "iuf":
-                return self._encode_ids(tokens, policy)
-            encoded = np.array(self.encode(tokens.tolist(), unknown=unknown), np.int64)
+                return self._encode_ids(tokens, policy, ignore_index)
+            encoded = np.array(
+                self.encode(tokens.tolist(), unknown=unknown, ignore_index=ignore_index), np.int64
+            )
             return encoded if tokens.size else encoded.reshape(tokens.shape + self._row_shape)
         if not isinstance(tokens, Iterable):
-            return self._encode_ids(tokens, policy).tolist()
+            return self._encode_ids(tokens, policy, ignore_index).tolist()
         if isinstance(tokens, Mapping):
             raise TypeError("cannot encode a mapping; of a tokenizer's output, pass its input_ids")
         items = list(tokens)
@@ -210,8 +285,8 @@ class Grouping:
                 )
             return self._by_token(ids)
         if isinstance(items[0], Iterable):
-            return [self.encode(item, unknown=unknown) for item in items]
-        return self._encode_ids(items, policy).tolist()
+            return [self.encode(item, unknown=unknown, ignore_index=ignore_index) for item in items]
+        return self._encode_ids(items, policy, ignore_index).tolist()
 
     @property
     def _row_shape(self) -> tuple[int, ...]:
@@ -222,7 +297,15 @@ class Grouping:
             return ids
         return [ids[at : at + self.per_word] for at in range(0, len(ids), self.per_word)]
 
-    def _encode_ids(self, tokens: Any, policy: _core.EncodeOptions) -> NDArray[np.int64]:
+    def _encode_ids(
+        self, tokens: Any, policy: _core.EncodeOptions, ignore_index: int | None = None
+    ) -> NDArray[np.int64]:
+        if ignore_index is not None:
+            given = to_numpy(tokens)
+            is_kept = given != operator.index(ignore_index)
+            passed = np.full(given.shape + self._row_shape, ignore_index, np.int64)
+            passed[is_kept] = self._encode_ids(given[is_kept], policy)
+            return passed
         if self._ids_are_ambiguous:
             raise ValueError(
                 "this grouping's words are numbers, so an id could mean a word or its position; "
@@ -291,7 +374,7 @@ class Grouping:
             "format": _pickling.FORMAT,
             "words": None if self._words is None else _pickling.pack_words(self._words),
             "group_of": _pickling.pack_numbers(self._group_of),
-            **{name: getattr(self, name) for name in _MEASURES},
+            **{name: getattr(self, name) for name in _KEPT},
         }
         if self.per_word > 1:
             state.update(format=_pickling.LATEST_FORMAT, per_word=self.per_word)
@@ -303,7 +386,7 @@ class Grouping:
         group_of.flags.writeable = False
         words = None if state["words"] is None else _pickling.unpack_words(state["words"])
         self._set(group_of, state.get("per_word", 1), int(group_of.max()) + 1, words)
-        vars(self).update({name: state.get(name) for name in _MEASURES})
+        vars(self).update({name: state.get(name) for name in _KEPT})
 
 
 def resolve_grouping(grouping: Grouping | FilePath) -> Grouping:

@@ -1,4 +1,4 @@
-"""Diverse decoding with a Hugging Face sequence-to-sequence model.
+"""Diverse decoding with a Hugging Face model, and loading one that holds a `GroupEmbedding`.
 
 It needs PyTorch 2 and transformers 5: pip install 'divgroup[huggingface]'
 """
@@ -13,11 +13,12 @@ from numpy.typing import NDArray
 from ._cached_decoder import CachedDecoder
 from ._generation_config import Rules
 from ._options import warn, whole
+from ._pretrained import from_pretrained
 from ._select import Selector
 from ._vectors import Vectors
 from .decoding import Hypothesis, Scorer, beam_search
 
-__all__ = ["Seq2Seq"]
+__all__ = ["Seq2Seq", "from_pretrained"]
 
 
 class Seq2Seq:

@@ -59,7 +59,7 @@ class ColumnSearch {
         order_(order_rows(table, sums_)),
         loads_(table.weights(), options.groups),
         placement_(table.size(), options.groups, options.per_word),
-        taken_(options.per_word > 1 ? table.size() : 0),
+        taken_(options.per_word > 1 ? table.size() + options.fixed.size() / options.per_word : 0),
         tolerance_(options.tolerance * kLn2 * static_cast<double>(options.per_word) *
                    weighted_tokens(table)) {}
 
@@ -67,6 +67,7 @@ class ColumnSearch {
     const auto first_unseen =
         std::ranges::partition_point(order_, [&](auto word) { return sums_[word] > 0; });
     const std::span<const std::uint32_t> seen(order_.begin(), first_unseen);
+    adopt_fixed();
     adopt_initial();
     const std::vector<std::uint32_t> added = without_groups(seen);
     double tokens = 0;
@@ -76,16 +77,18 @@ class ColumnSearch {
         .run(added, [&](std::uint32_t word) { return table_.row(word); }, make_chooser_, tick_);
 
     ColumnResult result;
-    result.bound_bits = conditional_bound_bits(table_, options_.groups, options_.per_word);
-    result.entropy_bits = conditional_entropy_bits(table_, loads_, options_.per_word);
-    if (result.bound_bits - result.entropy_bits > options_.tolerance) {
+    if (options_.fixed.empty()) {
+      result.bound_bits = conditional_bound_bits(table_, options_.groups, options_.per_word);
+      result.entropy_bits = conditional_entropy_bits(table_, loads_, options_.per_word);
+    }
+    if (!options_.fixed.empty() || result.bound_bits - result.entropy_bits > options_.tolerance) {
       const std::size_t words =
           added.size() == seen.size() ? kWordsInRound : std::max(kWordsInRound, seen.size());
       result.rounds = trade(table_, seen, {tolerance_, words, options_.effort * words}, loads_,
                             placement_, make_chooser_, tick_);
     }
     deal_unseen(without_groups({first_unseen, order_.end()}));
-    if (fill_empty_groups() || result.rounds > 0) {
+    if (options_.fixed.empty() && (fill_empty_groups() || result.rounds > 0)) {
       result.entropy_bits = conditional_entropy_bits(table_, loads_, options_.per_word);
     }
     result.bound_bits = bound_past_rounding(result.entropy_bits, result.bound_bits);
@@ -94,6 +97,20 @@ class ColumnSearch {
   }
 
  private:
+  void adopt_fixed() {
+    const std::size_t per_word = options_.per_word;
+    for (std::size_t word = 0; word < options_.fixed.size() / per_word; ++word) {
+      const std::span<const std::uint32_t> groups =
+          options_.fixed.subspan(word * per_word, per_word);
+      if (per_word > 1 && std::ranges::count(groups, kNoGroup) == 0) taken_.insert(groups);
+      for (const std::uint32_t group : groups) {
+        if (group == kNoGroup) continue;
+        loads_.add(options_.fixed_row(word), group);
+        placement_.add_fixed_word(group);
+      }
+    }
+  }
+
   void adopt_initial() {
     const std::size_t per_word = options_.per_word;
     for (std::size_t word = 0; word < options_.initial.size() / per_word; ++word) {
@@ -177,7 +194,7 @@ class ColumnSearch {
 
 ColumnResult search_columns(const CountTable& table, const ColumnOptions& options,
                             const ChooserMaker& make_chooser, const Tick& tick) {
-  check_group_count(table.size(), options.groups);
+  if (options.fixed.empty()) check_group_count(table.size(), options.groups);
   check_per_word(options.per_word, options.groups);
   check_tolerance(options.tolerance);
   if (!options.initial.empty())

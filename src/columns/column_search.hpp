@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -19,6 +20,11 @@ struct ColumnOptions {
 
   /// `per_word` groups for each word, or none. A word that has kNoGroup anywhere is placed afresh.
   std::span<const std::uint32_t> initial = {};
+
+  /// Other words, which load their groups and never move. `fixed` has `per_word` groups for each,
+  /// with kNoGroup in any place. Only `group_of` is then of use in the result.
+  std::span<const std::uint32_t> fixed = {};
+  std::function<CountRow(std::size_t)> fixed_row = {};
 };
 
 struct ColumnResult {

@@ -38,6 +38,8 @@ class Placement {
     for (const std::uint32_t group : groups) ++sizes_[group];
   }
 
+  void add_fixed_word(std::uint32_t group) { ++sizes_[group]; }
+
   void move(std::size_t word, std::uint32_t from, std::uint32_t to) {
     std::ranges::replace(std::span(group_of_).subspan(word * per_word_, per_word_), from, to);
     --sizes_[from];

@@ -57,8 +57,13 @@ std::vector<std::uint32_t> build_up(std::span<const std::span<std::uint32_t>> ba
       expected[group * dimensions + at] += factor * static_cast<float>(values[at]);
     }
   };
+  std::vector<char> is_to_come(group_of.size());
   for (const Delivery& delivery : plan) {
     for (const std::uint32_t group : delivery.groups) add(group, delivery.mean, 1);
+    for (const std::uint32_t word : delivery.words) is_to_come[word] = 1;
+  }
+  for (std::size_t word = 0; word < group_of.size(); ++word) {
+    if (is_to_come[word] == 0) add(group_of[word], vectors.direction(word), 0x1p-30F);
   }
 
   for (const Delivery& delivery : plan) {

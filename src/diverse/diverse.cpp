@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "devices/choose_backend.hpp"
+#include "diverse/improve.hpp"
 #include "diverse/layers.hpp"
 #include "diverse/passes.hpp"
 #include "divgroup/entropy.hpp"
@@ -15,17 +16,16 @@
 
 namespace divgroup {
 
-DiverseResult group_by_diversity(std::span<const std::uint64_t> counts, const Vectors& vectors,
-                                 const DiverseOptions& options, const Execution& execution) {
-  if (vectors.size() != counts.size()) {
-    throw InputError(fmt::format("{} counts but {} vectors", counts.size(), vectors.size()));
-  }
+std::vector<std::uint32_t> improve_diversity(std::span<const std::uint64_t> counts,
+                                             const Vectors& vectors,
+                                             std::vector<std::uint32_t> group_of,
+                                             const DiverseOptions& options,
+                                             const Execution& execution,
+                                             std::span<const std::uint32_t> fixed) {
   if (!(options.entropy_slack >= 0)) {
     throw InputError(fmt::format("{} is {}; it must be 0 or more", option::kEntropySlack.name(),
                                  options.entropy_slack));
   }
-  EntropyResult start =
-      group_by_entropy(counts, {options.groups, options.tolerance, options.initial}, execution);
   // In each pass a word meets a layer twice. The assignment, which stays on the host, takes about
   // as long as meeting 20,000 words more: 70% of the time of a million words on two cores.
   const double values =
@@ -35,10 +35,21 @@ DiverseResult group_by_diversity(std::span<const std::uint64_t> counts, const Ve
       {.products = 2 * values * static_cast<double>(std::min(options.groups, kLargestLayer)),
        .serial = 20'000 * values});
   const auto cpu = choose_backend({.device = Device::kCpu, .threads = 1});
+  return diversify(counts, vectors, std::move(group_of), options,
+                   {*for_large, execution.device == Device::kReference ? *for_large : *cpu},
+                   execution, fixed);
+}
+
+DiverseResult group_by_diversity(std::span<const std::uint64_t> counts, const Vectors& vectors,
+                                 const DiverseOptions& options, const Execution& execution) {
+  if (vectors.size() != counts.size()) {
+    throw InputError(fmt::format("{} counts but {} vectors", counts.size(), vectors.size()));
+  }
+  EntropyResult start =
+      group_by_entropy(counts, {options.groups, options.tolerance, options.initial}, execution);
   DiverseResult result;
-  result.group_of = diversify(
-      counts, vectors, std::move(start.group_of), options,
-      {*for_large, execution.device == Device::kReference ? *for_large : *cpu}, execution);
+  result.group_of =
+      improve_diversity(counts, vectors, std::move(start.group_of), options, execution);
   result.entropy_bits = entropy_bits(counts, result.group_of, options.groups);
   result.bound_bits = start.bound_bits;
   result.scans = start.scans;

@@ -21,7 +21,7 @@ class Passes {
  public:
   Passes(std::span<const std::uint64_t> counts, const Vectors& vectors,
          std::vector<std::uint32_t> group_of, const DiverseOptions& options, Backends backends,
-         const Execution& execution)
+         const Execution& execution, std::span<const std::uint32_t> fixed)
       : counts_(counts),
         vectors_(vectors),
         options_(options),
@@ -34,7 +34,9 @@ class Passes {
                 [this](std::size_t words) { advance(words); }) {
     assignment_.loads = loads_of(counts, group_of, options.groups);
     assignment_.group_of = std::move(group_of);
-    std::erase_if(words_, [&](std::uint32_t word) { return vectors.is_missing(word); });
+    std::erase_if(words_, [&](std::uint32_t word) {
+      return vectors.is_missing(word) || (!fixed.empty() && fixed[word] != kNoGroup);
+    });
   }
 
   /// The free trades come first, so that a slack can only add to what they reach.
@@ -137,7 +139,7 @@ class Passes {
   std::uint64_t total_;
   GroupSums sums_;
   Assignment assignment_;
-  std::vector<std::uint32_t> words_;  // those with vectors, by falling count
+  std::vector<std::uint32_t> words_;  // those that may trade, by falling count
   LayerDealer dealer_;
   VacancyFiller filler_;
   std::uint64_t words_done_ = 0;
@@ -149,8 +151,9 @@ class Passes {
 std::vector<std::uint32_t> diversify(std::span<const std::uint64_t> counts, const Vectors& vectors,
                                      std::vector<std::uint32_t> group_of,
                                      const DiverseOptions& options, Backends backends,
-                                     const Execution& execution) {
-  return Passes(counts, vectors, std::move(group_of), options, backends, execution).run();
+                                     const Execution& execution,
+                                     std::span<const std::uint32_t> fixed) {
+  return Passes(counts, vectors, std::move(group_of), options, backends, execution, fixed).run();
 }
 
 }  // namespace divgroup

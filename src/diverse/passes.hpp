@@ -9,10 +9,11 @@
 
 namespace divgroup {
 
-/// The passes of the diverse method on a complete grouping, on back ends of the caller's choice.
+/// improve_diversity(), on back ends of the caller's choice.
 std::vector<std::uint32_t> diversify(std::span<const std::uint64_t> counts, const Vectors& vectors,
                                      std::vector<std::uint32_t> group_of,
                                      const DiverseOptions& options, Backends backends,
-                                     const Execution& execution);
+                                     const Execution& execution,
+                                     std::span<const std::uint32_t> fixed = {});
 
 }  // namespace divgroup

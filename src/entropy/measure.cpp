@@ -60,12 +60,13 @@ double entropy_of_loads(std::span<const std::uint64_t> loads, std::uint64_t tota
 
 EntropyBound entropy_bound(std::span<const std::uint64_t> counts,
                            std::span<const std::uint32_t> heaviest_first, std::size_t groups,
-                           std::uint64_t total, std::size_t per_word) {
+                           std::uint64_t total, std::size_t per_word, std::size_t pins) {
   EntropySum sum(total * per_word);
   std::uint64_t tokens_left = total * per_word;
   std::size_t groups_left = groups;
   for (const std::uint32_t word : heaviest_first) {
-    if (counts[word] <= tokens_left / groups_left) break;  // always so for the last word's groups
+    // The last word's groups always end the loop.
+    if (groups - groups_left >= pins * per_word && counts[word] <= tokens_left / groups_left) break;
     sum.add(counts[word], per_word);
     tokens_left -= counts[word] * per_word;
     groups_left -= per_word;

@@ -21,10 +21,11 @@ struct EntropyBound {
 
 /// While the heaviest word left outweighs an even share of the tokens left, it gets a group alone;
 /// the rest are spread evenly, in whole tokens. Every grouping's loads majorise these.
-/// With several groups a word, each count and the total are taken that many times.
+/// With several groups a word, each count and the total are taken that many times. The first
+/// `pins` words are alone whatever they weigh, and must leave groups for any others.
 EntropyBound entropy_bound(std::span<const std::uint64_t> counts,
                            std::span<const std::uint32_t> heaviest_first, std::size_t groups,
-                           std::uint64_t total, std::size_t per_word = 1);
+                           std::uint64_t total, std::size_t per_word = 1, std::size_t pins = 0);
 
 /// The entropy and its bound with `per_word` groups for each word in turn, over as many times the
 /// tokens.

@@ -1,5 +1,6 @@
 #include "group/by_columns.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "columns/column_search.hpp"
@@ -9,24 +10,56 @@
 
 namespace divgroup {
 
-GroupResult group_by_columns(const MethodTask& task, const CountTable& table) {
-  const GroupOptions& options = task.options;
-  const std::size_t groups = task.sizes.size();
-  const std::size_t per_word = options.per_word.value_or(1);
+namespace {
+
+ColumnResult search_on_device(const CountTable& table, const ColumnOptions& options,
+                              const Execution& execution) {
+  const std::size_t groups = options.groups;
   // Screening a pair takes as long as some 20 multiply-adds of bytes, and placing a word 100,000.
   const auto words = static_cast<double>(table.size());
   const double pairs = groups > kMostUnscreenedGroups ? words * static_cast<double>(groups) : 0;
-  const auto backend =
-      choose_backend(task.execution, {.products = 20 * pairs, .serial = 1e5 * words});
+  const auto backend = choose_backend(execution, {.products = 20 * pairs, .serial = 1e5 * words});
   const auto make_chooser = [&](const ColumnLoads& loads) {
-    if (task.execution.device == Device::kReference) return make_plain_chooser(loads);
+    if (execution.device == Device::kReference) return make_plain_chooser(loads);
     const cpu::Kernels& kernels = cpu::chosen_kernels();
     if (pairs > 0) return make_tile_chooser(loads, kernels, backend.get(), backend->screen_batch());
     return make_sieve_chooser(loads, kernels, make_tile_chooser(loads, kernels));
   };
-  ColumnResult found =
-      search_columns(table, {groups, per_word, options.tolerance, options.effort, options.initial},
-                     make_chooser, progress_of(task.execution, "placing words"));
+  return search_columns(table, options, make_chooser, progress_of(execution, "placing words"));
+}
+
+}  // namespace
+
+std::vector<std::uint32_t> place_among_fixed(const GroupInput& input, const GroupOptions& options,
+                                             std::span<const std::uint32_t> words,
+                                             std::span<const std::uint32_t> fixed,
+                                             std::size_t groups, const Execution& execution) {
+  std::vector<std::uint64_t> counts(words.size());
+  std::ranges::transform(words, counts.begin(), [&](auto word) { return input.counts[word]; });
+  Term term;
+  const auto fixed_row = [&](std::size_t word) {
+    term.count = input.counts[word];
+    return input.table != nullptr ? input.table->row(word) : CountRow(&term, 1);
+  };
+  return search_on_device(
+             input.table != nullptr ? input.table->select(words) : CountTable::dense(counts, 1),
+             {.groups = groups,
+              .per_word = options.per_word.value_or(1),
+              .tolerance = options.tolerance,
+              .effort = options.effort,
+              .fixed = fixed,
+              .fixed_row = fixed_row},
+             execution)
+      .group_of;
+}
+
+GroupResult group_by_columns(const MethodTask& task, const CountTable& table) {
+  const GroupOptions& options = task.options;
+  const std::size_t groups = task.sizes.size();
+  const std::size_t per_word = options.per_word.value_or(1);
+  ColumnResult found = search_on_device(
+      table, {groups, per_word, options.tolerance, options.effort, options.initial},
+      task.execution);
 
   const double bits = entropy_of_sets(task.input.counts, found.group_of, groups, per_word);
   GroupResult result = {

@@ -4,7 +4,14 @@
 
 namespace divgroup {
 
-/// The entropy of a table's columns, with any number of groups a word, on the caller's device.
+/// Raises the conditional entropy of the table, which stands for the task's own or for its counts.
 GroupResult group_by_columns(const MethodTask& task, const CountTable& table);
+
+/// The groups of `words`, in turn, where the input's other words stay in the groups that `fixed`
+/// gives them. There, kNoGroup may stand in any place.
+std::vector<std::uint32_t> place_among_fixed(const GroupInput& input, const GroupOptions& options,
+                                             std::span<const std::uint32_t> words,
+                                             std::span<const std::uint32_t> fixed,
+                                             std::size_t groups, const Execution& execution);
 
 }  // namespace divgroup

@@ -5,10 +5,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "columns/conditional.hpp"
 #include "divgroup/error.hpp"
 #include "divgroup/evaluate.hpp"
 #include "divgroup/limits.hpp"
 #include "divgroup/metaphone.hpp"
+#include "entropy/measure.hpp"
+#include "group/freeze.hpp"
+#include "group/keep_entropy.hpp"
 #include "group/methods.hpp"
 #include "group/pins.hpp"
 #include "report/figures.hpp"
@@ -50,6 +54,11 @@ void check_method(const GroupOptions& options, bool has_vectors, bool has_initia
                  "vectors=\"vectors.vec\"")));
   }
   check_taken(entry, &MethodEntry::takes_initial, option::kInitial, has_initial);
+  if (options.freeze && !has_initial) {
+    throw OptionError(fmt::format("{} needs the grouping to keep; give it as {}",
+                                  option::kFreeze.name(), option::kInitial.name()));
+  }
+  if (options.keep_entropy) check_keep_entropy(*options.keep_entropy, options.groups.has_value());
   check_taken(entry, &MethodEntry::takes_metric, option::kMetric,
               options.metric != GroupOptions().metric);
   check_taken(entry, &MethodEntry::takes_columns, option::kBalanceEach, options.balance_each);
@@ -93,7 +102,7 @@ void check(const GroupInput& input, const GroupOptions& options) {
   if (input.words != nullptr && input.words->size() != words) {
     throw InputError(fmt::format("{} counts but {} words", words, input.words->size()));
   }
-  if (!options.groups && input.words == nullptr) {
+  if (!options.groups && !options.keep_entropy && !options.freeze && input.words == nullptr) {
     throw InputError(
         fmt::format("give the number of groups as {}; without words, Metaphone cannot choose it",
                     option::kGroups.name()));
@@ -109,6 +118,82 @@ GroupResult group_without_pins(const GroupInput& input, const GroupOptions& opti
       options.groups ? resolve_sizes(words, *options.groups, {})
                      : resolve_sizes(words, 0, metaphone_sizes(*input.words));
   return entry_of(options.method).run({input, options, sizes, execution});
+}
+
+GroupResult group_with_pins(const GroupInput& input, const GroupOptions& options,
+                            const Execution& execution) {
+  const auto group_rest = [&](const GroupInput& rest, const GroupOptions& for_rest) {
+    return group_without_pins(rest, for_rest, execution);
+  };
+  return options.pinned.empty() ? group_rest(input, options)
+                                : group_around_pins(input, options, group_rest);
+}
+
+/// The number of groups, where the start or the share to keep decides it.
+std::size_t implied_groups(const GroupInput& input, const GroupOptions& options) {
+  const std::size_t least = options.keep_entropy
+                                ? groups_to_keep(*options.keep_entropy, input.counts,
+                                                 options.pinned, options.per_word.value_or(1))
+                                : 1;
+  return std::max(least, count_groups(options.initial));
+}
+
+/// The bounds are a fresh grouping's, which hold for a frozen one too.
+GroupResult group_frozen(const GroupInput& input, const GroupOptions& options,
+                         const Execution& execution) {
+  const std::size_t groups = options.groups.value_or(0);
+  const std::size_t per_word = options.per_word.value_or(1);
+  check_group_ids(options.initial, input.counts.size() * per_word,
+                  std::min(groups, limits::kWords));
+  check_pins(input.counts.size(), options.pinned);
+  std::vector<std::uint32_t> group_of = grow_frozen(input, options, execution);
+
+  GroupOptions afresh = options;
+  afresh.initial = {};
+  if (entry_of(options.method).refine_new_words != nullptr) afresh.method = Method::kEntropy;
+  GroupResult result = group_with_pins(input, afresh, execution);
+  result.group_of = std::move(group_of);
+  result.scans = 0;
+  result.fresh_entropy_bits = std::exchange(
+      result.entropy_bits, entropy_of_sets(input.counts, result.group_of, groups, per_word));
+  if (input.table != nullptr) {
+    result.fresh_conditional_entropy_bits =
+        std::exchange(result.conditional_entropy_bits,
+                      conditional_entropy_bits(*input.table, result.group_of, groups, per_word));
+  }
+  return result;
+}
+
+Changes changes_from_start(const GroupInput& input, const GroupOptions& options,
+                           const GroupResult& result) {
+  Changes changes = {.dropped_words = options.dropped_words};
+  std::uint64_t moved_tokens = 0;
+  for (std::size_t word = 0; word < input.counts.size(); ++word) {
+    const auto before = options.initial.subspan(word * result.per_word, result.per_word);
+    if (std::ranges::count(before, kNoGroup) > 0) {
+      ++changes.new_words;
+    } else if (!std::equal(before.begin(), before.end(),
+                           &result.group_of[word * result.per_word])) {
+      ++changes.moved_words;
+      moved_tokens += input.counts[word];
+    }
+  }
+  if (moved_tokens > 0) {
+    changes.moved_share =
+        static_cast<double>(moved_tokens) / static_cast<double>(total_count(input.counts));
+  }
+  return changes;
+}
+
+void warn_of(const Changes& changes, const Execution& execution) {
+  if (changes.moved_words + changes.dropped_words == 0) return;
+  warn(execution,
+       fmt::format(
+           "{}: {} of its words moved ({} of the tokens), and {} are not in the vocabulary and "
+           "were dropped; {} keeps its words, rows and pins, as a trained model needs",
+           option::kInitial.name(), Report::number(changes.moved_words),
+           percent(changes.moved_share), Report::number(changes.dropped_words),
+           option::kFreeze.name()));
 }
 
 }  // namespace
@@ -127,9 +212,9 @@ void check_group_options(const GroupOptions& options, bool has_vectors, bool has
 bool needs_neighbours(Method method) { return entry_of(method).needs_neighbours; }
 
 void start_from(const Grouping& start, const WordList& words, GroupOptions& options,
-                const Execution& execution) {
-  options.groups = options.groups.value_or(start.groups());
-  if (*options.groups < start.groups()) {
+                const Execution& /*execution*/) {
+  if (!options.keep_entropy) options.groups = options.groups.value_or(start.groups());
+  if (options.groups && *options.groups < start.groups()) {
     throw InputError(fmt::format("{} has {} groups, more than {}{}; raise that or leave it out",
                                  option::kInitial.name(), start.groups(),
                                  in_terms(".groups = ", "--groups ", "groups="), *options.groups));
@@ -140,23 +225,37 @@ void start_from(const Grouping& start, const WordList& words, GroupOptions& opti
                                  option::kInitial.name(), start.per_word(), option::kPerWord.name(),
                                  *options.per_word));
   }
-  options.initial = start.groups_for(words);
-  const std::size_t shared =
-      words.size() - std::ranges::count(options.initial, kNoGroup) / start.per_word();
-  if (shared < start.size()) {
-    warn(execution, fmt::format("{}: {} of its words are not in the vocabulary, and are left out",
-                                option::kInitial.name(), start.size() - shared));
+  if (words.starts_with(start.words())) {  // as after put_first(), which spares the join
+    std::vector<std::uint32_t> initial(words.size() * start.per_word(), kNoGroup);
+    std::ranges::copy(start.group_of(), initial.begin());
+    options.initial = std::move(initial);
+  } else {
+    options.initial = start.groups_for(words);
+  }
+  options.dropped_words = start.size() +
+                          std::ranges::count(options.initial, kNoGroup) / start.per_word() -
+                          words.size();
+  if (options.freeze && options.dropped_words > 0) {
+    throw InputError(fmt::format(
+        "{} drops no word, but the input lacks {} of the start's; add them with put_first()",
+        option::kFreeze.name(), options.dropped_words));
   }
 }
 
 GroupResult group(const GroupInput& input, const GroupOptions& options,
                   const Execution& execution) {
   check(input, options);
-  const auto group_rest = [&](const GroupInput& rest, const GroupOptions& for_rest) {
-    return group_without_pins(rest, for_rest, execution);
-  };
-  GroupResult result = options.pinned.empty() ? group_rest(input, options)
-                                              : group_around_pins(input, options, group_rest);
+  const auto run = options.freeze ? group_frozen : group_with_pins;
+  GroupResult result;
+  if (!options.groups && (options.keep_entropy || options.freeze)) {
+    GroupOptions sized = options;
+    sized.groups = implied_groups(input, options);
+    result = run(input, sized, execution);
+  } else {
+    result = run(input, options, execution);
+  }
+  if (!options.initial.empty())
+    warn_of(result.changes.emplace(changes_from_start(input, options, result)), execution);
   if (input.vectors == nullptr) return result;
   if (!result.mean_intra_distance) {
     result.mean_intra_distance =
@@ -169,33 +268,6 @@ GroupResult group(const GroupInput& input, const GroupOptions& options,
                      choosing(entry_of(Method::kDiverse))));
   }
   return result;
-}
-
-Report group_report(const GroupInput& input, const GroupOptions& options,
-                    const GroupResult& result) {
-  const std::string method(entry_of(options.method).name);
-  const std::uint64_t tokens = total_count(input.counts);
-  Report report = {{{"method", method}, {"seed", options.seed}}, {{"method", method}}};
-  add_count(report, "words", input.counts.size());
-  add_count(report, "tokens", tokens);
-  add_count(report, "groups", result.groups);
-  if (!options.groups) report.lines.back().text += " (from Metaphone)";
-  if (result.per_word > 1) {
-    report.figures.push_back({"per_word", std::uint64_t{result.per_word}});
-    report.lines.push_back({"groups a word", Report::number(result.per_word)});
-  }
-  add_entropy(report, result.entropy_bits, result.bound_bits, tokens,
-              options.pinned.empty() ? "" : " with these pins");
-  if (result.conditional_entropy_bits && result.conditional_bound_bits) {
-    report.figures.push_back({"conditional_entropy_bits", *result.conditional_entropy_bits});
-    report.figures.push_back({"conditional_bound_bits", *result.conditional_bound_bits});
-    report.lines.push_back({"conditional entropy", fmt::format("{:.6f} bits (upper bound {:.6f})",
-                                                               *result.conditional_entropy_bits,
-                                                               *result.conditional_bound_bits)});
-  }
-  report.figures.push_back({"scans", std::uint64_t{result.scans}});
-  if (input.vectors != nullptr) add_diversity(report, *input.vectors, result.mean_intra_distance);
-  return report;
 }
 
 }  // namespace divgroup

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <utility>
 
+#include "diverse/improve.hpp"
 #include "divgroup/names.hpp"
 #include "group/by_columns.hpp"
 #include "random/random_groups.hpp"
@@ -50,6 +51,15 @@ GroupResult by_diversity(const MethodTask& task) {
                                             task.execution);
   return {std::move(result.group_of), groups,       result.entropy_bits,
           result.bound_bits,          result.scans, result.mean_intra_distance};
+}
+
+std::vector<std::uint32_t> diversify_new_words(const GroupInput& input, const GroupOptions& options,
+                                               std::vector<std::uint32_t> group_of,
+                                               const Execution& execution) {
+  return improve_diversity(
+      input.counts, *input.vectors, std::move(group_of),
+      {options.groups.value_or(0), options.effort, options.entropy_slack, options.seed}, execution,
+      options.initial);
 }
 
 GroupResult by_distance(const MethodTask& task) {
@@ -98,7 +108,8 @@ constexpr auto kMethods = std::to_array<MethodEntry>({
      .needs_vectors = true,
      .takes_initial = true,
      .takes_effort = true,
-     .takes_slack = true},
+     .takes_slack = true,
+     .refine_new_words = diversify_new_words},
     {.method = Method::kContext,
      .name = "context",
      .run = by_context,

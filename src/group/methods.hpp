@@ -28,6 +28,11 @@ struct MethodEntry {
   bool takes_slack = false;
   bool takes_columns = false;  ///< Sources, and several groups a word.
   bool needs_neighbours = false;
+
+  /// What the method does once the new words of a frozen grouping are placed for entropy.
+  std::vector<std::uint32_t> (*refine_new_words)(const GroupInput&, const GroupOptions&,
+                                                 std::vector<std::uint32_t> group_of,
+                                                 const Execution&) = nullptr;
 };
 
 std::span<const MethodEntry> methods();

@@ -19,14 +19,10 @@ namespace {
 /// The pinned words' groups, and kNoGroup for the others.
 std::vector<std::uint32_t> pin(std::size_t words, std::span<const std::uint32_t> pinned,
                                std::size_t per_word) {
+  check_pins(words, pinned);
   std::vector<std::uint32_t> group_of(words * per_word, kNoGroup);
   for (std::size_t index = 0; index < pinned.size(); ++index) {
-    const std::uint32_t word = pinned[index];
-    if (word >= words) {
-      throw InputError(fmt::format("cannot pin word {}: there are only {} words", word, words));
-    }
-    std::uint32_t* groups = &group_of[word * per_word];
-    if (*groups != kNoGroup) throw InputError(fmt::format("word {} is pinned twice", word));
+    std::uint32_t* groups = &group_of[pinned[index] * per_word];
     std::iota(groups, groups + per_word, static_cast<std::uint32_t>(index * per_word));
   }
   return group_of;
@@ -52,6 +48,17 @@ double bound_around(double bits, double gap_of_rest, double tokens_of_rest, doub
 }
 
 }  // namespace
+
+void check_pins(std::size_t words, std::span<const std::uint32_t> pinned) {
+  std::vector<bool> is_pinned(words);
+  for (const std::uint32_t word : pinned) {
+    if (word >= words) {
+      throw InputError(fmt::format("cannot pin word {}: there are only {} words", word, words));
+    }
+    if (is_pinned[word]) throw InputError(fmt::format("word {} is pinned twice", word));
+    is_pinned[word] = true;
+  }
+}
 
 GroupResult group_around_pins(
     const GroupInput& input, const GroupOptions& options,

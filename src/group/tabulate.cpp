@@ -29,16 +29,49 @@ struct PlacedSource {
   std::vector<std::uint32_t> rows;
 };
 
+/// As put_first(). `rows` gets each word's index in `kept`, or kNoWord.
+Vocabulary with_first(const WordList& first, const Vocabulary& kept, ThreadTeam& team,
+                      std::vector<std::uint32_t>& rows) {
+  WordList words = first;
+  std::vector<std::uint64_t> counts(first.size());
+  rows.assign(first.size(), kNoWord);
+  const std::vector<std::uint32_t> places =
+      places_among(first, WordIndex(first), kept.words(), team);
+  for (std::uint32_t word = 0; word < kept.size(); ++word) {
+    if (places[word] == kNoWord) {
+      words.push_back(kept.words()[word]);
+      counts.push_back(kept.counts()[word]);
+      rows.push_back(word);
+    } else {
+      counts[places[word]] = kept.counts()[word];
+      rows[places[word]] = word;
+    }
+  }
+  return {std::move(words), std::move(counts)};
+}
+
+Vocabulary pruned(Vocabulary sum, const TabulateOptions& options) {
+  if (!options.by_token_id) return prune(std::move(sum), options.prune);
+  const std::vector<std::uint32_t> ids = token_ids_spelt_by(sum.words());
+  return by_token_id(prune(std::move(sum), options.prune),
+                     ids.empty() ? 0 : std::size_t{std::ranges::max(ids)} + 1);
+}
+
 Vocabulary pruned_sum(std::span<const Vocabulary> sources, const TabulateOptions& options,
                       ThreadTeam& team) {
   Vocabulary sum =
       sources.size() == 1
           ? Vocabulary(sources[0].words(), {sources[0].counts().begin(), sources[0].counts().end()})
           : merge_counts(sources, team);
-  if (!options.by_token_id) return prune(std::move(sum), options.prune);
-  const std::vector<std::uint32_t> ids = token_ids_spelt_by(sum.words());
-  return by_token_id(prune(std::move(sum), options.prune),
-                     ids.empty() ? 0 : std::size_t{std::ranges::max(ids)} + 1);
+  if (options.first == nullptr) return pruned(std::move(sum), options);
+  std::vector<std::uint32_t> rows;
+  Vocabulary all = with_first(*options.first, sum, team, rows);
+  const bool prunes = options.prune.min_count > 0 || options.prune.max_words < sum.size();
+  if (!prunes && !options.by_token_id) return all;
+  Vocabulary kept = with_first(*options.first, pruned(std::move(sum), options), team, rows);
+  std::vector<std::uint64_t> counts(kept.counts().begin(), kept.counts().end());
+  std::ranges::copy(all.counts().first(options.first->size()), counts.begin());
+  return {std::move(kept).words(), std::move(counts)};
 }
 
 std::vector<PlacedSource> place_sources(std::span<const Vocabulary> sources, const Vocabulary& sum,
@@ -193,6 +226,14 @@ void check_sources(std::span<const std::uint64_t> tokens, std::span<const std::s
                   option::kBalanceEach.name()));
 }
 
+Tabulated put_first(const WordList& first, const Tabulated& counted, const Execution& execution) {
+  ThreadTeam team(execution.threads);
+  std::vector<std::uint32_t> rows;
+  Tabulated grown = {with_first(first, counted.vocabulary, team, rows), {}};
+  if (counted.table) grown.table = counted.table->select(rows);
+  return grown;
+}
+
 Tabulated tabulate(std::vector<Vocabulary> sources, const TabulateOptions& options,
                    const Execution& execution) {
   if (!options.balance_each) {
@@ -204,7 +245,7 @@ Tabulated tabulate(std::vector<Vocabulary> sources, const TabulateOptions& optio
   }
   if (options.neighbours) check_some_have_neighbours(sources);
   const bool has_table = options.neighbours || options.balance_each;
-  if (!has_table && !options.by_token_id && sources.size() == 1 &&
+  if (!has_table && !options.by_token_id && options.first == nullptr && sources.size() == 1 &&
       sources[0].neighbours().empty()) {
     return {prune(std::move(sources[0]), options.prune), {}};  // without a copy
   }

@@ -21,13 +21,23 @@ std::string Report::json() const {
   return root.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
+std::string Report::Line::printed() const { return fmt::format("{:<21} {}\n", label, text); }
+
+std::string Report::text() const {
+  std::string all;
+  for (const Line& line : lines) all += line.printed();
+  return all;
+}
+
 std::string Report::number(std::uint64_t value) { return fmt::to_string(fmt::group_digits(value)); }
 
 std::string Report::share(std::uint64_t part, std::uint64_t all) {
   const double ratio =
       static_cast<double>(part) / static_cast<double>(std::max<std::uint64_t>(all, 1));
-  return fmt::format("{} of {} ({:.2f}%)", number(part), number(all), 100 * ratio);
+  return fmt::format("{} of {} ({})", number(part), number(all), percent(ratio));
 }
+
+std::string percent(double share) { return fmt::format("{:.2f}%", 100 * share); }
 
 void add_count(Report& report, const std::string& key, std::uint64_t number) {
   report.figures.push_back({key, number});

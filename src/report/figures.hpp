@@ -8,8 +8,11 @@
 #include "divgroup/report.hpp"
 #include "divgroup/vectors.hpp"
 
-// The figures that the reports of `group` and `eval` share.
+// The figures that several reports share.
 namespace divgroup {
+
+/// 0.25 as "25.00%".
+std::string percent(double share);
 
 void add_count(Report& report, const std::string& key, std::uint64_t number);
 

@@ -7,7 +7,9 @@
 #include <vector>
 
 #include "divgroup/evaluate.hpp"
+#include "divgroup/sweep.hpp"
 #include "io/text.hpp"
+#include "report/figures.hpp"
 #include "report/svg_plots.hpp"
 
 namespace divgroup {
@@ -30,6 +32,7 @@ bdi { overflow-wrap: anywhere; } small { margin: 0 .7em 0 .2em; }
 .plots { display: grid; grid-template-columns: repeat(auto-fit, minmax(18rem, 1fr)); gap: 0 2rem; }
 svg text { font-size: 11px; fill: var(--soft); } .grid { stroke: var(--rule); } .bar { fill: var(--mark); }
 .curve { fill: none; stroke: var(--mark); stroke-width: 2.5; stroke-linecap: round; }
+.second { --mark: #d9772b; }
 )css";
 
 /// The text as valid UTF-8 that a browser shows and never obeys.
@@ -114,7 +117,49 @@ std::string samples_table(const Evaluation& evaluation,
   return "<table>\n" + rows + "</table>";
 }
 
+std::string page(std::string_view heading, std::string_view title, std::string_view body) {
+  return fmt::format(R"html(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>divgroup: {1}</title>
+<style>{2}</style>
+</head>
+<body>
+<h1>{0} {1}</h1>
+{3}</body>
+</html>
+)html",
+                     heading, escape(title), kStyle, body);
+}
+
 }  // namespace
+
+std::string html_report(const Sweep& sweep, std::string_view title) {
+  std::string rows;
+  const auto add_row = [&](std::string_view tag, std::initializer_list<std::string> cells) {
+    rows += "<tr>";
+    for (const std::string& cell : cells)
+      rows += fmt::format("<{0} class=number>{1}</{0}>", tag, cell);
+    rows += "</tr>\n";
+  };
+  add_row("th", {"groups", "bits", "share kept", "tokens alone", "words in the largest group"});
+  for (const SweepRow& row : sweep.rows) {
+    add_row("td", {Report::number(row.groups), fmt::format("{:.6f}", row.entropy_bits),
+                   percent(row.entropy_share), percent(row.alone_share),
+                   Report::number(row.largest_group)});
+  }
+  return page(
+      "Sweep", title,
+      fmt::format(
+          R"html(<p>A word carries {:.3f} bits, and its group id keeps a share of those. A token that is alone in its
+group has an id that only repeats the word.</p>
+<div class="plots"><section>{}</section><section><table>
+{}</table></section></div>
+)html",
+          sweep.word_entropy_bits, plot_sweep(sweep.rows), rows));
+}
 
 std::string html_report(const Evaluation& evaluation, std::string_view title) {
   std::vector<std::uint64_t> loads = evaluation.balance.loads;
@@ -124,17 +169,8 @@ std::string html_report(const Evaluation& evaluation, std::string_view title) {
                            [&](auto group) { return loads[group]; });
   std::ranges::sort(loads, std::greater<>());
 
-  return fmt::format(R"html(<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>divgroup: {name}</title>
-<style>{style}</style>
-</head>
-<body>
-<h1>Grouping {name}</h1>
-<p>Entropy is what a group id tells about a token; no grouping into this many groups passes the upper
+  const std::string body = fmt::format(
+      R"html(<p>Entropy is what a group id tells about a token; no grouping into this many groups passes the upper
 bound. The more sequences stay distinct after encoding, the less a model loses by reading ids.</p>
 {notes}{figures}
 <div class="plots">
@@ -145,15 +181,13 @@ bound. The more sequences stay distinct after encoding, the less a model loses b
 <h2>Sample groups</h2>
 <p>Evenly spaced from the heaviest group to the lightest.</p>
 {samples}
-</body>
-</html>
 )html",
-                     fmt::arg("name", escape(title)), fmt::arg("style", kStyle),
-                     fmt::arg("notes", notes_on_figures(evaluation)),
-                     fmt::arg("figures", figures_table(evaluation.report)),
-                     fmt::arg("loads", plot_loads(loads)),
-                     fmt::arg("sizes", plot_sizes(evaluation.balance.sizes)),
-                     fmt::arg("samples", samples_table(evaluation, heaviest_first)));
+
+      fmt::arg("notes", notes_on_figures(evaluation)),
+      fmt::arg("figures", figures_table(evaluation.report)), fmt::arg("loads", plot_loads(loads)),
+      fmt::arg("sizes", plot_sizes(evaluation.balance.sizes)),
+      fmt::arg("samples", samples_table(evaluation, heaviest_first)));
+  return page("Grouping", title, body);
 }
 
 }  // namespace divgroup

@@ -84,6 +84,34 @@ std::string plot_loads(std::span<const std::uint64_t> falling_loads) {
   return picture("groups, heaviest first", "tokens", body);
 }
 
+std::string plot_sweep(std::span<const SweepRow> rows) {
+  const LogAxis x(rows.empty() ? 1 : rows.back().groups, kLeft, kRight);
+  const auto y_at = [](double share) { return kBottom + (kTop - kBottom) * share; };
+  std::string body;
+  for (int percent = 0; percent <= 100; percent += 25)
+    body += grid_line(y_at(percent / 100.0), fmt::format("{}%", percent));
+  std::uint64_t power = 1;
+  for (int decade = 0; decade <= x.decades; ++decade, power *= 10)
+    body += label(x.at(static_cast<double>(power)), kBottom + 18, "middle", short_number(power));
+  const auto add_curve = [&](std::string_view style, double SweepRow::* share, double key_y,
+                             std::string_view name) {
+    constexpr std::string_view kDot = R"(<circle class="bar" cx="{:.1f}" cy="{:.1f}" r="3"/>)";
+    std::string points;
+    std::string dots =
+        fmt::format(kDot, kLeft + 12, key_y) + label(kLeft + 20, key_y + 4, "start", name);
+    for (const SweepRow& row : rows) {
+      const double across = x.at(static_cast<double>(row.groups));
+      points += fmt::format("{:.1f},{:.1f} ", across, y_at(row.*share));
+      dots += fmt::format(kDot, across, y_at(row.*share));
+    }
+    body += fmt::format(R"(<g class="{}"><polyline class="curve" points="{}"/>{}</g>)", style,
+                        points, dots);
+  };
+  add_curve("first", &SweepRow::entropy_share, kTop + 16, "entropy kept");
+  add_curve("second", &SweepRow::alone_share, kTop + 34, "tokens alone");
+  return picture("groups", "share", body);
+}
+
 std::string plot_sizes(std::span<const std::uint32_t> sizes) {
   // One bar a size while they are few, and otherwise one for each power of two.
   const auto [least, most] = std::ranges::minmax(sizes);

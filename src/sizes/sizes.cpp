@@ -67,6 +67,13 @@ std::vector<std::uint32_t> resolve_sizes(std::size_t words, std::size_t groups,
   return {sizes.begin(), sizes.end()};
 }
 
+std::size_t count_groups(std::span<const std::uint32_t> group_of) {
+  std::uint32_t groups = 0;
+  for (const std::uint32_t group : group_of)
+    groups = std::max(groups, group + 1);  // kNoGroup wraps
+  return groups;
+}
+
 std::vector<std::uint32_t> sizes_of(std::span<const std::uint32_t> group_of, std::size_t groups) {
   std::vector<std::uint32_t> sizes(groups);
   for (const std::uint32_t group : group_of) {

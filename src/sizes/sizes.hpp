@@ -22,6 +22,9 @@ void check_group_ids(std::span<const std::uint32_t> group_of, std::size_t words,
 std::vector<std::uint32_t> resolve_sizes(std::size_t words, std::size_t groups,
                                          std::span<const std::uint32_t> sizes);
 
+/// One more than the highest id, or 0 if there is none.
+std::size_t count_groups(std::span<const std::uint32_t> group_of);
+
 /// The number of words in each group, given checked ids.
 std::vector<std::uint32_t> sizes_of(std::span<const std::uint32_t> group_of, std::size_t groups);
 

@@ -44,6 +44,8 @@ inline constexpr Option kGroups = {"GroupOptions::groups", "--groups", "groups="
 inline constexpr Option kInitial = {"initial", "--init", "init"};
 inline constexpr Option kBalanceEach = {"balance_each", "--balance-each", "balance_each"};
 inline constexpr Option kPerWord = {"per_word", "--per-word", "per_word"};
+inline constexpr Option kKeepEntropy = {"keep_entropy", "--keep-entropy", "keep_entropy"};
+inline constexpr Option kFreeze = {"freeze", "--freeze", "freeze=True"};
 inline constexpr Option kMetric = {"metric", "--metric", "metric"};
 inline constexpr Option kTolerance = {"tolerance", "--tolerance", "tolerance"};
 inline constexpr Option kEffort = {"effort", "--effort", "effort"};

@@ -7,6 +7,7 @@
 
 #include "divgroup/error.hpp"
 #include "divgroup/limits.hpp"
+#include "divgroup/words.hpp"
 #include "support/large_vector.hpp"
 #include "vocabulary/check_limits.hpp"
 #include "vocabulary/total_count.hpp"
@@ -101,9 +102,11 @@ CountTable CountTable::select(std::span<const std::uint32_t> rows) const {
   std::vector<Entry> entries;
   std::vector<std::size_t> ends;
   for (const std::uint32_t word : rows) {
-    if (word >= size())
+    if (word < size()) {
+      entries.insert(entries.end(), row(word).begin(), row(word).end());
+    } else if (word != kNoWord) {
       throw InputError(fmt::format("CountTable: no row {} among {}", word, size()));
-    entries.insert(entries.end(), row(word).begin(), row(word).end());
+    }
     ends.push_back(entries.size());
   }
   return {std::move(entries), std::move(ends), weights_, kind_};

@@ -83,7 +83,7 @@ def test_an_array_has_a_row_for_every_id_and_reads_back(run):
         ("groups", "0,1 2,0 3,3"),
         ("concat", "a b new 0 2 3 1 0 3"),
         ("marian", "a|ga0|gb1 b|ga2|gb0 new|ga3|gb3"),
-        ("opennmt", "a￨0￨1 b￨2￨0 new￨3￨3"),
+        ("opennmt", "a|0|1 b|2|0 new|3|3".replace("|", "\uffe8")),
     ],
 )
 def test_encode_writes_every_group(run, form, line):

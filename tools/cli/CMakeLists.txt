@@ -14,6 +14,8 @@ add_executable(divgroup_cli
   order.cpp
   output.cpp
   select.cpp
+  show.cpp
+  sweep.cpp
 )
 set_target_properties(divgroup_cli PROPERTIES OUTPUT_NAME divgroup)
 target_link_libraries(divgroup_cli PRIVATE divgroup CLI11::CLI11 fmt::fmt)

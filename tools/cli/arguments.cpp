@@ -82,6 +82,12 @@ class Command {
     add_choice(app, "--metric", metric, help);
   }
 
+  void takes_keep_entropy() {
+    add_number<double>(app, "--keep-entropy", args.group.keep_entropy,
+                       "The fewest groups that keep this share, 0 to 1, of the words' entropy")
+        ->type_name("SHARE");
+  }
+
   void takes_output() {
     add_file(app, "-o,--output", args.output, "Where to write (default: standard output)");
   }
@@ -106,6 +112,7 @@ void declare_group(CLI::App& program, Arguments& args) {
   add_choice(app, "--method", args.group.method, "How to group");
   add_number<std::size_t>(app, "--groups", args.group.groups,
                           "How many groups (default: one for each Metaphone code)");
+  group.takes_keep_entropy();
   add_number<std::size_t>(app, "--per-word", args.group.per_word,
                           "How many different groups each word gets (default: 1)")
       ->type_name("K");
@@ -117,10 +124,11 @@ void declare_group(CLI::App& program, Arguments& args) {
   group.takes_metric(args.group.metric, "How --method distance measures");
   group.takes_pruning();
   add_setting(app, "--seed", args.group.seed, "For the methods that draw at random");
-  app.add_option("--pin", args.pinned, "Give this word a group of its own, numbered from 0")
+  app.add_option("--pin", args.words, "Give this word a group of its own, numbered from 0")
       ->type_name("WORD")
       ->allow_extra_args(false);
   group.takes_grouping("--init", "Start the entropy search from this grouping");
+  app.add_flag("--freeze", args.group.freeze, "Add the new words to --init, and move or drop none");
   add_setting(app, "--tolerance", args.group.tolerance, "Stop at gains of this many bits");
   add_setting(app, "--effort", args.group.effort,
               "The passes of diverse, or rounds of moves with a table");
@@ -128,6 +136,38 @@ void declare_group(CLI::App& program, Arguments& args) {
       ->type_name("BITS");
   add_file(app, "--report", args.report, "Also write the summary as JSON");
   group.takes_device();
+}
+
+void declare_sweep(CLI::App& program, Arguments& args) {
+  Command sweep(program, args, run_sweep, "sweep", "Show what each number of groups keeps",
+                "divgroup sweep corpus.txt --html sweep.html");
+  sweep.takes_corpora();
+  add_numbers(sweep.app, "--groups", args.numbers,
+              "The numbers to try (default: 2, 5, 10, 20, ...)")
+      ->allow_extra_args(false);
+  sweep.takes_keep_entropy();
+  sweep.takes_counts();
+  sweep.takes_pruning();
+  sweep.app.add_flag("--json", args.json, "Print JSON");
+  add_file(sweep.app, "--html", args.report, "Also write a page with a plot");
+  sweep.takes_output();
+}
+
+void declare_show(CLI::App& program, Arguments& args) {
+  Command show(program, args, run_show, "show", "Show a word's groups, or a group's words",
+               "divgroup show --grouping groups.tsv cat dog --counts counts.tsv");
+  CLI::App& app = show.app;
+  app.add_option("WORD", args.words, "Put -- before a word that starts with a dash");
+  show.takes_grouping("--grouping", "The grouping to look into")->required();
+  add_numbers(app, "--group", args.numbers, "Groups to list")->allow_extra_args(false);
+  show.takes_counts();
+  add_files(app, "--corpus", args.corpora, "Text to take the counts from")->allow_extra_args(false);
+  add_number<std::size_t>(
+      app, "--limit", args.limit,
+      fmt::format("The most words to list of a group (default: {}, or all for --group)",
+                  kShownForAWord));
+  app.add_flag("--json", args.json, "Print JSON");
+  show.takes_output();
 }
 
 void declare_order(CLI::App& program, Arguments& args) {
@@ -256,8 +296,9 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
   program.set_version_flag("--version", fmt::format("divgroup {}", version()));
   program.require_subcommand(0, 1);
   program.get_formatter()->column_width(28);
-  for (const auto declare : {declare_count, declare_group, declare_order, declare_encode,
-                             declare_eval, declare_select, declare_devices}) {
+  for (const auto declare :
+       {declare_count, declare_group, declare_sweep, declare_show, declare_order, declare_encode,
+        declare_eval, declare_select, declare_devices}) {
     declare(program, args);
   }
   program.footer(

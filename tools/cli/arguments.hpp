@@ -31,7 +31,9 @@ struct Arguments {
   std::filesystem::path report;  ///< --report, --html, --assign or --marian-vocab.
 
   GroupOptions group;
-  std::vector<std::string> pinned;
+  std::vector<std::string> words;    ///< --pin, or those to show.
+  std::vector<std::size_t> numbers;  ///< --groups of sweep, or --group of show.
+  std::optional<std::size_t> limit;
   OrderOptions order;
   std::optional<std::string> first_word;
   std::filesystem::path start;

@@ -7,6 +7,8 @@ namespace divgroup::cli {
 
 void run_count(const Arguments& args, Console& console);
 void run_group(const Arguments& args, Console& console);
+void run_sweep(const Arguments& args, Console& console);
+void run_show(const Arguments& args, Console& console);
 void run_order(const Arguments& args, Console& console);
 void run_encode(const Arguments& args, Console& console);
 void run_eval(const Arguments& args, Console& console);

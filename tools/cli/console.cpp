@@ -1,4 +1,5 @@
 #include "console.hpp"
+#include "divgroup/report.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -63,7 +64,7 @@ void Console::erase_bar() {
 
 void Console::note(std::string_view label, std::string_view text) {
   erase_bar();
-  if (!quiet_) print(summary_line(label, text));
+  if (!quiet_) print(Report::Line{std::string(label), std::string(text)}.printed());
 }
 
 void Console::warn(std::string_view message) {
@@ -74,10 +75,6 @@ void Console::warn(std::string_view message) {
 void Console::fail(std::string_view message) {
   erase_bar();
   print(fmt::format("divgroup: error: {}\n", message));
-}
-
-std::string summary_line(std::string_view label, std::string_view text) {
-  return fmt::format("{:<22}{}\n", label, text);
 }
 
 }  // namespace divgroup::cli

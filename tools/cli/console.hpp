@@ -42,7 +42,4 @@ class Console {
   Clock::time_point next_draw_;
 };
 
-/// A labelled line of a summary.
-std::string summary_line(std::string_view label, std::string_view text);
-
 }  // namespace divgroup::cli

@@ -7,6 +7,10 @@
 namespace divgroup::cli {
 namespace {
 
+std::string summary_line(std::string label, std::string text) {
+  return Report::Line{std::move(label), std::move(text)}.printed();
+}
+
 /// Prints a table that can be pasted into a report, and returns whether the devices agreed.
 bool print_check(const DeviceCheck& check) {
   std::string table =

@@ -23,12 +23,10 @@ void run_eval(const Arguments& args, Console& console) {
   }
   const Evaluation evaluation = evaluate(grouping, options, args.execution);
 
-  std::string table;
-  for (const auto& [label, text] : evaluation.report.lines) table += summary_line(label, text);
   if (outputs.report)
     outputs.report->write(html_report(evaluation, args.grouping.filename().string()));
   console.erase_bar();
-  outputs.result.write(args.json ? evaluation.report.json() : table);
+  outputs.result.write(args.json ? evaluation.report.json() : evaluation.report.text());
   outputs.commit();
 }
 

@@ -32,20 +32,36 @@ CLI::Option* add_choice(CLI::App& app, const std::string& flag, Value& target,
 }
 
 /// A number of 0 or more, in decimal. CLI11's own reading takes 010 for 8 and -1 for a huge number.
+template <class Number>
+Number parse_number(const std::string& flag, const std::string& text) {
+  Number value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || *end != '\0' || !(static_cast<double>(value) >= 0)) {
+    const std::string wanted =
+        std::is_integral_v<Number>
+            ? fmt::format("a whole number from 0 to {}", std::numeric_limits<Number>::max())
+            : "a number of 0 or more";
+    throw CLI::ValidationError(flag, fmt::format("'{}' is not {}", text, wanted));
+  }
+  return value;
+}
+
+/// Whole numbers, parted by commas or each after its own flag.
+inline CLI::Option* add_numbers(CLI::App& app, const std::string& flag,
+                                std::vector<std::size_t>& target, const std::string& help) {
+  const auto set = [=, &target](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) target.push_back(parse_number<std::size_t>(flag, text));
+  };
+  return app.add_option_function<std::vector<std::string>>(flag, set, help)
+      ->delimiter(',')
+      ->type_name("N,N");
+}
+
 template <class Number, class Target>
 CLI::Option* add_number(CLI::App& app, const std::string& flag, Target& target,
                         const std::string& help) {
   const auto set = [=, &target](const std::string& text) {
-    Number value{};
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error != std::errc() || *end != '\0' || !(static_cast<double>(value) >= 0)) {
-      const std::string wanted =
-          std::is_integral_v<Number>
-              ? fmt::format("a whole number from 0 to {}", std::numeric_limits<Number>::max())
-              : "a number of 0 or more";
-      throw CLI::ValidationError(flag, fmt::format("'{}' is not {}", text, wanted));
-    }
-    target = value;
+    target = parse_number<Number>(flag, text);
   };
   return app.add_option_function<std::string>(flag, set, help)
       ->type_name(std::is_integral_v<Number> ? "N" : "X");

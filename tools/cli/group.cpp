@@ -11,11 +11,12 @@ struct Input {
   std::optional<Vectors> vectors;
 };
 
-Input read_input(const Arguments& args) {
+Input read_input(const Arguments& args, const WordList* frozen) {
   const TabulateOptions options = {.neighbours = needs_neighbours(args.group.method),
                                    .balance_each = args.group.balance_each,
                                    .prune = args.prune,
-                                   .by_token_id = takes_token_ids(args.output)};
+                                   .by_token_id = takes_token_ids(args.output),
+                                   .first = frozen};
   Tabulated counted;
   const bool has_counts = !args.corpora.empty() || !args.counts.empty();
   if (has_counts) {
@@ -40,23 +41,23 @@ void run_group(const Arguments& args, Console& console) {
   }
   check_group_options(args.group, !args.vectors.empty(), !args.grouping.empty());
   Outputs outputs(args);
-  auto [counted, vectors] = read_input(args);
+  Grouping start;
+  if (!args.grouping.empty())
+    start = read_grouping(args.grouping, args.grouping_options, args.execution);
+  auto [counted, vectors] = read_input(args, args.group.freeze ? &start.words() : nullptr);
   auto& [vocabulary, table] = counted;
   const WordList& words = vocabulary.words();
 
   GroupOptions options = args.group;
   std::vector<std::uint32_t> pinned;
-  pinned.reserve(args.pinned.size());
-  for (const std::string& word : args.pinned) pinned.push_back(words.index_of(word, "--pin"));
+  pinned.reserve(args.words.size());
+  for (const std::string& word : args.words) pinned.push_back(words.index_of(word, "--pin"));
   options.pinned = std::move(pinned);
-  if (!args.grouping.empty()) {
-    start_from(read_grouping(args.grouping, args.grouping_options, args.execution), words, options,
-               args.execution);
-  }
+  if (!args.grouping.empty()) start_from(start, words, options);
   const GroupInput input = {vocabulary.counts(), vectors ? &*vectors : nullptr, &words,
                             table ? &*table : nullptr};
   GroupResult result = group(input, options, args.execution);
-  const Report report = group_report(input, options, result);
+  const Report report = group_report(input, options, result, Terms::kFlags);
 
   console.erase_bar();
   write_grouping({std::move(vocabulary).words(), std::move(result.group_of), result.per_word},

@@ -1,0 +1,38 @@
+"""What each number of groups keeps."""
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+from . import _core
+from ._options import FilePath, Progress, execution, whole
+from ._sources import Sources, tabulate
+
+
+def sweep(
+    counts: Sources,
+    groups: Iterable[int] | int | None = None,
+    *,
+    keep_entropy: float | None = None,
+    html: FilePath | None = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> dict[str, Any]:
+    """Return what the entropy method keeps at each size, as `divgroup sweep --json` prints it.
+
+    Each of its `rows` has `groups`, `entropy_bits`, `entropy_bound_bits`, `entropy_share`,
+    `alone_share` and `largest_group`.
+
+    Args:
+        counts: As for `group`. Several sources add up.
+        groups: The numbers of groups to try. The default is 2, 5, 10, 20, 50 and so on.
+        keep_entropy: In place of those, the number that `group` would take for this share.
+        html: Also write a page with a plot there.
+        threads, progress: As for `group`.
+    """
+    how = execution(threads=threads, progress=progress)
+    given = () if groups is None else groups if isinstance(groups, Iterable) else [groups]
+    numbers = [whole("groups", number) for number in given]
+    summed = tabulate(counts, balance_each=False, neighbours=False, how=how).counts
+    page = None if html is None else os.fspath(html)
+    return _core.sweep(summed, numbers, keep_entropy, page, how)
