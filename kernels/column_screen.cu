@@ -63,8 +63,8 @@ void ColumnScreen::update_loads(const ScreenTask& task) {
   }
   if (task.changed_cells.empty()) return;
   std::vector<std::uint32_t> cells(task.changed_cells.begin(), task.changed_cells.end());
-  std::sort(cells.begin(), cells.end());
-  cells.erase(std::unique(cells.begin(), cells.end()), cells.end());
+  std::ranges::sort(cells);
+  cells.erase(std::ranges::unique(cells).begin(), cells.end());
   std::vector<Change> changes(cells.size());
   for (std::size_t at = 0; at < cells.size(); ++at)
     changes[at] = {view.loads[cells[at]], cells[at]};

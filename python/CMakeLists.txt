@@ -26,7 +26,8 @@ target_link_libraries(divgroup_python PRIVATE divgroup)
 divgroup_find_libraries_in(divgroup_python $ORIGIN)
 
 set(stub ${PROJECT_BINARY_DIR}/_core.pyi)
-nanobind_add_stub(divgroup_python_stub MODULE _core OUTPUT ${stub}
+# The generator takes a name that ends in an underscore, such as lambda_, to be private.
+nanobind_add_stub(divgroup_python_stub MODULE _core OUTPUT ${stub} INCLUDE_PRIVATE
   PYTHON_PATH $<TARGET_FILE_DIR:divgroup_python> DEPENDS divgroup_python)
 
 # The other side of bench/python_call.py.

@@ -39,7 +39,8 @@ class DIVGROUP_API Vocabulary {
 
   /// With neighbours, in any order; repeated pairs add up. A word's pairs on either side may come
   /// to less than its count, where the rest are not known, but not to more.
-  Vocabulary(WordList words, std::vector<std::uint64_t> counts, std::vector<NeighbourPair> pairs);
+  Vocabulary(WordList words, std::vector<std::uint64_t> counts,
+             const std::vector<NeighbourPair>& pairs);
 
   /// Each word counts 1, as it does where there are no counts.
   static Vocabulary once_each(WordList words);

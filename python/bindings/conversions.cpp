@@ -57,7 +57,7 @@ nb::object item_of(const nb::object& level, std::string_view name, const nb::obj
 }  // namespace
 
 Figures to_dict(const Report& report) {
-  const nb::dict root;
+  nb::dict root;
   for (const auto& [key, value] : report.figures) {
     nb::object level = root;
     std::string_view rest = key;

@@ -85,7 +85,7 @@ Vocabulary unpack_neighbours(const WordList& words, const InArray<std::uint64_t>
     pairs[at] = {static_cast<std::uint32_t>(numbers(2 * at) >> 32),
                  static_cast<std::uint32_t>(numbers(2 * at)), numbers(2 * at + 1)};
   }
-  return {words, copy_of(counts), std::move(pairs)};
+  return {words, copy_of(counts), pairs};
 }
 
 void bind_counting(nb::module_& module) {

@@ -79,8 +79,8 @@ void visit_rows(std::span<const std::uint32_t> words, const RowOf& row_of, Choos
     for (std::size_t end = at;
          end < words.size() && rows.size() < chooser.batch() && end < at + most_words;) {
       rows.push_back(row_of(words[end]));
-      while (++end < words.size() && std::ranges::equal(row_of(words[end]), rows.back())) {
-      }
+      ++end;
+      while (end < words.size() && std::ranges::equal(row_of(words[end]), rows.back())) ++end;
       ends.push_back(end);
     }
     chooser.announce(rows);

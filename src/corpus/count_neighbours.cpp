@@ -81,7 +81,7 @@ Vocabulary count_neighbours_in_parallel(CorpusReader& reader, const Execution& e
         [&](const Tokens&, unsigned thread) { tally.add(chunks[thread]); });
     return tally.parts(team);
   }();
-  return with_neighbours(std::move(words), std::move(pairs));
+  return with_neighbours(std::move(words), pairs);
 }
 
 Vocabulary count_neighbours_plainly(CorpusReader& reader, const Execution& execution) {
@@ -117,7 +117,7 @@ Vocabulary count_neighbours_plainly(CorpusReader& reader, const Execution& execu
   for (const auto& [pair, count] : by_pair) {
     pairs.push_back({id_of[pair.first], id_of[pair.second], count});
   }
-  return {std::move(words), std::move(counts), std::move(pairs)};
+  return {std::move(words), std::move(counts), pairs};
 }
 
 }  // namespace
@@ -152,7 +152,7 @@ void NeighbourCounter::add(std::string_view text) {
 Vocabulary NeighbourCounter::vocabulary(const Execution& execution) const {
   ThreadTeam team(execution.threads);
   auto [words, pairs] = state_->tally.parts(team);
-  return with_neighbours(std::move(words), std::move(pairs));
+  return with_neighbours(std::move(words), pairs);
 }
 
 }  // namespace divgroup

@@ -51,8 +51,9 @@ EncodeSummary encode_corpus(const Encoder& encoder, const std::filesystem::path&
     if (const auto spaced = spaced_token_of_thread[thread];
         spaced && seeks_spaces.exchange(false)) {
       const std::string_view word = tokens[*spaced];
+      const std::string_view before = tokens.text().substr(0, word.data() - tokens.text().data());
       warnings.push_back(
-          at_line(summary.lines + std::count(tokens.text().data(), word.data(), '\n'),
+          at_line(summary.lines + std::ranges::count(before, '\n'),
                   unicode_space_warning(word, options.format)));
     }
     const ChunkGroups& groups = groups_of_thread[thread];

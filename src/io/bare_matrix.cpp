@@ -60,7 +60,7 @@ std::optional<char> separator_before_counts(const WordList& lines, std::size_t f
 /// One word a line, or a table with a row for each word, such as GloVe's vocabulary or the
 /// TensorFlow projector's metadata.
 WordList read_names(InputFile& file, std::size_t rows, const Execution& execution) {
-  const WordList lines = read_lines(file, rows, execution);
+  WordList lines = read_lines(file, rows, execution);
   if (lines.empty()) return lines;
   const bool tabs = contains(trim(lines[0]), '\t');
   std::vector<std::string_view> cells;

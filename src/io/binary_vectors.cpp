@@ -32,7 +32,8 @@ bool are_usual_floats(std::string_view bytes) {
   for (std::size_t at = 0; at < bytes.size(); at += sizeof(float)) {
     float value = 0;
     std::memcpy(&value, bytes.data() + at, sizeof value);
-    if (value != 0 && !(std::abs(value) > 0x1p-40F && std::abs(value) < 0x1p16F)) return false;
+    const bool usual = std::abs(value) > 0x1p-40F && std::abs(value) < 0x1p16F;
+    if (value != 0 && !usual) return false;
   }
   return true;
 }

@@ -10,7 +10,7 @@ namespace divgroup {
 namespace {
 
 /// For each Role: its plain names, and those that may also mean something else.
-constexpr std::string_view kNames[][2] = {
+constexpr std::string_view kColumnNames[][2] = {
     {"word token term wort mot palabra parola",
      "type lemma vocab form piece text item key name index"},
     {"count cnt occurrence anzahl", "freq frequency frequencies total value number"},
@@ -38,7 +38,7 @@ int rank_of(std::string_view cell, Role role) {
   for (std::string_view rest = all; !rest.empty();) {
     const std::string_view run = take_first_field(rest);
     for (const int tier : {0, 1}) {
-      if (!is_among(run, kNames[static_cast<int>(role)][tier])) continue;
+      if (!is_among(run, kColumnNames[static_cast<int>(role)][tier])) continue;
       rank = std::min(rank, tier + (run == all ? 0 : 2));
     }
   }

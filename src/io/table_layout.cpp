@@ -234,7 +234,7 @@ TableLayout detect_layout(const InputFile& file, std::span<const Line> sample,
   }
   const bool order_is_told = !request.columns.empty() || column_for(header, request.role) ||
                              column_for(header, Role::kWord);
-  if (fit.rival && !(order_is_told && fit.rival->separator == fit.shape.separator)) {
+  if (fit.rival && (!order_is_told || fit.rival->separator != fit.shape.separator)) {
     fail_at(file, sample.back().number, "{} can be read in two ways; give {} or {}",
             excerpt(trim(sample.back().text)), fit.shape.as_option(request),
             fit.rival->as_option(request));

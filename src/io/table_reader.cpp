@@ -53,7 +53,7 @@ TableReader::TableReader(InputFile& file, const TableRequest& request, const Exe
   } else if (block_.size() > 1 && trim(block_[0].text) == "0\t1" && !request.is_grouping() &&
              !is_digit(block_[1].text.front())) {
     warn(execution, message_at(file, block_[0].number,
-                               "took \"0\\t1\" as a row; if it is pandas's header, delete it"));
+                               R"(took "0\t1" as a row; if it is pandas's header, delete it)"));
   }
   block_ = block_.subspan(layout_.heading_lines);
 }

@@ -9,7 +9,7 @@ namespace divgroup {
 namespace {
 
 constexpr std::string_view kFairseqFlag = " #fairseq:overwrite";
-constexpr std::size_t kNone = std::string_view::npos;
+constexpr std::size_t kNowhere = std::string_view::npos;
 
 bool is_csv(char separator) { return separator == ',' || separator == ';'; }
 
@@ -47,7 +47,7 @@ std::size_t end_of_cell(std::string_view text, char separator) {
 
 void split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells) {
   cells.clear();
-  for (std::size_t end = 0; end != kNone; line.remove_prefix(std::min(end, line.size() - 1) + 1)) {
+  for (std::size_t end = 0; end != kNowhere; line.remove_prefix(std::min(end, line.size() - 1) + 1)) {
     if (separator == ' ') line = trim_front(line);
     if (line.empty()) break;
     end = end_of_cell(line, separator);
@@ -62,18 +62,18 @@ std::optional<Cells> split_pair(std::string_view line, char separator, bool valu
   while (!value_first && is_csv(separator) && row.ends_with(separator)) {
     row = trim(row.substr(0, row.size() - 1));
   }
-  std::size_t at = kNone;
+  std::size_t at = kNowhere;
   if (value_first) {
     at = end_of_cell(row, separator);
   } else if (separator == ' ') {
     at = row.size();
     while (at > 0 && !is_blank(row[at - 1])) --at;
-    --at;  // kNone without a blank
+    --at;  // kNowhere without a blank
   } else {
     // A quoted value may hold the separator, as "1,234" does.
     at = row.rfind(separator, row.ends_with('"') ? row.rfind('"', row.size() - 2) : row.size());
   }
-  if (at == kNone) {
+  if (at == kNowhere) {
     // A blank word went with the white space around the row.
     const bool blank_word = is_blank(separator) &&
                             (is_blank(line.front()) || (value_first && contains(line, separator)));
@@ -98,7 +98,7 @@ bool is_crowded(const Cells& cells, char separator, bool value_first) {
   // In `1,000, 5` and `10:30 : 5` a space sets the real separator apart.
   const char* second = value_first ? word.data() : cells.value.data();
   if (!cells.value.empty() && is_blank(second[-1])) {
-    return word.find(std::string{separator, ' '}) != kNone;
+    return word.find(std::string{separator, ' '}) != kNowhere;
   }
   if (value_first && is_csv(separator)) return true;
   // `hello,` has no second cell, and a colon is more often a word's own than a column's.

@@ -16,7 +16,7 @@ namespace divgroup {
 namespace {
 
 constexpr std::size_t kSampleGroups = 12;
-constexpr std::size_t kSampleWords = 14;
+constexpr std::size_t kWordsShown = 14;
 constexpr std::size_t kShownWordBytes = 60;
 
 constexpr std::string_view kStyle = R"css(
@@ -79,13 +79,13 @@ std::string sample_words(const Evaluation& evaluation, std::vector<std::uint32_t
                            [&](auto word) { return evaluation.joined.counts[word]; });
   std::string cell;
   for (const std::uint32_t member :
-       std::span(members).first(std::min(members.size(), kSampleWords))) {
+       std::span(members).first(std::min(members.size(), kWordsShown))) {
     const std::string_view word = evaluation.joined.words[member];
     cell += fmt::format(
         "<bdi>{}{}</bdi><small>{}</small> ", escape(word.substr(0, kShownWordBytes)),
         word.size() > kShownWordBytes ? "…" : "", Report::number(evaluation.joined.counts[member]));
   }
-  return members.size() > kSampleWords ? cell + "…" : cell;
+  return members.size() > kWordsShown ? cell + "…" : cell;
 }
 
 std::string samples_table(const Evaluation& evaluation,

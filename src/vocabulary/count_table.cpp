@@ -81,7 +81,7 @@ CountTable CountTable::dense(std::span<const std::uint64_t> counts, std::size_t 
       table.entries_[kept] = {column, count};
       kept += count > 0 ? 1 : 0;
       table.totals_[column] += count;
-      largest = std::max(largest, std::max(count, table.totals_[column]));
+      largest = std::max({largest, count, table.totals_[column]});
     }
     table.ends_[word] = kept;
   }

@@ -41,7 +41,7 @@ Vocabulary merge(std::span<const Vocabulary> parts, const Execution& execution) 
     append_renumbered(part.neighbours(), places_among(sum.words(), index, part.words(), team),
                       pairs);
   }
-  return with_neighbours(std::move(sum), std::move(pairs));
+  return with_neighbours(std::move(sum), pairs);
 }
 
 }  // namespace divgroup

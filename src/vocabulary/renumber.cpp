@@ -31,9 +31,9 @@ void append_renumbered(std::span<const NeighbourPair> pairs, std::span<const std
   }
 }
 
-Vocabulary with_neighbours(Vocabulary vocabulary, std::vector<NeighbourPair> pairs) {
+Vocabulary with_neighbours(Vocabulary vocabulary, const std::vector<NeighbourPair>& pairs) {
   std::vector counts(vocabulary.counts().begin(), vocabulary.counts().end());
-  return {std::move(vocabulary).words(), std::move(counts), std::move(pairs)};
+  return {std::move(vocabulary).words(), std::move(counts), pairs};
 }
 
 }  // namespace divgroup

@@ -20,6 +20,6 @@ void append_renumbered(std::span<const NeighbourPair> pairs, std::span<const std
                        std::vector<NeighbourPair>& renumbered);
 
 /// The vocabulary with these neighbours in place of its own.
-Vocabulary with_neighbours(Vocabulary vocabulary, std::vector<NeighbourPair> pairs);
+Vocabulary with_neighbours(Vocabulary vocabulary, const std::vector<NeighbourPair>& pairs);
 
 }  // namespace divgroup

@@ -21,7 +21,7 @@ namespace divgroup {
 namespace {
 
 InputError token_id_past_limit(std::string_view id) {
-  return InputError(fmt::format("the token id {} passes the limit of {}", id, limits::kWords - 1));
+  return InputError{fmt::format("the token id {} passes the limit of {}", id, limits::kWords - 1)};
 }
 
 std::uint32_t token_id_spelt_by(std::string_view word) {
@@ -58,7 +58,7 @@ Vocabulary by_token_id(Vocabulary vocabulary, std::size_t least_size) {
   std::vector<NeighbourPair> pairs;
   pairs.reserve(vocabulary.neighbours().size());
   append_renumbered(vocabulary.neighbours(), ids, pairs);
-  return {WordList::numerals(size), std::move(counts), std::move(pairs)};
+  return {WordList::numerals(size), std::move(counts), pairs};
 }
 
 struct __attribute__((visibility("hidden"))) TokenIdCounter::State {
@@ -91,7 +91,7 @@ Vocabulary TokenIdCounter::vocabulary() const {
     std::iota(same_ids.begin(), same_ids.end(), 0);
     pairs = state_->pairs->pairs(same_ids);
   }
-  return {WordList::numerals(state_->counts.size()), state_->counts, std::move(pairs)};
+  return {WordList::numerals(state_->counts.size()), state_->counts, pairs};
 }
 
 }  // namespace divgroup

@@ -23,7 +23,7 @@ Vocabulary::Vocabulary(WordList words, std::vector<std::uint64_t> counts)
 }
 
 Vocabulary::Vocabulary(WordList words, std::vector<std::uint64_t> counts,
-                       std::vector<NeighbourPair> pairs)
+                       const std::vector<NeighbourPair>& pairs)
     : Vocabulary(std::move(words), std::move(counts)) {
   if (pairs.empty()) return;
   // A counting sort by the left word, in which the line's edge comes last.
@@ -99,7 +99,7 @@ Vocabulary prune(Vocabulary vocabulary, const PruneOptions& options) {
   }
   std::vector<NeighbourPair> pairs;
   append_renumbered(vocabulary.neighbours(), new_ids, pairs);
-  return {std::move(words), std::move(counts), std::move(pairs)};
+  return {std::move(words), std::move(counts), pairs};
 }
 
 }  // namespace divgroup

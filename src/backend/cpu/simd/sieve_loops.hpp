@@ -85,11 +85,11 @@ struct SieveLoops : Lanes<Isa> {
       const auto take = [&] {
         places[found] = static_cast<std::uint32_t>(at + __builtin_ctzll(lanes | 1ULL << 63));
         found += lanes != 0 ? 1 : 0;
-        lanes &= lanes - 1;
+        return lanes & (lanes - 1);
       };
-      take();
-      take();
-      while (lanes != 0) take();
+      lanes = take();
+      lanes = take();
+      while (lanes != 0) lanes = take();
     }
     return found;
   }
