@@ -2,7 +2,7 @@
 
 One of transformers' own classes builds an nn.Embedding from its config, and would fill that at
 random when the checkpoint has our layer's keys instead. So its saved config says how to build the
-layer, and stops any loader that does not know. transformers has no hook for either, so two of its
+layer, and stops any loader that does not know. transformers has no hook for either, so three of its
 methods are wrapped, once a GroupEmbedding joins a module. Other models pass straight through.
 """
 
@@ -23,9 +23,16 @@ _NOTICE = "this model holds a GroupEmbedding; load it with divgroup.huggingface.
 
 @functools.cache
 def teach_transformers() -> None:
-    from transformers import PreTrainedModel
+    from transformers import PreTrainedConfig, PreTrainedModel
 
     save, tie = PreTrainedModel.save_pretrained, PreTrainedModel.tie_weights
+    to_dict = PreTrainedConfig.to_diff_dict
+
+    @functools.wraps(to_dict)
+    def to_diff_dict(config: Any) -> Any:
+        """Saving drops the attribute from a config, so it is added to what is written."""
+        notice = {"transformers_weights": _NOTICE} if hasattr(config, _KEY) else {}
+        return to_dict(config) | notice
 
     @functools.wraps(save)
     def save_pretrained(model: Any, *args: Any, **kwargs: Any) -> Any:
@@ -35,7 +42,6 @@ def teach_transformers() -> None:
         ignored = model._keys_to_ignore_on_save
         model._keys_to_ignore_on_save = [*(ignored or ()), *_repeated_keys(model)]
         setattr(model.config, _KEY, [_describe(layer, names) for layer, names in layers.items()])
-        model.config.transformers_weights = _NOTICE
         try:
             return save(model, *args, **kwargs)
         finally:
@@ -55,6 +61,7 @@ def teach_transformers() -> None:
         return tie(model, *args, **kwargs)
 
     PreTrainedModel.save_pretrained, PreTrainedModel.tie_weights = save_pretrained, tie_weights
+    PreTrainedConfig.to_diff_dict = to_diff_dict
 
 
 def from_pretrained(path: FilePath, model_class: Any = None, **options: Any) -> Any:

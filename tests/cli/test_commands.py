@@ -75,7 +75,7 @@ def test_init_places_new_words_and_warns_of_vanished_ones(run):
     Path("old.txt").write_text("a : 1\nb : 0\ngone : 2\n")
     result = run("group corpus.txt --init old.txt")
     assert set(table(result.out).values()) == {0, 1, 2}
-    assert "1 of its words are not in the vocabulary" in result.err
+    assert "1 are not in the vocabulary" in result.err
 
 
 def test_order_lists_words_farthest_first(run):

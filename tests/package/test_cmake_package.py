@@ -62,11 +62,10 @@ def test_the_package_needs_nothing_else(prefix: Path) -> None:
 
 def test_only_the_public_api_is_exported() -> None:
     headers = "".join(path.read_text() for path in (ROOT / "include").rglob("*.hpp"))
-    public = set(re.findall(r"DIVGROUP_API [^(;{]*?(\w+)(?:\(| \{| : )", headers)) - {
-        "__attribute__"
-    }
+    declared = r"^(?! )[^\n#]*DIVGROUP_API [^(;{]*?(\w+)(?:\(| \{| : )"  # not nested in a class
+    public = set(re.findall(declared, headers, flags=re.MULTILINE))
     symbols = run("nm", "-DC", "--defined-only", "--format=just-symbols", BUILD / "libdivgroup.so")
-    owner = r"^(?:(?:vtable|typeinfo|typeinfo name) for )?divgroup::(\w+).*"
+    owner = r"^(?:(?:vtable|typeinfo|typeinfo name) for |std::span<.*?ul> )?divgroup::(\w+).*"
     assert set(re.sub(owner, r"\1", symbols, flags=re.MULTILINE).splitlines()) == public
 
 

@@ -32,6 +32,9 @@ def test_the_figures_are_the_command_lines(
     figures = divgroup.evaluate(
         grouping, scan=True, **{name: forms[name][0] for name in inputs.split()}
     )
+    if inputs == "counts corpus":  # a Vocabulary does not know its file
+        assert expected["sources"][-1]["name"] == str(counts)
+        expected["sources"][-1]["name"] = figures["sources"][-1]["name"]
     assert json.dumps(figures) == json.dumps(expected)
 
 

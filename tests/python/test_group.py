@@ -105,7 +105,7 @@ def test_pins_by_id_and_by_word(vocabulary: divgroup.Vocabulary) -> None:
 def test_init_is_the_command_lines(corpus: Path, cli: Bytes, saved: Bytes, tmp_path: Path) -> None:
     start = tmp_path / "start.tsv"
     cli("group", corpus, "--method", "random", "--groups", 11, "-o", start)
-    with pytest.warns(UserWarning, match="left out"):
+    with pytest.warns(UserWarning, match="were dropped"):
         grouping = divgroup.group(divgroup.count(corpus, min_count=2), init=start)
     assert saved(grouping) == cli("group", corpus, "--min-count", 2, "--init", start)
 
@@ -127,8 +127,9 @@ def test_init_is_the_command_lines(corpus: Path, cli: Bytes, saved: Bytes, tmp_p
         ({"counts": {"a": 1}, "pin": "b"}, ValueError, "not among"),
         ({"counts": None}, TypeError, "counts or vectors"),
         ({"counts": "corpus.txt"}, TypeError, r"divgroup\.count"),
-        ({"counts": ["a", "b"]}, TypeError, "whole numbers"),
-        ({"counts": [[1, 2]]}, ValueError, "one dimension"),
+        ({"counts": ["a", "b"]}, TypeError, r"divgroup\.count"),
+        ({"counts": np.array(["a", "b"])}, TypeError, "whole numbers"),
+        ({"counts": [[[1, 2]]]}, ValueError, "one dimension"),
         ({"counts": {10**12: 1}}, ValueError, "limit"),
         ({"vectors": np.eye(2)}, ValueError, "3 tokens but 2 vectors"),
         ({"vectors": {"a": [1.0]}}, ValueError, "none of the 3"),

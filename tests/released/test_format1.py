@@ -140,4 +140,6 @@ def test_the_layers_load_their_state(name: str, expected: list[float]) -> None:
     # Another map of the same shape, so that the saved one must replace it.
     layer = MADE["make_layers"](divgroup.Grouping([0, 1, 1, 2]))[name]
     layer.load_state_dict(torch.load(FOLDER / "layers.pt")[name])
-    assert layer(torch.arange(4)).flatten().tolist() == expected
+    whole = torch.load(FOLDER / "whole-layers.pt", weights_only=False)[name]
+    for loaded in (layer, whole, whole.to("cpu")):
+        assert loaded(torch.arange(4)).flatten().tolist() == expected

@@ -115,6 +115,7 @@ def write_layers() -> None:
             rows = torch.arange(1, len(table) + 1).unsqueeze(1)
             table.data[:] = rows * (1 if name.startswith("word") else 10)
     torch.save({name: layer.state_dict() for name, layer in layers.items()}, FOLDER / "layers.pt")
+    torch.save(layers, FOLDER / "whole-layers.pt")
 
 
 if __name__ == "__main__":
