@@ -52,9 +52,8 @@ EncodeSummary encode_corpus(const Encoder& encoder, const std::filesystem::path&
         spaced && seeks_spaces.exchange(false)) {
       const std::string_view word = tokens[*spaced];
       const std::string_view before = tokens.text().substr(0, word.data() - tokens.text().data());
-      warnings.push_back(
-          at_line(summary.lines + std::ranges::count(before, '\n'),
-                  unicode_space_warning(word, options.format)));
+      warnings.push_back(at_line(summary.lines + std::ranges::count(before, '\n'),
+                                 unicode_space_warning(word, options.format)));
     }
     const ChunkGroups& groups = groups_of_thread[thread];
     tokens.walk(

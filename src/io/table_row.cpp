@@ -47,7 +47,8 @@ std::size_t end_of_cell(std::string_view text, char separator) {
 
 void split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells) {
   cells.clear();
-  for (std::size_t end = 0; end != kNowhere; line.remove_prefix(std::min(end, line.size() - 1) + 1)) {
+  for (std::size_t end = 0; end != kNowhere;
+       line.remove_prefix(std::min(end, line.size() - 1) + 1)) {
     if (separator == ' ') line = trim_front(line);
     if (line.empty()) break;
     end = end_of_cell(line, separator);
