@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+
 from measure import PROGRAM, Command, print_header, print_row, side_by_side
 
 GROUPS = "63992"

@@ -1,4 +1,4 @@
-"""Times GroupEmbedding, forward and backward, beside plain look-ups that are handed the group ids."""
+"""Times GroupEmbedding, forward and backward, beside look-ups that are handed the group ids."""
 
 import statistics
 import time
@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 import torch
-from measure import print_header, print_row
 
 import divgroup
 from divgroup.torch import GroupEmbedding
+from measure import print_header, print_row
 
 WORDS, GROUPS, WIDTH, BATCH = 50_000, 4_000, 256, (32, 256)
 
@@ -22,6 +22,7 @@ CASES: list[tuple[int, dict[str, Any]]] = [
     (1, {"mode": "sum", "sparse": True}),
     (1, {"mode": "sum", "padding_idx": 0, "unknown": True}),
     (1, {"mode": "group", "padding_idx": 0}),
+    (1, {"mode": "sum", "padding_idx": 0, "sparse": True}),
 ]
 
 

@@ -244,7 +244,7 @@ class GroupEmbedding(nn.Module):
         if self.word_embedding is None:
             raise AttributeError(
                 'a GroupEmbedding with mode="group" has no table of words, so it has no weight to '
-                'tie an output layer to; use mode="sum", or group_embedding.weight to predict groups'
+                'tie an output layer to; use mode="sum", or group_embedding.weight for groups'
             )
         return self.word_embedding
 
@@ -294,8 +294,9 @@ class GroupEmbedding(nn.Module):
         if self.group_ids.group_of.dim() > 1:
             groups = groups.sum(-2) if self.combine == "sum" else groups.flatten(-2)
         padding_idx = self.padding_idx
-        if padding_idx is not None:
-            groups = groups * (ids != padding_idx).unsqueeze(-1)
+        is_kept = None if padding_idx is None else (ids != padding_idx).unsqueeze(-1)
+        if is_kept is not None and self.mode != "sum":
+            groups = groups * is_kept
         if self.word_embedding is None:
             return groups
         if self.group_ids.unknown_id is None:
@@ -303,7 +304,9 @@ class GroupEmbedding(nn.Module):
         else:
             is_known = ids < self.num_embeddings
             words = self.word_embedding(ids * is_known) * is_known.unsqueeze(-1)
-        return words + groups if self.mode == "sum" else torch.cat([words, groups], dim=-1)
+        if self.mode != "sum":
+            return torch.cat([words, groups], dim=-1)
+        return words + groups if is_kept is None else words.addcmul(groups, is_kept.to(words.dtype))
 
     def extra_repr(self) -> str:
         return f"mode={self.mode!r}"

@@ -1,7 +1,10 @@
 #include "columns/add_pass.hpp"
 
 #include <bit>
+#include <numeric>
 #include <utility>
+
+#include "entropy/greedy.hpp"
 
 namespace divgroup {
 namespace {
@@ -102,6 +105,21 @@ void AddPass::add(std::uint32_t word, CountRow row) {
   if (placement_.per_word() > 1) tokens_left_ -= tokens_in(row);
 }
 
+// With one column the cheapest group is the lightest.
+void AddPass::add_to_lightest(std::span<const std::uint32_t> words,
+                              const std::function<CountRow(std::uint32_t)>& row_of) {
+  std::vector<std::uint64_t> counts(words.size());
+  std::ranges::transform(words, counts.begin(), [&](auto word) { return row_of(word)[0].count; });
+  std::vector<std::uint32_t> in_turn(words.size());
+  std::iota(in_turn.begin(), in_turn.end(), 0);
+  const std::span<const double> loads = loads_.of_column(0);
+  const Assignment placed = greedy_pass({counts, std::move(in_turn)}, {loads.begin(), loads.end()});
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    placement_.place(words[at], {&placed.group_of[at], 1});
+    loads_.add(row_of(words[at]), placed.group_of[at]);
+  }
+}
+
 void AddPass::run(std::span<const std::uint32_t> words,
                   const std::function<CountRow(std::uint32_t)>& row_of,
                   const ChooserMaker& make_chooser, const Tick& tick) {
@@ -112,6 +130,8 @@ void AddPass::run(std::span<const std::uint32_t> words,
     add(words.front(), row_of(words.front()));
   }
   if (words.empty()) return;
+  if (loads_.view().columns == 1 && placement_.per_word() == 1)
+    return add_to_lightest(words, row_of);
   const std::unique_ptr<Chooser> chooser = make_chooser(loads_);
   visit_rows(words, row_of, *chooser, tick, [&](std::uint32_t word, CountRow row) {
     choose(word, row, *chooser);

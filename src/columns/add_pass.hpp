@@ -23,7 +23,7 @@ class TakenSets {
   LargeVector<std::uint32_t> slots_;
 };
 
-/// Gives words that have no groups the cheapest ones, in the order given.
+/// Gives words that have no groups the cheapest ones, in the order given, which is heaviest first.
 class AddPass {
  public:
   /// `tokens` are those of the words to come. While enough are left to level the loads again, a
@@ -47,6 +47,8 @@ class AddPass {
   [[nodiscard]] double allowance_for(CountRow row) const;
   void find_own_set(std::uint32_t word, double allowance, Chooser& chooser);
   void add(std::uint32_t word, CountRow row);
+  void add_to_lightest(std::span<const std::uint32_t> words,
+                       const std::function<CountRow(std::uint32_t)>& row_of);
 
   ColumnLoads& loads_;
   Placement& placement_;

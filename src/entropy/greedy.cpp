@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <functional>
-#include <numeric>
 #include <queue>
+#include <utility>
+
+#include "support/sort_by_count.hpp"
 
 namespace divgroup {
 namespace {
@@ -23,18 +25,22 @@ struct Run {
 
 }  // namespace
 
+Assignment greedy_pass(const Counts& counts, std::size_t groups) {
+  return greedy_pass(counts, std::vector<std::uint64_t>(groups));
+}
+
 // A heap of groups would cost log C for each word. But groups are taken in rising order, so those
 // that receive words of one count come out in rising order again. Each such run is a queue, and the
 // heap holds only the runs, of which few are live at a time.
-Assignment greedy_pass(const Counts& counts, std::size_t groups) {
+Assignment greedy_pass(const Counts& counts, std::vector<std::uint64_t> start) {
+  const std::size_t groups = start.size();
   const std::span<const std::uint32_t> words = counts.heaviest_first;
-  Assignment assignment{std::vector<std::uint32_t>(words.size(), kNoGroup),
-                        std::vector<std::uint64_t>(groups)};
+  Assignment assignment{std::vector<std::uint32_t>(words.size(), kNoGroup), std::move(start)};
   std::vector<std::uint64_t>& loads = assignment.loads;
 
-  // The empty groups, then the group of each word in turn.
-  std::vector<std::uint32_t> log(groups + words.size());
-  std::iota(log.data(), log.data() + groups, 0);
+  // The groups as they start, then the group of each word in turn.
+  std::vector<std::uint32_t> log = indices_by_rising_count(loads);
+  log.resize(groups + words.size());
   const auto key_at = [&](std::size_t at) { return Key{loads[log[at]]} << 64 | log[at]; };
 
   std::priority_queue<Run, std::vector<Run>, std::greater<>> waiting;

@@ -10,4 +10,7 @@ namespace divgroup {
 /// shares stay under 1/e this is Algorithm 4's steepest ascent. Words of count 0 stay unassigned.
 Assignment greedy_pass(const Counts& counts, std::size_t groups);
 
+/// The same, into groups that have these loads already.
+Assignment greedy_pass(const Counts& counts, std::vector<std::uint64_t> start);
+
 }  // namespace divgroup

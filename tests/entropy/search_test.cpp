@@ -101,6 +101,22 @@ TEST(Entropy, TheGreedyPassEqualsThePlainOne) {
   }
 }
 
+TEST(Entropy, TheGreedyPassGoesOnFromAnyLoads) {
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    Random random(seed);
+    const auto counts = random_counts(random, 1 + random.below(400), kCountShapes[seed % 5]);
+    CountList loads = random_counts(random, 1 + random.below(40), kCountShapes[seed / 5 % 5]);
+    const Counts sorted = {counts, indices_by_falling_count(counts)};
+    const GroupList found = greedy_pass(sorted, loads).group_of;
+    for (const std::uint32_t word : sorted.heaviest_first) {
+      if (counts[word] == 0) break;
+      const auto lightest = std::ranges::min_element(loads);
+      ASSERT_EQ(found[word], lightest - loads.begin()) << "seed " << seed;
+      *lightest += counts[word];
+    }
+  }
+}
+
 TEST(Entropy, MeetsTheBoundOnZipfCountsFromTheGreedyPassAndFromARandomGrouping) {
   const CountList counts = zipf_counts(6000);
   Random random(1);

@@ -147,7 +147,7 @@ def test_a_checkpoint_with_a_grouping_loads_weights_only():
 LAYERS = [
     (GROUPING, {"padding_idx": 1}),
     (GROUPING, {"mode": "group"}),
-    (SETS, {"mode": "sum", "unknown": True}),
+    (SETS, {"mode": "sum", "unknown": True, "padding_idx": 2}),
 ]
 
 
