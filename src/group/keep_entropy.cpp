@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include "divgroup/error.hpp"
@@ -15,7 +16,7 @@
 namespace divgroup {
 
 void check_keep_entropy(double share, bool has_groups) {
-  if (!(share >= 0 && share <= 1)) {
+  if (std::isnan(share) || share < 0 || share > 1) {
     throw OptionError(fmt::format("{} is {}; it must be a share from 0 to 1, such as 0.9",
                                   option::kKeepEntropy.name(), share));
   }

@@ -41,7 +41,7 @@ class Shower {
  private:
   /// Returns the word as text.
   std::string add_entry(const std::string& key, std::uint32_t row) {
-    const std::string word(grouping_.words()[row]);
+    std::string word(grouping_.words()[row]);
     report_.figures.push_back({key + "word", word});
     if (counts_.empty()) return word;
     report_.figures.push_back({key + "count", counts_[row]});
