@@ -203,6 +203,7 @@ int main(int argc, char** argv) {
   add_order(kMillion, 300, 10'000, kFastDevices);
   add_diverse(5'000, 250, kAllDevices);
   add_diverse(100'000, 8'000, kFastDevices);
+  add_diverse(kMillion, kPapersGroups, kFastDevices);
 
   const Devices devices = list_devices();
   benchmark::AddCustomContext("instruction set", devices.instruction_set);

@@ -1,6 +1,7 @@
-// Measures how much of a full order cannot be shared among threads.
+// Measures how much of a full order, or of the diverse method, cannot be shared among threads.
 //
 //   divgroup_serial_share VECTORS [WORDS]
+//   divgroup_serial_share --diverse VECTORS COUNTS GROUPS
 //
 // The linker sends every call of ThreadTeam::run here, where its tasks run in turn and are timed.
 // From those times it also works out what ideal cores would reach. That is a model: it leaves out
@@ -11,9 +12,12 @@
 #include <array>
 #include <chrono>
 #include <stdexcept>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "divgroup/distance.hpp"
+#include "divgroup/diverse.hpp"
 #include "divgroup/files.hpp"
 #include "support/thread_team.hpp"
 
@@ -53,13 +57,28 @@ void timed_run(divgroup::ThreadTeam* /*team*/, std::size_t tasks,
 }
 
 int main(int argc, char** argv) try {
-  if (argc < 2) throw std::runtime_error("usage: divgroup_serial_share VECTORS [WORDS]");
-  const divgroup::WordVectors table =
-      divgroup::read_vectors(argv[1], {.words = argc > 2 ? argv[2] : ""});
+  const bool is_diverse = argc == 5 && argv[1] == std::string_view("--diverse");
+  if (!is_diverse && argc != 2 && argc != 3) {
+    throw std::runtime_error(
+        "usage: divgroup_serial_share VECTORS [WORDS] | --diverse VECTORS COUNTS GROUPS");
+  }
+  divgroup::WordVectors table =
+      divgroup::read_vectors(argv[is_diverse ? 2 : 1], {.words = argc == 3 ? argv[2] : ""});
+  divgroup::Vocabulary counted;
+  if (is_diverse) {
+    counted = divgroup::read_counts(argv[3]);
+    table.vectors = divgroup::vectors_for(counted.words(), table);
+  }
+  const divgroup::Execution alone = {.device = divgroup::Device::kCpu, .threads = 1};
   seconds_in_tasks = {};
   seconds_modelling = 0;
   const double start = now();
-  divgroup::farthest_first(table.vectors, {}, {.device = divgroup::Device::kCpu, .threads = 1});
+  if (is_diverse) {
+    divgroup::group_by_diversity(counted.counts(), table.vectors, {.groups = std::stoul(argv[4])},
+                                 alone);
+  } else {
+    divgroup::farthest_first(table.vectors, {}, alone);
+  }
   const double total = now() - start - seconds_modelling;
   const double serial = total - seconds_in_tasks[0];
   fmt::print("{:.3f} s on one thread, of which {:.2f}% is serial\n", total, 100 * serial / total);

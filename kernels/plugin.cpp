@@ -54,10 +54,10 @@ class CudaBackend final : public Backend {
     return again;
   }
 
-  std::vector<Choice> shortlist(const CodedRows& rows, const CodedRows& columns,
-                                std::span<const float> offsets) override {
+  void shortlist(const ShortlistTask& task, std::span<Listing> listings,
+                 ThreadTeam& team) override {
     const CurrentDevice current(index_);
-    return held_->shortlister.run(rows, columns, offsets, tuning_);
+    held_->shortlister.run(task, listings, team, tuning_);
   }
 
   void screen_tiles(const ScreenTask& task, std::span<double> least) override {

@@ -2,34 +2,43 @@
 
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include "backend/backend.hpp"
 #include "kernels/gpu.hpp"
 
 namespace divgroup::gpu {
 
-/// Backend::shortlist. Shortlists are many short calls, so its arrays only ever grow.
+/// Backend::shortlist. The words and the sums stay on the device from one wave to the next, and
+/// the codes never leave it. Waves are many short calls, so its arrays only ever grow.
 class Shortlister {
  public:
   explicit Shortlister(Gpu& gpu) : gpu_(gpu) {}
 
-  /// cuBLAS multiplies a tile of rows at a time, and a kernel reduces the tile while it is in the
-  /// L2 cache. That kernel also finds one product of each row again, and a wrong one is an error.
-  std::vector<Choice> run(const CodedRows& rows, const CodedRows& columns,
-                          std::span<const float> offsets, const Tuning& tuning);
+  /// Every product is checked, and a wrong one is an error.
+  void run(const ShortlistTask& task, std::span<Listing> listings, ThreadTeam& team,
+           const Tuning& tuning);
+
+  /// Up to a warp's worth of a layer's seats.
+  struct Strip {
+    std::uint32_t layer;
+    std::uint32_t first;  ///< Among the layer's places.
+  };
 
  private:
+  SumsView update_sums(const ShortlistTask& task, ThreadTeam& team);
+
   Gpu& gpu_;
-  DeviceArray<std::int8_t> row_codes_{gpu_};
-  DeviceArray<std::int8_t> column_codes_{gpu_};
-  DeviceArray<float> row_scales_{gpu_};
-  DeviceArray<float> column_scales_{gpu_};
-  DeviceArray<float> column_offsets_{gpu_};
-  DeviceArray<Choice> lists_{gpu_};
-  DeviceArray<std::uint32_t> wrong_products_{gpu_};
-  DeviceArray<std::int32_t> products_{gpu_};
-  std::size_t products_wanted_ = 0;  // the most that a call has asked for, given or not
+  DeviceArray<std::int32_t> words_{gpu_};
+  DeviceArray<std::int32_t> stand_ins_{gpu_};
+  DeviceArray<std::int64_t> sums_{gpu_};
+  DeviceArray<Replacement> replaced_{gpu_};
+  DeviceArray<Seat> seats_{gpu_};
+  DeviceArray<std::uint32_t> starts_{gpu_};
+  DeviceArray<Strip> strips_{gpu_};
+  DeviceArray<float> centres_{gpu_};
+  DeviceArray<std::int8_t> codes_{gpu_};
+  DeviceArray<std::uint32_t> totals_{gpu_};
+  DeviceArray<Listing> listings_{gpu_};
 };
 
 }  // namespace divgroup::gpu

@@ -22,6 +22,7 @@ add_library(divgroup_objects OBJECT
   backend/cpu/shortlist.cpp
   backend/cpu/simd/kernels.cpp
   backend/cuda_loader.cpp
+  backend/reference/plain_shortlist.cpp
   backend/reference/reference_backend.cpp
   backend/space.cpp
 

@@ -18,6 +18,8 @@
 // and give the same bytes.
 namespace divgroup {
 
+class ThreadTeam;
+
 /// Told of each step's advance, on the calling thread. It throws to cancel.
 using Tick = std::function<void(std::uint64_t done, std::uint64_t total)>;
 
@@ -74,7 +76,7 @@ struct ScreenTask {
   std::span<const std::uint32_t> changed_cells = {};
 };
 
-/// How a GPU multiplies for farthest-first.
+/// How a GPU multiplies for farthest-first. Under kCublas, a plain kernel makes the shortlists.
 enum class Screen {
   kAuto,      ///< kFused, and kCublas if that gets a product wrong.
   kFused,     ///< The project's own tensor-core kernel.
@@ -125,10 +127,9 @@ class Backend {
   /// Ticks count new picks.
   virtual Order farthest_first(const Points& points, const OrderTask& task, const Tick& tick) = 0;
 
-  /// kShortlist choices for each row, best first: the columns of the highest shortlist_score(),
-  /// with an offset for each column. Neither side may be empty.
-  virtual std::vector<Choice> shortlist(const CodedRows& rows, const CodedRows& columns,
-                                        std::span<const float> offsets) = 0;
+  /// Writes a listing for each seat of the wave. The host's work goes to the caller's team.
+  virtual void shortlist(const ShortlistTask& task, std::span<Listing> listings,
+                         ThreadTeam& team) = 0;
 
   /// Writes each row's least cost in each tile of groups, at [row * tiles + tile].
   virtual void screen_tiles(const ScreenTask& task, std::span<double> least) = 0;

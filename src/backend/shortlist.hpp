@@ -1,53 +1,134 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 
-#include "backend/entropy_gain.hpp"
 #include "support/host_device.hpp"
 
-// The matrix product of the diverse method, and its reduction to each row's best columns.
+// The heavy step of the diverse method. A *layer* is some vacancies in different groups, and as
+// many words. Both sides are shifted by their mean, which adds the same to every assignment's cost,
+// and become 8-bit codes of about one length. Each vacancy then lists the word of the highest
+// product in each *bucket*, and each word does the same with the vacancies. So the product is
+// reduced by taking maxima alone, in any order.
 namespace divgroup {
 
-inline constexpr std::size_t kShortlist = 6;
+/// The buckets. Place i of a layer is in bucket i % kShortlist.
+inline constexpr std::size_t kShortlist = 8;
+
+inline constexpr int kPlaceBits = 12;  ///< For a place within its bucket.
+inline constexpr std::size_t kMostPlaces = kShortlist << kPlaceBits;
 
 /// As many as every instruction set multiplies exactly.
 inline constexpr int kShortlistLevels = 90;
 
-/// Rows of codes from -kShortlistLevels to kShortlistLevels, padded with zeros to a multiple of 4.
-/// Every scale is a power of two. So shortlist_score() rounds only when it converts the product and
-/// when it adds the offset, and gives the same bits with or without a fused multiply-add.
-struct CodedRows {
-  std::span<const std::int8_t> codes;
-  std::span<const float> scales;
+/// A side's mean is that of this many rows, evenly spaced, or of all if there are fewer.
+inline constexpr std::size_t kCentreSamples = 128;
 
-  [[nodiscard]] std::size_t size() const { return scales.size(); }
-  [[nodiscard]] std::size_t stride() const { return codes.size() / scales.size(); }
+/// A row's squares are added in this many sums, each taking every so-manieth. Those are then folded
+/// in halves.
+inline constexpr std::size_t kSquareSums = 32;
+
+/// A row leaves a group, and another takes its place.
+struct Replacement {
+  std::uint32_t group;
+  std::uint32_t leaving;
+  std::uint32_t coming;
 };
 
-/// A column's scale, and what is added to its scores.
-struct ColumnTerms {
-  float scale = 0;
-  float offset = 0;
+/// One place of a layer: the vacancy that `leaving` makes in `group`, and one of the words.
+struct Seat {
+  std::uint32_t group;
+  std::uint32_t leaving;
+  std::uint32_t word;
+  float weight;  ///< What a cosine counts for in the group.
 };
 
-DIVGROUP_HOST_DEVICE inline float shortlist_score(std::int32_t code_product, float row_scale,
-                                                  ColumnTerms column) {
-  return static_cast<float>(code_product) * column.scale * row_scale + column.offset;
+/// Rows of `stride` values: the words' directions, stand-ins that are numbered after them, and each
+/// group's sum of those.
+struct SumsView {
+  const std::int32_t* words = nullptr;
+  const std::int32_t* stand_ins = nullptr;
+  const std::int64_t* sums = nullptr;
+  std::size_t word_count = 0;
+  std::size_t stand_in_count = 0;
+  std::size_t groups = 0;
+  std::size_t stride = 0;
+
+  DIVGROUP_HOST_DEVICE const std::int32_t* row(std::size_t index) const {
+    return index < word_count ? words + index * stride : stand_ins + (index - word_count) * stride;
+  }
+  DIVGROUP_HOST_DEVICE const std::int64_t* sum(std::size_t group) const {
+    return sums + group * stride;
+  }
+};
+
+enum Side : unsigned { kVacancySide, kWordSide };
+
+/// A word for a vacancy should point against the rest of its group.
+DIVGROUP_HOST_DEVICE inline float side_value(const SumsView& view, const Seat& seat, Side side,
+                                             std::size_t at) {
+  if (side == kWordSide) return static_cast<float>(view.row(seat.word)[at]);
+  return static_cast<float>(view.row(seat.leaving)[at] - view.sum(seat.group)[at]) * seat.weight;
 }
 
-/// An entry of a row's shortlist. Unused entries have no column.
-struct Choice {
-  float score = -__builtin_huge_valf();
-  std::uint32_t column = kNone;
+/// The length of a row of codes. Rounding adds at most 128, so a product stays within 2^19.
+inline float code_length(std::size_t stride) {
+  return std::fmin(27 * std::sqrt(static_cast<float>(stride)), 590.0F);
+}
 
-  bool operator==(const Choice&) const = default;
+/// What a row's values are multiplied by, given the sum of their squares and their largest size.
+DIVGROUP_HOST_DEVICE inline float code_factor(float squares, float largest, float length) {
+  return squares < 0x1p-100F ? 0 : fminf(length / sqrtf(squares), kShortlistLevels / largest);
+}
+
+DIVGROUP_HOST_DEVICE inline std::int8_t code_of(float value, float factor) {
+  return static_cast<std::int8_t>(static_cast<int>(value * factor + 128.5F) - 128);
+}
+
+/// A product and a place in one number. A bucket's greatest has the highest product, then the
+/// lowest place.
+DIVGROUP_HOST_DEVICE inline std::int32_t list_key(std::int32_t product, std::size_t place) {
+  return product * (1 << kPlaceBits) +
+         static_cast<std::int32_t>((kMostPlaces - 1 - place) / kShortlist);
+}
+inline std::int32_t product_in(std::int32_t key) { return key >> kPlaceBits; }
+inline std::uint32_t place_in(std::int32_t key, std::size_t bucket) {
+  return (~key * kShortlist + bucket) % kMostPlaces;
+}
+
+/// The key of an empty bucket.
+inline constexpr std::int32_t kNoListKey = INT32_MIN;
+
+/// What is found for a seat. Each array has its vacancy's entry, and then its word's.
+struct Listing {
+  std::int32_t keys[2][kShortlist];  ///< The best of the other side.
+  float factors[2];
+  std::int32_t own_product;  ///< Of its vacancy and its word.
+
+  bool operator==(const Listing&) const = default;
 };
 
-/// The higher score wins, then the lower column.
-DIVGROUP_HOST_DEVICE inline bool better(const Choice& a, const Choice& b) {
-  return a.score > b.score || (a.score == b.score && a.column < b.column);
-}
+/// Layers that share no group.
+struct Wave {
+  std::span<const Seat> seats;
+  std::span<const std::uint32_t> starts;  ///< Of each layer, and then the end. None is empty.
+
+  [[nodiscard]] std::size_t layers() const { return starts.size() - 1; }
+  [[nodiscard]] std::span<const Seat> layer(std::size_t index) const {
+    return seats.subspan(starts[index], starts[index + 1] - starts[index]);
+  }
+};
+
+struct ShortlistTask {
+  /// What is still as it was in the back end's last task, so that a GPU can keep its copy.
+  enum class Kept { kNothing, kWords, kAllButReplaced };
+
+  SumsView view;
+  Wave wave;
+  Kept kept = Kept::kNothing;
+  std::span<const Replacement> replaced = {};
+};
 
 }  // namespace divgroup

@@ -8,15 +8,9 @@
 
 #include "columns/chooser.hpp"
 #include "divgroup/grouping.hpp"
+#include "support/scramble.hpp"
 
 namespace divgroup {
-
-/// Scrambles the bits of a number, as SplitMix64 does.
-constexpr std::uint64_t scramble(std::uint64_t bits) {
-  bits = (bits + 0x9e3779b97f4a7c15) * 0xbf58476d1ce4e5b9;
-  bits = (bits ^ bits >> 29) * 0x94d049bb133111eb;
-  return bits ^ bits >> 32;
-}
 
 /// The groups of each word, complete or not.
 class Placement {

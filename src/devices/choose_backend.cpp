@@ -19,7 +19,7 @@
 namespace divgroup {
 namespace {
 
-/// About a second of one core's work. Loading cuBLAS and starting a GPU is taken to cost as much.
+/// About a second of one core's work. Starting a GPU is taken to cost as much.
 constexpr double kMultiplyAddsWorthAGpu = 2e11;
 
 std::unique_ptr<Backend> cpu_backend(const Execution& execution) {
@@ -52,9 +52,9 @@ class GpuThenCpu final : public Backend {
   Order farthest_first(const Points& points, const OrderTask& task, const Tick& tick) override {
     return attempt(&Backend::farthest_first, points, task, tick);
   }
-  std::vector<Choice> shortlist(const CodedRows& rows, const CodedRows& columns,
-                                std::span<const float> offsets) override {
-    return attempt(&Backend::shortlist, rows, columns, offsets);
+  void shortlist(const ShortlistTask& task, std::span<Listing> listings,
+                 ThreadTeam& team) override {
+    attempt(&Backend::shortlist, task, listings, team);
   }
   void screen_tiles(const ScreenTask& task, std::span<double> least) override {
     attempt(&Backend::screen_tiles, task, least);
@@ -65,8 +65,7 @@ class GpuThenCpu final : public Backend {
 
  private:
   template <class Step, class... Arguments>
-  std::invoke_result_t<Step, Backend&, Arguments...> attempt(Step step,
-                                                             const Arguments&... arguments) {
+  std::invoke_result_t<Step, Backend&, Arguments&...> attempt(Step step, Arguments&... arguments) {
     try {
       if (gpu_) return std::invoke(step, *gpu_, arguments...);
     } catch (const DeviceError& error) {

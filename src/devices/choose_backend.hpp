@@ -12,7 +12,7 @@ namespace divgroup {
 /// O(V).
 struct JobSize {
   double products = 0;  ///< Its matrix products, which a GPU would take over.
-  double serial = 0;    ///< What stays on one host thread either way.
+  double serial = 0;    ///< What stays on the host either way, for each thread.
 };
 
 /// Whether `auto` should start a GPU: if the CPU would spend a second on the products, and they

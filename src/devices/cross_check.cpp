@@ -17,6 +17,7 @@
 #include "support/progress.hpp"
 #include "support/random.hpp"
 #include "support/sort_by_count.hpp"
+#include "support/thread_team.hpp"
 #include "vocabulary/total_count.hpp"
 
 namespace divgroup {
@@ -64,6 +65,29 @@ CheckResult compare_screens(Backend& tested, Backend& baseline, const CheckSize&
                  });
 }
 
+/// Two layers, of random rows and sums.
+CheckResult compare_shortlists(Backend& tested, Backend& baseline, const CheckSize& size,
+                               Random& random) {
+  const auto words = static_cast<std::uint32_t>(std::min<std::size_t>(size.rows, 4095));
+  const std::size_t stride = (size.dimensions + 3) / 4 * 4;
+  std::vector<std::int32_t> rows(words * stride);
+  std::vector<std::int64_t> sums(rows.size());
+  for (std::int32_t& value : rows) value = static_cast<std::int32_t>(random.below(1 << 26));
+  for (std::int64_t& value : sums) value = static_cast<std::int64_t>(random.below(1 << 28));
+  std::vector<Seat> seats(words);
+  for (std::uint32_t word = 0; word < words; ++word) seats[word] = {word, word, word, 0.1F};
+  const std::uint32_t starts[] = {0, 1 + words / 8, words};
+  const ShortlistTask task = {{rows.data(), nullptr, sums.data(), words, 0, words, stride},
+                              {seats, starts}};
+  ThreadTeam team(1);
+  return compare(fmt::format("shortlist, {} x {}", words, stride), tested, baseline,
+                 [&](Backend& backend) {
+                   std::vector<Listing> listings(words);
+                   backend.shortlist(task, listings, team);
+                   return listings;
+                 });
+}
+
 }  // namespace
 
 std::vector<CheckResult> cross_check(Backend& tested, Backend& baseline, const CheckSize& size,
@@ -99,15 +123,7 @@ std::vector<CheckResult> cross_check(Backend& tested, Backend& baseline, const C
         [&](Backend& backend) { return backend.farthest_first(space.points(), task, tick); }));
   }
 
-  const std::size_t side = std::min<std::size_t>(size.rows, 8191);
-  std::vector<std::int8_t> codes(side * ((size.dimensions + 3) / 4 * 4));
-  for (std::int8_t& code : codes)
-    code = static_cast<std::int8_t>(static_cast<int>(random.below(127)) - 63);
-  const std::vector<float> scales(side, 0.5F);
-  const CodedRows coded{codes, scales};
-  results.push_back(
-      compare(fmt::format("shortlist, {0} x {0} x {1}", side, coded.stride()), tested, baseline,
-              [&](Backend& backend) { return backend.shortlist(coded, coded, scales); }));
+  results.push_back(compare_shortlists(tested, baseline, size, random));
   results.push_back(compare_screens(tested, baseline, size, random));
   return results;
 }

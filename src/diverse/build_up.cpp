@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 #include <utility>
 
 #include "diverse/clusters.hpp"
@@ -9,79 +10,73 @@
 namespace divgroup {
 namespace {
 
-struct Delivery {
-  std::vector<std::uint32_t> groups;
-  Layer words;
-  std::vector<float> mean;
-  float tightness = 0;  ///< The squared length of the mean.
-};
-
-std::vector<Delivery> plan_deliveries(std::span<const std::span<std::uint32_t>> bands,
-                                      std::span<const std::uint32_t> group_of,
-                                      const Vectors& vectors, LayerDealer& dealer) {
-  std::vector<Delivery> plan;
-  for (const std::span<const std::uint32_t> band : bands) {
-    std::vector<Layer> layers = dealer.deal(band, group_of);
-    const std::size_t first = plan.size();
-    for (const Layer& layer : layers) {
-      Delivery& delivery = plan.emplace_back();
-      for (const std::uint32_t word : layer) delivery.groups.push_back(group_of[word]);
-    }
-    cluster_layers(layers, vectors);
-    for (std::size_t i = 0; i < layers.size(); ++i) {
-      Delivery& delivery = plan[first + i];
-      delivery.words = std::move(layers[i]);
-      delivery.mean = mean_direction(delivery.words, vectors);
-      for (const float value : delivery.mean) delivery.tightness += value * value;
-    }
+std::vector<std::uint32_t> large_and_tight_last(const Slots& slots, const Clusters& clusters,
+                                                std::size_t stride) {
+  std::vector<std::int64_t> tightness(slots.tiers.size());  // the squared length of the mean
+  for (std::size_t tier = 0; tier < tightness.size(); ++tier) {
+    for (const std::int64_t value : std::span(clusters.means).subspan(tier * stride, stride))
+      tightness[tier] += value * value;
   }
-  std::ranges::stable_sort(plan, {}, [](const Delivery& delivery) {
-    return std::pair(std::bit_width(delivery.words.size()), delivery.tightness);
+  std::vector<std::uint32_t> order(slots.tiers.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::uint32_t tier) {
+    return std::pair(std::bit_width(slots.tiers[tier].size), tightness[tier]);
   });
-  return plan;
+  return order;
 }
 
 }  // namespace
 
-std::vector<std::uint32_t> build_up(std::span<const std::span<std::uint32_t>> bands,
-                                    std::vector<std::uint32_t> group_of, const Vectors& vectors,
-                                    const GroupSums& sums, LayerDealer& dealer,
-                                    VacancyFiller& filler) {
-  const std::vector<Delivery> plan = plan_deliveries(bands, group_of, vectors, dealer);
-  const std::size_t dimensions = vectors.dimensions();
+void build_up(Slots& slots, GroupSums& sums, VacancyFiller& filler, Crew& crew,
+              std::size_t largest_layer) {
+  const SumsView& view = sums.view();
+  Clusters clusters(slots, view, crew);
+  const Schedule schedule(slots, large_and_tight_last(slots, clusters, view.stride), view.groups,
+                          largest_layer);
+  sums.set_stand_ins(std::move(clusters.means));
+  const auto stand_in = [&](std::uint32_t tier) {
+    return static_cast<std::uint32_t>(view.word_count + tier);
+  };
 
-  // Each group's sum, with its layer's mean standing in for a word that is still to come.
-  std::vector<float> expected(sums.groups() * dimensions);
-  const auto add = [&](std::uint32_t group, const auto& values, float factor) {
-    for (std::size_t at = 0; at < dimensions; ++at) {
-      expected[group * dimensions + at] += factor * static_cast<float>(values[at]);
+  std::vector<Replacement> changes;
+  for (std::size_t wave = 0; wave < schedule.waves(); ++wave) {
+    crew.pulse();
+    changes.clear();
+    for (const Schedule::Layer& layer : schedule.wave(wave)) {
+      const Tier& tier = slots.tiers[layer.tier];
+      for (const Stack& stack : slots.stacks_of(tier).subspan(layer.first, layer.size)) {
+        changes.push_back(
+            {stack.group, slots.words[stack.first_slot + tier.depth], stand_in(layer.tier)});
+      }
+    }
+    sums.replace(changes);
+  }
+
+  // Each layer takes vacancies and words from all over its tier.
+  const auto describe = [&](const Schedule::Layer& layer, std::span<Seat> seats,
+                            std::span<std::uint32_t> slot_of) {
+    const Tier& tier = slots.tiers[layer.tier];
+    const std::uint32_t* words = &clusters.words[clusters.starts[layer.tier]];
+    Scatter scatter(tier.size, layer.tier, layer.first);
+    for (std::size_t place = 0; place < seats.size(); ++place) {
+      const std::size_t at = scatter.next();
+      const Stack& stack = slots.stacks_of(tier)[at];
+      seats[place] = {stack.group, stand_in(layer.tier), words[at], 0};
+      slot_of[place] = stack.first_slot + tier.depth;
     }
   };
-  std::vector<char> is_to_come(group_of.size());
-  for (const Delivery& delivery : plan) {
-    for (const std::uint32_t group : delivery.groups) add(group, delivery.mean, 1);
-    for (const std::uint32_t word : delivery.words) is_to_come[word] = 1;
+  for (std::size_t wave = 0; wave < schedule.waves(); ++wave) {
+    filler.fill(schedule.wave(wave), describe);
+    const std::span<const Seat> seats = filler.seats();
+    changes.resize(seats.size());
+    crew.run(seats.size(), 4096, [&](std::size_t at, std::size_t end) {
+      for (; at < end; ++at) {
+        changes[at] = {seats[at].group, seats[at].leaving, seats[filler.chosen()[at]].word};
+        slots.words[filler.slots()[at]] = changes[at].coming;
+      }
+    });
+    sums.replace(changes);
   }
-  for (std::size_t word = 0; word < group_of.size(); ++word) {
-    if (is_to_come[word] == 0) add(group_of[word], vectors.direction(word), 0x1p-30F);
-  }
-
-  for (const Delivery& delivery : plan) {
-    for (const std::uint32_t group : delivery.groups) add(group, delivery.mean, -1);
-    const std::vector<std::uint32_t> chosen =
-        filler.fill(delivery.words, [&](std::size_t i, float* values) {
-          const std::uint32_t group = delivery.groups[i];
-          const auto weight = static_cast<float>(sums.pair_weight(group));
-          for (std::size_t at = 0; at < dimensions; ++at)
-            values[at] = -weight * expected[group * dimensions + at];
-        });
-    for (std::size_t i = 0; i < chosen.size(); ++i) {
-      const std::uint32_t word = delivery.words[chosen[i]];
-      group_of[word] = delivery.groups[i];
-      add(delivery.groups[i], vectors.direction(word), 0x1p-30F);
-    }
-  }
-  return group_of;
 }
 
 }  // namespace divgroup

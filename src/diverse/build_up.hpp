@@ -1,8 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <span>
-#include <vector>
+#include <cstddef>
 
 #include "diverse/group_sums.hpp"
 #include "diverse/layers.hpp"
@@ -10,15 +8,13 @@
 
 namespace divgroup {
 
-/// Takes all words of the bands out of their groups, and refills the places a layer at a time, each
-/// word cancelling what its group has gathered so far. This reaches what no single trade can.
+/// Takes all words out of their slots, and refills those a tier at a time, each word cancelling
+/// what its group has gathered so far. This reaches what no single trade can. The sums follow.
 ///
-/// A layer is a cluster of similar words, so every group that it reaches gets about the same from
-/// it, and that much is known beforehand. What is left to cancel is then smallest, and it is the
-/// last layers that decide the result, so the large and tight ones come last.
-std::vector<std::uint32_t> build_up(std::span<const std::span<std::uint32_t>> bands,
-                                    std::vector<std::uint32_t> group_of, const Vectors& vectors,
-                                    const GroupSums& sums, LayerDealer& dealer,
-                                    VacancyFiller& filler);
+/// A tier gets a cluster of similar words, so every group that it reaches gets about the same from
+/// it, and the cluster's mean stands in until then. What is left to cancel is then smallest, and it
+/// is the last tiers that decide the result, so the large and tight ones come last.
+void build_up(Slots& slots, GroupSums& sums, VacancyFiller& filler, Crew& crew,
+              std::size_t largest_layer);
 
 }  // namespace divgroup

@@ -2,85 +2,163 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
+#include <mutex>
 #include <utility>
 
-// Sums here are of integers, or add up one row at a time, so that no compiler reorders them.
+#include "support/prefetch.hpp"
+
 namespace divgroup {
 namespace {
 
 constexpr std::size_t kSampleWords = 512;
 constexpr int kPowerSteps = 6;
+constexpr std::size_t kWordsPerTask = 1024;
 
-std::int64_t dot(std::span<const std::int32_t> a, std::span<const std::int32_t> b) {
-  std::int64_t sum = 0;
-  for (std::size_t i = 0; i < a.size(); ++i) sum += std::int64_t{a[i]} * b[i];
-  return sum;
-}
+/// Some tiers of one band, whose words are not yet parted among them.
+struct TierRange {
+  std::size_t first, end;
+};
 
-/// About the direction in which the words spread most, by power iteration on a sample.
-std::vector<std::int32_t> widest_direction(std::span<const std::uint32_t> words,
-                                           const Vectors& vectors) {
-  const std::size_t samples = std::min(words.size(), kSampleWords);
-  const auto sample = [&](std::size_t i) {
-    return vectors.direction(words[i * words.size() / samples]);
-  };
-  std::vector<std::int32_t> axis(sample(0).begin(), sample(0).end());
-  std::vector<double> along(samples);
-  std::vector<double> next(axis.size());
-  for (int step = 0; step < kPowerSteps; ++step) {
-    double mean = 0;
-    for (std::size_t i = 0; i < samples; ++i)
-      mean += along[i] = static_cast<double>(dot(sample(i), axis));
-    mean /= static_cast<double>(samples);
-    std::ranges::fill(next, 0);
-    for (std::size_t i = 0; i < samples; ++i) {
-      const std::span<const std::int32_t> row = sample(i);
-      for (std::size_t at = 0; at < row.size(); ++at) next[at] += (along[i] - mean) * row[at];
+/// Halves every range of tiers again and again, and cuts its words across the direction in which
+/// they spread most.
+class Bisector {
+ public:
+  Bisector(Clusters& clusters, const SumsView& view, Crew& crew)
+      : words_(clusters.words),
+        starts_(clusters.starts),
+        view_(view),
+        crew_(crew),
+        along_(words_.size()) {}
+
+  void run(std::vector<TierRange> ranges) {
+    while (std::erase_if(ranges, [](TierRange range) { return range.end - range.first < 2; }),
+           !ranges.empty()) {
+      std::vector<float> axes(ranges.size() * view_.stride);
+      const auto for_ranges = [&](const auto& work) {
+        crew_.run(ranges.size(), 1 + ranges.size() / 1024, [&](std::size_t at, std::size_t end) {
+          for (; at < end; ++at) work(at);
+        });
+      };
+      for_ranges(
+          [&](std::size_t at) { find_axis(words_of(ranges[at]), &axes[at * view_.stride]); });
+      project(ranges, axes);
+      std::vector<TierRange> halves(2 * ranges.size());
+      for_ranges([&](std::size_t at) {
+        const auto [first, end] = ranges[at];
+        const std::size_t middle = (first + end) / 2;
+        cut(ranges[at], starts_[middle] - starts_[first]);
+        halves[2 * at] = {first, middle};
+        halves[2 * at + 1] = {middle, end};
+      });
+      ranges = std::move(halves);
     }
-    double squared = 1;
-    for (const double value : next) squared += value * value;
-    const double scale = 0x1p30 / std::sqrt(squared);
-    std::ranges::transform(next, axis.begin(),
-                           [&](double value) { return static_cast<std::int32_t>(value * scale); });
   }
-  return axis;
-}
 
-/// Halves the layers, and cuts their words across the direction in which they spread most.
-void bisect(std::span<Layer> layers, std::span<std::uint32_t> words, const Vectors& vectors) {
-  if (layers.size() == 1) return layers[0].assign(words.begin(), words.end());
-  const std::vector<std::int32_t> axis = widest_direction(words, vectors);
-  std::vector<std::pair<std::int64_t, std::uint32_t>> along;
-  for (const std::uint32_t word : words)
-    along.emplace_back(dot(vectors.direction(word), axis), word);
-  std::ranges::sort(along);
-  std::ranges::transform(along, words.begin(), [](const auto& entry) { return entry.second; });
+ private:
+  [[nodiscard]] std::span<std::uint32_t> words_of(TierRange range) const {
+    return words_.subspan(starts_[range.first], starts_[range.end] - starts_[range.first]);
+  }
 
-  const std::span first = layers.first(layers.size() / 2);
-  std::size_t cut = 0;
-  for (const Layer& layer : first) cut += layer.size();
-  bisect(first, words.first(cut), vectors);
-  bisect(layers.subspan(first.size()), words.subspan(cut), vectors);
+  /// By power iteration on a sample.
+  void find_axis(std::span<const std::uint32_t> words, float* axis) const {
+    const std::size_t samples = std::min(words.size(), kSampleWords);
+    const std::int32_t* rows[kSampleWords];
+    for (std::size_t i = 0; i < samples; ++i)
+      rows[i] = view_.row(words[i * words.size() / samples]);
+    const std::span values(axis, view_.stride);
+    crew_.loops.add_times(view_.row(words.front()), 0x1p-30F, view_.stride, axis);
+    float along[kSampleWords];
+    for (int step = 0; step < kPowerSteps; ++step) {
+      double mean = 0;
+      for (std::size_t i = 0; i < samples; ++i)
+        mean += along[i] = crew_.loops.along(rows[i], axis, view_.stride);
+      mean /= static_cast<double>(samples);
+      std::ranges::fill(values, 0);
+      for (std::size_t i = 0; i < samples; ++i)
+        crew_.loops.add_times(rows[i], static_cast<float>(along[i] - mean), view_.stride, axis);
+      float largest = 1;
+      for (const float value : values) largest = std::max(largest, std::abs(value));
+      for (float& value : values) value /= largest;
+    }
+  }
+
+  void project(std::span<const TierRange> ranges, std::span<const float> axes) {
+    crew_.run(words_.size(), kWordsPerTask, [&](std::size_t begin, std::size_t end) {
+      auto range = std::ranges::partition_point(
+          ranges, [&](TierRange some) { return starts_[some.end] <= begin; });
+      for (; range != ranges.end() && starts_[range->first] < end; ++range) {
+        const float* axis = &axes[(range - ranges.begin()) * view_.stride];
+        const std::size_t last = std::min(end, starts_[range->end]);
+        for (std::size_t at = std::max(begin, starts_[range->first]); at < last; ++at) {
+          prefetch_row(view_.row(words_[std::min(at + kRowsAhead, end - 1)]), view_.stride);
+          along_[at] = crew_.loops.along(view_.row(words_[at]), axis, view_.stride);
+        }
+      }
+    });
+  }
+
+  /// Moves the `count` lowest words to the front. Ties and both parts keep their order.
+  void cut(TierRange range, std::size_t count) const {
+    const std::span<std::uint32_t> words = words_of(range);
+    const std::span<const float> along(&along_[starts_[range.first]], words.size());
+    std::vector<float> ranked(along.begin(), along.end());
+    std::ranges::nth_element(ranked, ranked.begin() + static_cast<std::ptrdiff_t>(count));
+    const float edge = ranked[count];
+    std::size_t ties = count - std::ranges::count_if(along, [&](float at) { return at < edge; });
+    const std::vector<std::uint32_t> before(words.begin(), words.end());
+    std::size_t next[] = {count, 0};
+    for (std::size_t at = 0; at < words.size(); ++at) {
+      const bool takes_tie = along[at] == edge && ties > 0;
+      ties -= takes_tie ? 1 : 0;
+      words[next[along[at] < edge || takes_tie ? 1 : 0]++] = before[at];
+    }
+  }
+
+  std::span<std::uint32_t> words_;
+  std::span<const std::size_t> starts_;
+  const SumsView& view_;
+  Crew& crew_;
+  std::vector<float> along_;
+};
+
+std::vector<std::int32_t> means_of(const Clusters& clusters, const SumsView& view, Crew& crew) {
+  const std::span<const std::size_t> starts = clusters.starts;
+  std::vector<std::int64_t> sums((starts.size() - 1) * view.stride);
+  std::mutex adding;
+  crew.run(clusters.words.size(), kWordsPerTask, [&](std::size_t at, std::size_t end) {
+    std::vector<std::int64_t> part(view.stride);
+    for (std::size_t tier = std::ranges::upper_bound(starts, at) - starts.begin() - 1; at < end;
+         ++tier) {
+      for (; at < std::min(end, starts[tier + 1]); ++at) {
+        prefetch_row(view.row(clusters.words[std::min(at + kRowsAhead, end - 1)]), view.stride);
+        crew.loops.add(view.row(clusters.words[at]), view.stride, part.data());
+      }
+      const std::lock_guard lock(adding);
+      for (std::size_t i = 0; i < view.stride; ++i)
+        sums[tier * view.stride + i] += std::exchange(part[i], 0);
+    }
+  });
+  std::vector<std::int32_t> means(sums.size());
+  for (std::size_t tier = 0; tier + 1 < starts.size(); ++tier) {
+    const double share = 1 / static_cast<double>(starts[tier + 1] - starts[tier]);
+    for (std::size_t at = tier * view.stride; at < (tier + 1) * view.stride; ++at)
+      means[at] = static_cast<std::int32_t>(static_cast<double>(sums[at]) * share);
+  }
+  return means;
 }
 
 }  // namespace
 
-void cluster_layers(std::span<Layer> layers, const Vectors& vectors) {
-  std::vector<std::uint32_t> words;
-  for (const Layer& layer : layers) words.insert(words.end(), layer.begin(), layer.end());
-  bisect(layers, words, vectors);
-}
-
-std::vector<float> mean_direction(std::span<const std::uint32_t> words, const Vectors& vectors) {
-  std::vector<std::int64_t> sum(vectors.dimensions());
-  for (const std::uint32_t word : words)
-    std::ranges::transform(sum, vectors.direction(word), sum.begin(), std::plus<>());
-  std::vector<float> mean(sum.size());
-  const float scale = 0x1p-30F / static_cast<float>(words.size());
-  std::ranges::transform(sum, mean.begin(),
-                         [&](std::int64_t value) { return static_cast<float>(value) * scale; });
-  return mean;
+Clusters::Clusters(const Slots& slots, const SumsView& view, Crew& crew)
+    : words(slots.words), starts(1) {
+  std::vector<TierRange> bands;
+  for (std::size_t tier = 0; tier < slots.tiers.size(); ++tier) {
+    starts.push_back(starts.back() + slots.tiers[tier].size);
+    if (slots.tiers[tier].depth == 0) bands.push_back({tier, tier});
+    ++bands.back().end;
+  }
+  Bisector(*this, view, crew).run(std::move(bands));
+  means = means_of(*this, view, crew);
 }
 
 }  // namespace divgroup

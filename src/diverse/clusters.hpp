@@ -1,17 +1,22 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <vector>
 
+#include "backend/shortlist.hpp"
+#include "diverse/crew.hpp"
 #include "diverse/layers.hpp"
-#include "divgroup/vectors.hpp"
 
 namespace divgroup {
 
-/// Deals the layers' words among them again, so that each keeps its size and holds similar words.
-void cluster_layers(std::span<Layer> layers, const Vectors& vectors);
+/// For each tier, as many of its band's words as it has slots, which are alike.
+struct Clusters {
+  Clusters(const Slots& slots, const SumsView& view, Crew& crew);
 
-/// The mean of some unit vectors.
-std::vector<float> mean_direction(std::span<const std::uint32_t> words, const Vectors& vectors);
+  std::vector<std::uint32_t> words;
+  std::vector<std::size_t> starts;  ///< Of each tier's words, and then the end.
+  std::vector<std::int32_t> means;  ///< A row for each tier.
+};
 
 }  // namespace divgroup

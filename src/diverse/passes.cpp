@@ -5,9 +5,9 @@
 
 #include "diverse/bands.hpp"
 #include "diverse/build_up.hpp"
-#include "divgroup/evaluate.hpp"
 #include "entropy/measure.hpp"
 #include "support/progress.hpp"
+#include "support/scramble.hpp"
 #include "support/sort_by_count.hpp"
 #include "vocabulary/total_count.hpp"
 
@@ -23,15 +23,16 @@ class Passes {
          std::vector<std::uint32_t> group_of, const DiverseOptions& options, Backends backends,
          const Execution& execution, std::span<const std::uint32_t> fixed)
       : counts_(counts),
-        vectors_(vectors),
         options_(options),
         execution_(execution),
         total_(total_count(counts)),
-        sums_(vectors, group_of, options.groups),
-        words_(indices_by_falling_count(counts)),
-        dealer_(options.groups, options.seed),
-        filler_(vectors, backends, execution.device == Device::kReference ? 1 : execution.threads,
-                [this](std::size_t words) { advance(words); }) {
+        sizes_(counts.size(), options.groups),
+        crew_{ThreadTeam(is_plain() ? 1 : execution.threads),
+              (is_plain() ? cpu::kPortableKernels : cpu::chosen_kernels()).diverse,
+              [this] { pulse(); }},
+        sums_(vectors, group_of, options.groups, crew_),
+        filler_(sums_, backends, crew_),
+        words_(indices_by_falling_count(counts)) {
     assignment_.loads = loads_of(counts, group_of, options.groups);
     assignment_.group_of = std::move(group_of);
     std::erase_if(words_, [&](std::uint32_t word) {
@@ -40,28 +41,57 @@ class Passes {
   }
 
   /// The free trades come first, so that a slack can only add to what they reach.
-  std::vector<std::uint32_t> run() {
-    run_passes(0);
-    if (options_.entropy_slack > 0) run_passes(options_.entropy_slack);
-    return std::move(assignment_.group_of);
+  Diversified run() {
+    if (options_.effort > 0) run_passes(0);
+    if (options_.effort > 0 && options_.entropy_slack > 0) run_passes(options_.entropy_slack);
+    return {std::move(assignment_.group_of), sums_.mean_distance()};
   }
 
  private:
-  void advance(std::size_t words) {
+  [[nodiscard]] bool is_plain() const { return execution_.device == Device::kReference; }
+
+  void pulse() const {
     const std::uint64_t passes =
         std::uint64_t{options_.effort} * (options_.entropy_slack > 0 ? 2 : 1);
-    report_progress(execution_, "diversifying", words_done_, passes * words_.size());
-    words_done_ += words;
+    report_progress(execution_, "diversifying", passes_done_ * counts_.size() + crew_.seats_filled,
+                    passes * counts_.size());
   }
 
   void run_passes(double slack_bits) {
-    const auto bands = cut_into_bands(words_, counts_, assignment_, total_, slack_bits);
-    if (options_.effort > 0) rebuild(bands);
-    for (unsigned pass = 1; pass < options_.effort; ++pass) {
-      for (const std::span<const std::uint32_t> band : bands) {
-        for (const Layer& layer : dealer_.deal(band, assignment_.group_of)) trade_within(layer);
-      }
+    pulse();
+    Slots slots(cut_into_bands(words_, counts_, assignment_, total_, slack_bits),
+                assignment_.group_of, options_.groups);
+    rebuild(slots, slack_bits > 0);
+    end_pass();
+    std::vector<std::uint32_t> tiers;
+    const auto has_pairs = [&](const Stack& stack) { return sums_.pair_weight(stack.group) > 0; };
+    for (std::uint32_t tier = 0; tier < slots.tiers.size(); ++tier) {
+      const std::span<const Stack> stacks = slots.stacks_of(slots.tiers[tier]);
+      if (stacks.size() > 1 && std::ranges::any_of(stacks, has_pairs)) tiers.push_back(tier);
     }
+    const Schedule schedule(slots, tiers, options_.groups, sizes_.to_trade);
+    for (unsigned pass = 1; pass < options_.effort; ++pass) {
+      for (std::size_t wave = 0; wave < schedule.waves(); ++wave) {
+        deal(slots, schedule.wave(wave));
+        trade(slots, slack_bits > 0);
+      }
+      end_pass();
+    }
+    place(slots, assignment_.group_of);
+  }
+
+  void end_pass() {
+    ++passes_done_;
+    crew_.seats_filled = 0;
+  }
+
+  void place(const Slots& slots, std::span<std::uint32_t> group_of) {
+    crew_.run(slots.stacks.size(), 4096, [&](std::size_t begin, std::size_t end) {
+      for (const Stack& stack : std::span(slots.stacks).subspan(begin, end - begin)) {
+        for (const std::uint32_t word : std::span(&slots.words[stack.first_slot], stack.size))
+          group_of[word] = stack.group;
+      }
+    });
   }
 
   /// Whether the slack covers a change that gains this many bits. If so, the change is booked.
@@ -71,88 +101,108 @@ class Passes {
     return true;
   }
 
-  void rebuild(std::span<const std::span<std::uint32_t>> bands) {
-    Assignment built;
-    built.group_of = build_up(bands, assignment_.group_of, vectors_, sums_, dealer_, filler_);
-    built.loads = loads_of(counts_, built.group_of, options_.groups);
-    if (mean_intra_distance(vectors_, built.group_of, options_.groups) >
-            mean_intra_distance(vectors_, assignment_.group_of, options_.groups) &&
-        afford(entropy_of_loads(built.loads, total_) -
-               entropy_of_loads(assignment_.loads, total_))) {
-      sums_ = GroupSums(vectors_, built.group_of, options_.groups);
-      assignment_ = std::move(built);
-    }
+  bool afford_loads(const Slots& slots) {
+    std::vector<std::uint32_t> group_of = assignment_.group_of;
+    place(slots, group_of);
+    std::vector<std::uint64_t> loads = loads_of(counts_, group_of, options_.groups);
+    if (!afford(entropy_of_loads(loads, total_) - entropy_of_loads(assignment_.loads, total_)))
+      return false;
+    assignment_.loads = std::move(loads);
+    return true;
   }
 
-  /// The words leave their groups and are matched to the vacancies again. That is a permutation,
-  /// and each of its cycles can be carried out alone.
-  void trade_within(const Layer& words) {
-    const auto has_pairs = [&](std::uint32_t word) {
-      return sums_.pair_weight(assignment_.group_of[word]) > 0;
-    };
-    if (std::ranges::none_of(words, has_pairs)) return advance(words.size());
-    std::vector<std::uint32_t> chosen = filler_.fill(words, [&](std::size_t i, float* values) {
-      const std::uint32_t group = assignment_.group_of[words[i]];
-      const std::span<const std::int32_t> own = vectors_.direction(words[i]);
-      const std::span<const std::int64_t> sum = sums_.sum(group);
-      const auto weight = static_cast<float>(sums_.pair_weight(group) * 0x1p-30);
-      for (std::size_t at = 0; at < own.size(); ++at)
-        values[at] = static_cast<float>(own[at] - sum[at]) * weight;
-    });
-    std::vector<Replacement> cycle;
-    for (std::uint32_t start = 0; start < words.size(); ++start) {
-      cycle.clear();
-      for (std::uint32_t at = start; chosen[at] != at; at = std::exchange(chosen[at], at)) {
-        cycle.push_back({assignment_.group_of[words[at]], words[at], words[chosen[at]]});
+  void rebuild(Slots& slots, bool changes_loads) {
+    const std::optional<double> before = sums_.mean_distance();
+    std::vector<std::uint32_t> as_they_were = slots.words;
+    build_up(slots, sums_, filler_, crew_, sizes_.to_build);
+    if (sums_.mean_distance() > before && (!changes_loads || afford_loads(slots))) return;
+    slots.words = std::move(as_they_were);
+    sums_.recount(assignment_.group_of);
+  }
+
+  /// Each slot draws one of the words at or below it, so that a pass shuffles every stack. The
+  /// words then leave their groups, and are matched to the vacancies again.
+  void deal(Slots& slots, std::span<const Schedule::Layer> wave) {
+    const std::uint64_t seed = scramble(scramble(options_.seed) + passes_done_);
+    filler_.fill(wave, [&](const Schedule::Layer& layer, std::span<Seat> seats,
+                           std::span<std::uint32_t> slot_of) {
+      const Tier& tier = slots.tiers[layer.tier];
+      Scatter scatter(tier.size, seed + layer.tier, layer.first);
+      for (std::size_t place = 0; place < seats.size(); ++place) {
+        const Stack& stack = slots.stacks_of(tier)[scatter.next()];
+        const std::uint32_t slot = slot_of[place] = stack.first_slot + tier.depth;
+        const std::uint64_t below = (scramble(seed ^ slot) >> 32) * (stack.size - tier.depth) >> 32;
+        std::swap(slots.words[slot], slots.words[slot + below]);
+        seats[place] = {stack.group, slots.words[slot], slots.words[slot], 0};
       }
-      if (!cycle.empty()) carry_out_if_it_gains(cycle);
-    }
+    });
   }
 
-  struct Replacement {
-    std::uint32_t group;
-    std::uint32_t leaving;
-    std::uint32_t coming;
-  };
+  /// The matching is a permutation, and each of its cycles can be carried out alone. This decides,
+  /// on the exact sums and loads.
+  void trade(Slots& slots, bool changes_loads) {
+    const std::span<const Seat> seats = filler_.seats();
+    const std::span<std::uint32_t> chosen = filler_.chosen();
+    std::vector<Replacement> changes;
+    std::vector<std::uint32_t> slot_of;
+    std::vector<std::size_t> ends;
+    for (std::uint32_t start = 0; start < seats.size(); ++start) {
+      if (chosen[start] == start) continue;
+      for (std::uint32_t at = start; chosen[at] != at; at = std::exchange(chosen[at], at)) {
+        changes.push_back({seats[at].group, seats[at].word, seats[chosen[at]].word});
+        slot_of.push_back(filler_.slots()[at]);
+      }
+      ends.push_back(changes.size());
+    }
+    const std::vector<double> gains = sums_.gains(changes);
+    std::size_t kept = 0;
+    std::size_t begin = 0;
+    for (const std::size_t end : ends) {
+      double gain = 0;
+      for (std::size_t at = begin; at < end; ++at) gain += gains[at];
+      if (gain >= kLeastGain && (!changes_loads || afford_cycle({&changes[begin], end - begin}))) {
+        for (std::size_t at = begin; at < end; ++at) {
+          slots.words[slot_of[at]] = changes[at].coming;
+          changes[kept++] = changes[at];
+        }
+      }
+      begin = end;
+    }
+    sums_.replace(std::span(changes).first(kept));
+  }
 
-  /// This decides, on the exact sums and loads.
-  void carry_out_if_it_gains(std::span<const Replacement> cycle) {
-    double distance_gain = 0;
-    double entropy_gain = 0;
-    for (const auto [group, leaving, coming] : cycle) {
-      const std::uint64_t load = assignment_.loads[group];
-      distance_gain += sums_.replacement_gain(group, leaving, coming);
-      entropy_gain += load_change_gain(load, load - counts_[leaving] + counts_[coming], total_);
-    }
-    if (distance_gain < kLeastGain) return;
-    if (entropy_gain != 0 && !afford(gain_in_bits(entropy_gain, total_))) return;
-    for (const auto [group, leaving, coming] : cycle) {
-      sums_.replace(group, leaving, coming);
-      assignment_.put(coming, counts_[coming], group);
-    }
+  bool afford_cycle(std::span<const Replacement> cycle) {
+    const auto load_after = [&](const Replacement& change) {
+      return assignment_.loads[change.group] - counts_[change.leaving] + counts_[change.coming];
+    };
+    double gain = 0;
+    for (const Replacement& change : cycle)
+      gain += load_change_gain(assignment_.loads[change.group], load_after(change), total_);
+    if (gain != 0 && !afford(gain_in_bits(gain, total_))) return false;
+    for (const Replacement& change : cycle) assignment_.loads[change.group] = load_after(change);
+    return true;
   }
 
   std::span<const std::uint64_t> counts_;
-  const Vectors& vectors_;
   const DiverseOptions& options_;
   const Execution& execution_;
   std::uint64_t total_;
+  LayerSizes sizes_;
+  std::uint64_t passes_done_ = 0;
+  Crew crew_;
   GroupSums sums_;
-  Assignment assignment_;
-  std::vector<std::uint32_t> words_;  // those that may trade, by falling count
-  LayerDealer dealer_;
   VacancyFiller filler_;
-  std::uint64_t words_done_ = 0;
+  Assignment assignment_;             // its groups are behind the slots' during the passes
+  std::vector<std::uint32_t> words_;  // those that may trade, by falling count
   double bits_spent_ = 0;
 };
 
 }  // namespace
 
-std::vector<std::uint32_t> diversify(std::span<const std::uint64_t> counts, const Vectors& vectors,
-                                     std::vector<std::uint32_t> group_of,
-                                     const DiverseOptions& options, Backends backends,
-                                     const Execution& execution,
-                                     std::span<const std::uint32_t> fixed) {
+Diversified diversify(std::span<const std::uint64_t> counts, const Vectors& vectors,
+                      std::vector<std::uint32_t> group_of, const DiverseOptions& options,
+                      Backends backends, const Execution& execution,
+                      std::span<const std::uint32_t> fixed) {
   return Passes(counts, vectors, std::move(group_of), options, backends, execution, fixed).run();
 }
 

@@ -4,16 +4,16 @@
 #include <span>
 #include <vector>
 
+#include "diverse/improve.hpp"
 #include "diverse/vacancies.hpp"
 #include "divgroup/diverse.hpp"
 
 namespace divgroup {
 
 /// improve_diversity(), on back ends of the caller's choice.
-std::vector<std::uint32_t> diversify(std::span<const std::uint64_t> counts, const Vectors& vectors,
-                                     std::vector<std::uint32_t> group_of,
-                                     const DiverseOptions& options, Backends backends,
-                                     const Execution& execution,
-                                     std::span<const std::uint32_t> fixed = {});
+Diversified diversify(std::span<const std::uint64_t> counts, const Vectors& vectors,
+                      std::vector<std::uint32_t> group_of, const DiverseOptions& options,
+                      Backends backends, const Execution& execution,
+                      std::span<const std::uint32_t> fixed = {});
 
 }  // namespace divgroup

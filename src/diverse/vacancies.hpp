@@ -4,44 +4,52 @@
 #include <cstdint>
 #include <functional>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "backend/backend.hpp"
-#include "divgroup/vectors.hpp"
-#include "support/thread_team.hpp"
+#include "diverse/group_sums.hpp"
+#include "diverse/layers.hpp"
 
 namespace divgroup {
 
-/// A product of a few rows takes a CPU less time than a call to a GPU does.
+/// A few rows take a CPU less time than a call to a GPU does.
 struct Backends {
   Backend& for_large;
   Backend& for_small;
 };
 
-/// Matches words to as many vacancies in different groups.
+/// Matches the words of a wave's layers to their vacancies.
 ///
 /// A word in a vacancy costs its cosines with the rest of that group, which is one dot product. So
-/// this is an assignment problem whose costs are a matrix product. It is solved on 8-bit codes and
-/// on each side's shortlists, so the answer is good, and not proved best.
+/// a layer is an assignment problem whose costs are a matrix product. It is solved on 8-bit codes
+/// and on each side's shortlists, so the answer is good, and not proved best.
 class VacancyFiller {
  public:
-  /// `describe(i, values)` writes the vector that a word for vacancy i should point along.
-  using Describe = std::function<void(std::size_t, float*)>;
+  /// Fills in a layer's seats, but for their weights, and says which slot each stands for.
+  using Describe =
+      std::function<void(const Schedule::Layer&, std::span<Seat>, std::span<std::uint32_t> slots)>;
 
-  /// `on_start` is told the number of words at the start of each call, and may throw.
-  VacancyFiller(const Vectors& vectors, Backends backends, unsigned threads,
-                std::function<void(std::size_t)> on_start)
-      : vectors_(vectors), backends_(backends), team_(threads), on_start_(std::move(on_start)) {}
+  VacancyFiller(GroupSums& sums, Backends backends, Crew& crew)
+      : sums_(sums), backends_(backends), crew_(crew) {}
 
-  /// For each vacancy, the index in `words` of its word.
-  std::vector<std::uint32_t> fill(std::span<const std::uint32_t> words, const Describe& describe);
+  void fill(std::span<const Schedule::Layer> layers, const Describe& describe);
+
+  // These are of the last wave, with an entry for each seat.
+  [[nodiscard]] std::span<const Seat> seats() const { return seats_; }
+  [[nodiscard]] std::span<const std::uint32_t> slots() const { return slots_; }
+
+  /// The seat whose word fills the vacancy.
+  [[nodiscard]] std::span<std::uint32_t> chosen() { return chosen_; }
 
  private:
-  const Vectors& vectors_;
+  GroupSums& sums_;
   Backends backends_;
-  ThreadTeam team_;
-  std::function<void(std::size_t)> on_start_;
+  Crew& crew_;
+  std::vector<std::uint32_t> starts_;
+  LargeVector<Seat> seats_;
+  LargeVector<std::uint32_t> slots_;
+  LargeVector<Listing> listings_;
+  LargeVector<std::uint32_t> chosen_;
 };
 
 }  // namespace divgroup

@@ -57,9 +57,10 @@ std::vector<std::uint32_t> diversify_new_words(const GroupInput& input, const Gr
                                                std::vector<std::uint32_t> group_of,
                                                const Execution& execution) {
   return improve_diversity(
-      input.counts, *input.vectors, std::move(group_of),
-      {options.groups.value_or(0), options.effort, options.entropy_slack, options.seed}, execution,
-      options.initial);
+             input.counts, *input.vectors, std::move(group_of),
+             {options.groups.value_or(0), options.effort, options.entropy_slack, options.seed},
+             execution, options.initial)
+      .group_of;
 }
 
 GroupResult by_distance(const MethodTask& task) {

@@ -6,6 +6,7 @@
 #include "divgroup/error.hpp"
 #include "divgroup/evaluate.hpp"
 #include "entropy/measure.hpp"
+#include "metrics/group_distance.hpp"
 #include "sizes/sizes.hpp"
 #include "support/sort_by_count.hpp"
 #include "vocabulary/total_count.hpp"
@@ -63,7 +64,6 @@ Balance evaluate_balance(std::span<const std::uint64_t> counts,
   return balance;
 }
 
-// With S the sum of a group's n unit vectors, its pairs' cosines add up to (|S|^2 - n) / 2.
 std::optional<double> mean_intra_distance(const Vectors& vectors,
                                           std::span<const std::uint32_t> group_of,
                                           std::size_t groups, std::size_t per_word) {
@@ -72,8 +72,7 @@ std::optional<double> mean_intra_distance(const Vectors& vectors,
   const std::vector<std::uint32_t> by_group =
       indices_by_rising_count(std::vector<std::uint64_t>(group_of.begin(), group_of.end()));
 
-  double sum_of_means = 0;
-  std::size_t groups_counted = 0;
+  std::vector<std::optional<double>> distances;
   std::vector<std::int64_t> sum(vectors.dimensions());
   for (std::size_t at = 0; at < by_group.size() && group_of[by_group[at]] != kNoGroup;) {
     std::ranges::fill(sum, 0);
@@ -85,15 +84,9 @@ std::optional<double> mean_intra_distance(const Vectors& vectors,
       std::ranges::transform(sum, vectors.direction(word), sum.begin(), std::plus<>());
       ++n;
     }
-    if (n < 2) continue;
-    double squared = 0;
-    for (const std::int64_t value : sum)
-      squared += static_cast<double>(value) * static_cast<double>(value);
-    sum_of_means += 1 - (squared * 0x1p-60 - n) / (n * (n - 1));
-    ++groups_counted;
+    distances.push_back(group_distance(sum, n));
   }
-  if (groups_counted == 0) return std::nullopt;
-  return sum_of_means / static_cast<double>(groups_counted);
+  return mean_of_known(distances);
 }
 
 }  // namespace divgroup

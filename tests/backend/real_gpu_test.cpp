@@ -5,6 +5,7 @@
 #include "tests/support/backends.hpp"
 #include "tests/support/generators.hpp"
 #include "tests/support/required.hpp"
+#include "tests/support/waves.hpp"
 
 // Sizes that only a real GPU has time for, against the CPU. With Screen::kCompared, every bit of
 // every screen is held to a plain kernel's too.
@@ -50,6 +51,12 @@ TEST_P(RealGpu, OrdersThroughATreeOfSeveralPieces) {
   const RowSet set(random, 300'007, 4, VectorShape::kSpread, Metric::kEuclidean);
   const OrderWork work = expect_order_of_the_cpu(set, 30'000, {.tree_after = 500});
   EXPECT_LT(work.multiplied, set.size() * 30'000 / 4);
+}
+
+TEST_P(RealGpu, ListsFullLayers) {
+  const auto gpu = cuda_plugin().make_backend({}, {.screen = GetParam()});
+  for (const RandomWave& wave : {RandomWave({16'384, 3, 2'501}, 100), RandomWave({1'025, 77}, 772)})
+    EXPECT_TRUE(wave.on(*gpu) == wave.on(*make_cpu_backend(0, cpu::chosen_kernels())));
 }
 
 INSTANTIATE_TEST_SUITE_P(, RealGpu, testing::Values(Screen::kCompared, Screen::kCublas),

@@ -1,63 +1,72 @@
 #include <gmock/gmock.h>
 
-#include <cmath>
-
 #include "backend/reference/reference_backend.hpp"
-#include "support/random.hpp"
+#include "divgroup/limits.hpp"
 #include "tests/support/backends.hpp"
+#include "tests/support/waves.hpp"
 
 namespace divgroup::test {
 namespace {
 
-/// With 1 level and 1 scale, most scores tie.
-struct RandomCodes {
-  RandomCodes(Random& random, std::size_t rows, std::size_t stride, int levels, int scales_in_use) {
-    for (std::size_t i = 0; i < rows * stride; ++i) {
-      codes.push_back(
-          static_cast<std::int8_t>(static_cast<int>(random.below(2 * levels + 1)) - levels));
-    }
-    for (std::size_t row = 0; row < rows; ++row) {
-      scales.push_back(std::ldexp(1.0F, -static_cast<int>(random.below(scales_in_use))));
-      offsets.push_back(scales_in_use == 1 ? 0 : static_cast<float>(1000 * random.uniform()));
-    }
+TEST_P(EveryBackend, AShortlistHasEachBucketsBestWithTheLowestFirstAmongEquals) {
+  // Words 0 to 9 point one way and the others the opposite, and so does the rest of each group.
+  RandomWave wave({20}, 4);
+  for (std::uint32_t at = 0; at < 20; ++at) {
+    const std::int32_t value = at < 10 ? 1 << 30 : -(1 << 30);
+    std::fill_n(&wave.words[4 * at], 4, value / 2);
+    std::fill_n(&wave.sums[4 * at], 4, value);
+    wave.seats[at] = {at, at, at, 1};
   }
-
-  [[nodiscard]] CodedRows view() const { return {codes, scales}; }
-
-  std::vector<std::int8_t> codes;
-  std::vector<float> scales;
-  std::vector<float> offsets;
-};
-
-TEST_P(EveryBackend, AShortlistHasTheBestColumnsWithTheLowestFirstAmongEquals) {
-  const std::vector<std::int8_t> row = {2, -1, 0, 90};
-  const std::vector<std::int8_t> columns = {1, 0, 0, 0, 0, 4, 0, 0, 1, 1, 7, 0};
-  const std::vector<Choice> list =
-      backend()->shortlist({row, std::vector{0.5F}}, {columns, std::vector{1.0F, 1.0F, 2.0F}},
-                           std::vector{0.0F, 5.0F, 0.0F});
-  std::vector<Choice> expected = {{3, 1}, {1, 0}, {1, 2}};
-  expected.resize(kShortlist);
-  EXPECT_EQ(list, expected);
+  const std::vector<Listing> listings = wave.on(*backend());
+  EXPECT_EQ(listings[0].own_product, -54 * 54);
+  for (const Side side : {kVacancySide, kWordSide}) {
+    std::vector<std::uint32_t> places;
+    for (std::size_t bucket = 0; bucket < kShortlist; ++bucket) {
+      places.push_back(place_in(listings[0].keys[side][bucket], bucket));
+      EXPECT_EQ(product_in(listings[0].keys[side][bucket]), 54 * 54);
+    }
+    EXPECT_THAT(places, testing::ElementsAre(16, 17, 10, 11, 12, 13, 14, 15));
+  }
 }
 
 TEST_P(EveryBackend, ShortlistsMatchTheReference) {
-  struct Shape {
-    std::size_t rows, columns, stride, tile;
-  };
-  Random random(1);
-  for (const Shape shape : {Shape{1, 1, 4, 0}, Shape{19, 7, 12, 5}, Shape{131, 35, 20, 0},
-                            Shape{11, 907, 8, 3}, Shape{9, 17, 2100, 0}}) {
-    for (const bool ties : {false, true}) {
-      const RandomCodes rows(random, shape.rows, shape.stride, ties ? 1 : kShortlistLevels,
-                             ties ? 1 : 9);
-      const RandomCodes columns(random, shape.columns, shape.stride, ties ? 1 : kShortlistLevels,
-                                ties ? 1 : 9);
-      EXPECT_EQ(
-          backend({.tile = shape.tile})->shortlist(rows.view(), columns.view(), columns.offsets),
-          make_reference_backend()->shortlist(rows.view(), columns.view(), columns.offsets))
-          << shape.rows << " x " << shape.columns;
+  const std::pair<std::vector<std::uint32_t>, std::size_t> shapes[] = {
+      {{1}, 4}, {{19, 1, 7}, 12}, {{131, 35}, 20}, {{9}, 708}};
+  for (const auto& [sizes, stride] : shapes) {
+    for (const int levels : {1, 1000}) {
+      const RandomWave wave(sizes, stride, levels);
+      EXPECT_EQ(wave.on(*backend()), wave.on(*make_reference_backend())) << sizes[0];
     }
   }
+}
+
+TEST_P(EveryBackend, ShortlistsFollowTheSumsAsTheyChange) {
+  using enum ShortlistTask::Kept;
+  const auto tested = backend();
+  RandomWave wave({11, 6}, 36);
+  wave.on(*tested);
+  std::vector<Replacement> changes;
+  for (std::uint32_t at = 0; at < 12; ++at) {
+    const Replacement change = {at % 5, wave.any_row(), wave.any_row()};
+    const SumsView rows = {.words = wave.words.data(),
+                           .stand_ins = wave.stand_ins.data(),
+                           .word_count = 17,
+                           .stride = 36};
+    for (std::size_t i = 0; i < 36; ++i)
+      wave.sums[change.group * 36 + i] += rows.row(change.coming)[i] - rows.row(change.leaving)[i];
+    changes.push_back(change);
+  }
+  EXPECT_EQ(wave.on(*tested, kAllButReplaced, changes), wave.on(*make_reference_backend()));
+  wave.random.shuffle(wave.sums);
+  wave.random.shuffle(wave.stand_ins);
+  EXPECT_EQ(wave.on(*tested, kWords), wave.on(*make_reference_backend()));
+}
+
+TEST(Shortlist, TheWidestRowsProductsFitTheirKeys) {
+  const double longest = code_length(limits::kDimensions) + std::sqrt(limits::kDimensions) / 2;
+  EXPECT_LT(longest * longest, 1 << (31 - kPlaceBits));
+  EXPECT_EQ(place_in(list_key(-5, kMostPlaces - 2), 6), kMostPlaces - 2);
+  EXPECT_EQ(product_in(list_key(-5, kMostPlaces - 2)), -5);
 }
 
 }  // namespace

@@ -90,6 +90,9 @@ T __shfl_xor_sync(unsigned mask, T value, unsigned bits) {
 inline unsigned atomicAdd(unsigned* sum, unsigned term) {
   return __atomic_fetch_add(sum, term, __ATOMIC_RELAXED);
 }
+inline unsigned long long atomicAdd(unsigned long long* sum, unsigned long long term) {
+  return __atomic_fetch_add(sum, term, __ATOMIC_RELAXED);
+}
 inline unsigned atomicOr(unsigned* word, unsigned bits) {
   return __atomic_fetch_or(word, bits, __ATOMIC_RELAXED);
 }

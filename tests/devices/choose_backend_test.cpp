@@ -31,9 +31,9 @@ class PretendBackend final : public Backend {
     meddle_(order.picks);
     return order;
   }
-  std::vector<Choice> shortlist(const CodedRows& rows, const CodedRows& columns,
-                                std::span<const float> offsets) override {
-    return make_reference_backend()->shortlist(rows, columns, offsets);
+  void shortlist(const ShortlistTask& task, std::span<Listing> listings,
+                 ThreadTeam& team) override {
+    make_reference_backend()->shortlist(task, listings, team);
   }
   void screen_tiles(const ScreenTask& task, std::span<double> least) override {
     make_reference_backend()->screen_tiles(task, least);

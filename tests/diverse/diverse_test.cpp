@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "backend/reference/reference_backend.hpp"
 #include "diverse/auction.hpp"
@@ -15,6 +16,7 @@
 #include "tests/support/backends.hpp"
 #include "tests/support/generators.hpp"
 #include "tests/support/refusal.hpp"
+#include "tests/support/waves.hpp"
 
 namespace divgroup::test {
 namespace {
@@ -79,6 +81,70 @@ TEST_P(EveryBackend, DiversifiesAsTheReferenceDoes) {
                        {backend, backend}, {});
     };
     EXPECT_EQ(on(*tested), on(*reference)) << "seed " << seed;
+  }
+}
+
+// Some waves are large, and the small ones between them change the sums behind the back end's back.
+TEST_P(EveryBackend, DiversifiesWithSmallWavesOnAnother) {
+  const auto tested = backend();
+  const auto reference = make_reference_backend();
+  DiverseProblem problem(6, 420, 270, 4);
+  std::vector<std::uint32_t> start(420);
+  for (std::uint32_t word = 0; word < 420; ++word) {
+    problem.counts[word] = word < 270 ? 1 : 2 + word % 5;
+    start[word] = word < 270 ? word : word % 60;
+  }
+  const auto on = [&](Backend& backend) {
+    return diversify(problem.counts, problem.vectors, start, {.groups = 270, .effort = 2},
+                     {backend, *reference}, {});
+  };
+  EXPECT_EQ(on(*tested), on(*reference));
+}
+
+TEST(Diverse, EveryInstructionSetAddsInOneOrder) {
+  for (const std::size_t stride : {4, 16, 44, 100}) {
+    const RandomWave rows({2}, stride);
+    const auto results = [&](const cpu::DiverseKernels& loops) {
+      const std::int32_t* a = rows.words.data();
+      std::vector<float> axis(stride, 0.1F);
+      std::vector<std::int64_t> sum = rows.sums;
+      loops.add_times(a, 0.7F, stride, axis.data());
+      loops.add(a, stride, sum.data());
+      loops.replace(a, a + stride, stride, sum.data());
+      return std::tuple(axis, sum, loops.along(a + stride, axis.data(), stride),
+                        loops.cosines_lost(a, a + stride, sum.data(), stride));
+    };
+    for (const cpu::Kernels* kernels : cpu::supported_kernels())
+      EXPECT_EQ(results(kernels->diverse), results(cpu::kPortableKernels.diverse)) << kernels->name;
+  }
+}
+
+TEST(Diverse, AScheduleTakesEverySlotOnceAndNoGroupTwiceInAWave) {
+  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+    const DiverseProblem problem(seed, 200, 2 + 2 * seed, 1);
+    std::vector<std::uint32_t> words(200);
+    std::iota(words.begin(), words.end(), 0);
+    const std::span all(words);
+    const std::span<std::uint32_t> bands[] = {all.first(9), all.subspan(9, 11), all.subspan(20)};
+    const Slots slots(bands, problem.start.group_of, problem.groups);
+    std::vector<std::uint32_t> order(slots.tiers.size());
+    std::iota(order.begin(), order.end(), 0);
+    const Schedule schedule(slots, order, problem.groups, 7);
+    std::vector<std::uint32_t> taken;
+    for (std::size_t wave = 0; wave < schedule.waves(); ++wave) {
+      std::set<std::uint32_t> groups;
+      for (const Schedule::Layer& layer : schedule.wave(wave)) {
+        const Tier& tier = slots.tiers[layer.tier];
+        Scatter scatter(tier.size, seed, layer.first);
+        for (std::size_t place = 0; place < layer.size; ++place) {
+          const Stack& stack = slots.stacks_of(tier)[scatter.next()];
+          ASSERT_TRUE(groups.insert(stack.group).second);
+          taken.push_back(slots.words[stack.first_slot + tier.depth]);
+          ASSERT_EQ(problem.start.group_of[taken.back()], stack.group);
+        }
+      }
+    }
+    ASSERT_TRUE(std::ranges::is_permutation(taken, slots.words)) << "seed " << seed;
   }
 }
 

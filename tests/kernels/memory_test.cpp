@@ -77,6 +77,13 @@ TEST_F(PretendGpu, ShortlistsShareOneWorkSpace) {
   EXPECT_TRUE(shortlist_is_right(*tested, 90, ignore_tick));
 }
 
+TEST_F(PretendGpu, AWaveOfManyLayersTakesFourLaunches) {
+  const RandomWave wave({3, 9, 2, 40, 5}, 8);
+  wave.on(*backend());
+  EXPECT_EQ(usage.launches, 4U);
+  EXPECT_EQ(usage.gemms, 0U);
+}
+
 TEST_F(PretendGpu, LargeUploadsTakeTurnsInTwoPinnedBuffers) {
   gpu::Gpu device(GpuOptions{});
   std::vector<std::uint32_t> values(1001);

@@ -13,6 +13,7 @@
 #include "tests/cuda_on_cpu/machine.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/generators.hpp"
+#include "tests/support/waves.hpp"
 
 namespace divgroup::test {
 
@@ -79,13 +80,8 @@ inline bool order_is_right(Backend& backend, std::size_t size, const Tick& tick)
 }
 
 inline bool shortlist_is_right(Backend& backend, std::size_t size, const Tick& /*tick*/) {
-  Random random(1);
-  std::vector<std::int8_t> codes(size * 8);
-  for (std::int8_t& code : codes) code = static_cast<std::int8_t>(random.below(90));
-  const std::vector<float> scales(size, 1);
-  const CodedRows rows{codes, scales};
-  return backend.shortlist(rows, rows, scales) ==
-         make_reference_backend()->shortlist(rows, rows, scales);
+  const RandomWave wave({static_cast<std::uint32_t>(size)}, 8);
+  return wave.on(backend) == wave.on(*make_reference_backend());
 }
 
 inline const Job kJobs[] = {{"scan", scan_is_right}, {"order", order_is_right}};

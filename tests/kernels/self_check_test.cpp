@@ -45,16 +45,26 @@ TEST_F(WrongProducts, OfCublasTooAreAnError) {
   machine.wrong_mma = 0;
   machine.wrong_gemms = true;
   EXPECT_THAT([&] { order({}); }, fails_with("got a matrix product wrong"));
-  EXPECT_THAT([&] { shortlist_is_right(*backend(), 9, ignore_tick); },
-              fails_with("got a matrix product wrong"));
+}
+
+TEST_F(WrongProducts, AreNoticedInAShortlistThoughTheyLose) {
+  ASSERT_TRUE(shortlist_is_right(*backend(), 32, ignore_tick));
+  const std::size_t mmas = usage.mmas;
+  ASSERT_GT(mmas, 0U);
+  for (std::size_t wrong = 0; wrong < mmas; wrong += 5) {
+    reset();
+    machine.wrong_mma = wrong;
+    EXPECT_THAT([&] { shortlist_is_right(*backend(), 32, ignore_tick); },
+                fails_with("got a matrix product wrong"));
+  }
 }
 
 TEST(WorthAGpu, TakesASecondOfProductsThatAreAFifthOfTheJob) {
   EXPECT_TRUE(worth_a_gpu({.products = 1e13}, 16));
   EXPECT_FALSE(worth_a_gpu({.products = 1e12}, 16));
-  const JobSize diverse = {.products = 1e13, .serial = 1.3e13};  // of a million words
-  EXPECT_TRUE(worth_a_gpu(diverse, 2));
-  EXPECT_FALSE(worth_a_gpu(diverse, 16));
+  const JobSize half_serial = {.products = 1e13, .serial = 1.3e13};
+  EXPECT_TRUE(worth_a_gpu(half_serial, 2));
+  EXPECT_FALSE(worth_a_gpu(half_serial, 16));
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ namespace {
 class CpuBackend final : public Backend {
  public:
   CpuBackend(unsigned threads, const cpu::Kernels& kernels, const Tuning& tuning)
-      : team_(threads), kernels_(kernels), tuning_(tuning) {}
+      : team_(threads), kernels_(kernels), tuning_(tuning), shortlister_(kernels) {}
 
   std::vector<Nomination> scan(const ScanInput& input, const Tick& tick) override {
     return cpu::scan(input, team_, tick);
@@ -25,9 +25,9 @@ class CpuBackend final : public Backend {
     return order_in_rounds(*multiplier, points.size(), task, tuning_, team_, pulse);
   }
 
-  std::vector<Choice> shortlist(const CodedRows& rows, const CodedRows& columns,
-                                std::span<const float> offsets) override {
-    return cpu::shortlist(rows, columns, offsets, kernels_, team_);
+  void shortlist(const ShortlistTask& task, std::span<Listing> listings,
+                 ThreadTeam& team) override {
+    shortlister_.run(task, listings, team);
   }
 
   void screen_tiles(const ScreenTask& task, std::span<double> least) override {
@@ -49,6 +49,7 @@ class CpuBackend final : public Backend {
   ThreadTeam team_;
   const cpu::Kernels& kernels_;
   Tuning tuning_;
+  cpu::Shortlister shortlister_;
   std::vector<LargeVector<double>> term_costs_;  // for each thread
 };
 

@@ -1,22 +1,15 @@
 #include "backend/cpu/shortlist.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <cstring>
 
-#include "support/large_vector.hpp"
+#include "support/prefetch.hpp"
 #include "support/rounding.hpp"
 
 namespace divgroup::cpu {
 namespace {
 
-constexpr std::size_t kLongestPass = 32 * kBlockColumns;
-
-std::uint32_t quad_of(const CodedRows& rows, std::size_t row, std::size_t quad) {
-  std::uint32_t codes = 0;
-  std::memcpy(&codes, &rows.codes[row * rows.stride() + 4 * quad], sizeof codes);
-  return codes;
-}
+constexpr std::size_t kSeatsToEncode = 256;
 
 /// Adds `offset` to each byte of a quad, modulo 256.
 std::uint32_t shift_codes(std::uint32_t quad, int offset) {
@@ -24,95 +17,151 @@ std::uint32_t shift_codes(std::uint32_t quad, int offset) {
   return ((quad & 0x7f7f7f7fU) + (offsets & 0x7f7f7f7fU)) ^ ((quad ^ offsets) & 0x80808080U);
 }
 
-struct PackedColumns {
-  PackedColumns(const CodedRows& columns, std::span<const float> column_offsets, int code_offset,
-                ThreadTeam& team)
-      : corrections(round_up(columns.size(), kBlockColumns)),
-        codes(corrections.size() * columns.stride() / 4),
-        scales(corrections.size()),
-        offsets(corrections.size(), -INFINITY) {
-    std::ranges::copy(columns.scales, scales.begin());
-    std::ranges::copy(column_offsets, offsets.begin());
-    const std::size_t quads = columns.stride() / 4;
-    team.run_ranges(columns.size(), kLongestPass, [&](auto begin, auto end, unsigned) {
-      for (std::size_t column = begin; column < end; ++column) {
-        std::uint32_t* out =
-            &codes[column / kBlockColumns * kBlockColumns * quads + column % kBlockColumns];
-        std::int32_t sum = 0;
-        for (std::size_t quad = 0; quad < quads; ++quad) {
-          const std::uint32_t four = out[quad * kBlockColumns] = quad_of(columns, column, quad);
-          for (int shift = 0; shift < 32; shift += 8)
-            sum += static_cast<std::int8_t>(four >> shift);
-        }
-        corrections[column] = -code_offset * sum;
-      }
-    });
-  }
+/// Padding has products of 0, and so its tag is its key.
+std::int32_t tag_of(std::size_t place, std::size_t size) {
+  return place < size ? list_key(0, place) : kNoListKey;
+}
 
-  [[nodiscard]] ColumnsView view() const {
-    return {codes.data(), corrections.data(), scales.data(), offsets.data()};
-  }
-
-  std::vector<std::int32_t> corrections;
-  std::vector<std::uint32_t> codes;
-  std::vector<float> scales;
-  std::vector<float> offsets;
-};
-
-/// The rows from `begin` to `end`, padded with rows that no score passes.
-struct PackedRows {
-  PackedRows(const CodedRows& rows, std::size_t begin, std::size_t end, int code_offset)
-      : codes(kLanesInPanel * rows.stride() / 4, 0) {
-    std::ranges::fill(thresholds, INFINITY);
-    for (std::size_t lane = 0; lane < end - begin; ++lane) {
-      for (std::size_t quad = 0; quad < rows.stride() / 4; ++quad) {
-        codes[quad * kLanesInPanel + lane] =
-            shift_codes(quad_of(rows, begin + lane, quad), code_offset);
-      }
-      scales[lane] = rows.scales[begin + lane];
-      thresholds[lane] = Choice().score;
-    }
-  }
-
-  [[nodiscard]] RowsView view() const { return {codes.data(), scales, thresholds}; }
-
-  alignas(64) float scales[kLanesInPanel] = {};
-  alignas(64) float thresholds[kLanesInPanel];
-  LargeVector<std::uint32_t> codes;
-};
-
-/// A row's hits come by rising column, so among equal scores the earlier stays ahead.
-void insert(std::span<Choice, kShortlist> list, Choice choice) {
-  std::size_t at = kShortlist - 1;
-  if (choice.score <= list[at].score) return;
-  for (; at > 0 && choice.score > list[at - 1].score; --at) list[at] = list[at - 1];
-  list[at] = choice;
+template <class T>
+void grow_to(LargeVector<T>& values, std::size_t size) {
+  if (values.size() < size) values.resize(size);
 }
 
 }  // namespace
 
-std::vector<Choice> shortlist(const CodedRows& rows, const CodedRows& columns,
-                              std::span<const float> offsets, const Kernels& kernels,
-                              ThreadTeam& team) {
-  const PackedColumns packed(columns, offsets, kernels.code_offset, team);
-  std::vector<Choice> lists(rows.size() * kShortlist);
-  team.run_ranges(rows.size(), kLanesInPanel, [&](std::size_t begin, std::size_t end, unsigned) {
-    PackedRows panel(rows, begin, end, kernels.code_offset);
-    LargeVector<Hit> hits(kLanesInPanel * std::min(kLongestPass, packed.scales.size()));
-    // Passes start short, while the thresholds are low and nearly every score is a hit.
-    for (std::size_t first = 0, last = 0; first < columns.size(); first = last) {
-      last = std::min(columns.size(), first + std::clamp(first, kBlockColumns, kLongestPass));
-      Hit* hits_end =
-          kernels.filter(panel.view(), packed.view(), rows.stride() / 4, first, last, hits.data());
-      for (const Hit& hit : std::span(hits.data(), hits_end)) {
-        const auto list =
-            std::span(lists).subspan((begin + hit.row) * kShortlist).first<kShortlist>();
-        insert(list, {hit.score, hit.column});
-        panel.thresholds[hit.row] = list.back().score;
-      }
+void Shortlister::cut(std::size_t length) {
+  pieces_.clear();
+  for (std::size_t layer = 0; layer < wave_.layers(); ++layer) {
+    const std::size_t size = wave_.layer(layer).size();
+    for (std::size_t begin = 0; begin < size; begin += length)
+      pieces_.push_back({layer, begin, std::min(size, begin + length)});
+  }
+}
+
+void Shortlister::load(const Seat& seat, Side side, const float* centre, float* values) const {
+  const DiverseKernels& loops = kernels_.diverse;
+  if (side == kWordSide) return loops.load_word(view_.row(seat.word), centre, view_.stride, values);
+  loops.load_vacancy(view_.row(seat.leaving), view_.sum(seat.group), seat.weight, centre,
+                     view_.stride, values);
+}
+
+void Shortlister::find_centre(std::size_t layer, Side side, Scratch& scratch) {
+  const std::span<const Seat> seats = wave_.layer(layer);
+  const std::size_t samples = std::min(seats.size(), kCentreSamples);
+  scratch.values.assign(2 * width_, 0);
+  const float* zeros = &scratch.values[width_];
+  float* centre = &centres_[(2 * layer + side) * width_];
+  for (std::size_t sample = 0; sample < samples; ++sample) {
+    load(seats[sample * seats.size() / samples], side, zeros, scratch.values.data());
+    for (std::size_t at = 0; at < view_.stride; ++at) centre[at] += scratch.values[at];
+  }
+  for (std::size_t at = 0; at < view_.stride; ++at) centre[at] /= static_cast<float>(samples);
+
+  const std::size_t end = first_code(layer) + seats.size();
+  std::fill_n(&codes_[side][end * width_], kBlockColumns * width_, 0);
+  if (side == kWordSide) std::fill_n(&corrections_[end], kBlockColumns, 0);
+}
+
+void Shortlister::encode(const Piece& piece, Scratch& scratch) {
+  const std::span<const Seat> seats = wave_.layer(piece.layer);
+  const float length = code_length(view_.stride);
+  scratch.values.assign(width_, 0);
+  for (std::size_t place = piece.begin; place < piece.end; ++place) {
+    const Seat& ahead = seats[std::min(place + kRowsAhead, piece.end - 1)];
+    prefetch_row(view_.row(ahead.word), view_.stride);
+    prefetch_row(view_.sum(ahead.group), view_.stride);
+    Listing& listing = listings_[wave_.starts[piece.layer] + place];
+    const std::size_t row = first_code(piece.layer) + place;
+    for (const Side side : {kVacancySide, kWordSide}) {
+      load(seats[place], side, &centres_[(2 * piece.layer + side) * width_], scratch.values.data());
+      const Scaled coded = kernels_.diverse.encode(scratch.values.data(), width_, length,
+                                                   &codes_[side][row * width_]);
+      listing.factors[side] = coded.factor;
+      corrections_[row] = -kernels_.code_offset * coded.sum;  // the word's stays
     }
+    std::ranges::fill(listing.keys[kWordSide], kNoListKey);
+    listing.own_product = kernels_.diverse.code_product(&codes_[kVacancySide][row * width_],
+                                                        &codes_[kWordSide][row * width_], width_);
+  }
+}
+
+void Shortlister::pack(const std::int8_t* codes, std::size_t rows, Scratch& scratch) const {
+  const std::size_t quads = view_.stride / 4;
+  const int offset = kernels_.code_offset;
+  grow_to(scratch.quads, quads * kLanesInPanel);
+  std::uint32_t* panel = scratch.quads.data();
+  if (rows < kLanesInPanel) std::fill_n(panel, quads * kLanesInPanel, 0);
+  for (std::size_t lane = 0; lane < rows; ++lane, codes += width_) {
+    for (std::size_t quad = 0; quad < quads; ++quad)
+      std::memcpy(&panel[quad * kLanesInPanel + lane], codes + 4 * quad, 4);
+  }
+  for (std::uint32_t& quad : std::span(panel, quads * kLanesInPanel))
+    quad = shift_codes(quad, offset);
+}
+
+void Shortlister::list(const Piece& piece, Scratch& scratch) {
+  const std::size_t size = wave_.layer(piece.layer).size();
+  const std::size_t first = first_code(piece.layer);
+  const std::span<Listing> listings = listings_.subspan(wave_.starts[piece.layer], size);
+  scratch.tags.resize(size + kLanesInPanel);
+  for (std::size_t place = 0; place < scratch.tags.size(); ++place)
+    scratch.tags[place] = tag_of(place, size);
+  scratch.best.assign((size + kBlockColumns) * kListLanes, kNoListKey);
+  const ListColumns columns = {.codes = &codes_[kWordSide][first * width_],
+                               .corrections = &corrections_[first],
+                               .tags = scratch.tags.data(),
+                               .best = scratch.best.data(),
+                               .size = size,
+                               .width = width_,
+                               .quads = view_.stride / 4};
+  for (std::size_t begin = piece.begin; begin < piece.end; begin += kLanesInPanel) {
+    const std::size_t rows = std::min(kLanesInPanel, piece.end - begin);
+    pack(&codes_[kVacancySide][(first + begin) * width_], rows, scratch);
+    alignas(64) std::int32_t best[kShortlist * kLanesInPanel];
+    std::ranges::fill(best, kNoListKey);
+    kernels_.diverse.list({scratch.quads.data(), &scratch.tags[begin], best, rows}, columns);
+    for (std::size_t lane = 0; lane < rows; ++lane) {
+      for (std::size_t bucket = 0; bucket < kShortlist; ++bucket)
+        listings[begin + lane].keys[kVacancySide][bucket] = best[bucket * kLanesInPanel + lane];
+    }
+  }
+  const std::lock_guard lock(merging_[piece.layer % std::size(merging_)]);
+  for (std::size_t place = 0; place < size; ++place) {
+    std::int32_t* keys = listings[place].keys[kWordSide];
+    const std::int32_t* found = &scratch.best[place * kListLanes];
+    for (std::size_t bucket = 0; bucket < kShortlist; ++bucket)
+      keys[bucket] = std::max({keys[bucket], found[bucket], found[bucket + kShortlist]});
+  }
+}
+
+void Shortlister::run(const ShortlistTask& task, std::span<Listing> listings, ThreadTeam& team) {
+  static_assert(kListLanes == 2 * kShortlist);
+  view_ = task.view;
+  wave_ = task.wave;
+  listings_ = listings;
+  width_ = round_up(view_.stride, kSquareSums);
+  const std::size_t rows = first_code(wave_.layers());
+  for (auto& codes : codes_) grow_to(codes, rows * width_);
+  grow_to(corrections_, rows);
+  centres_.assign(2 * wave_.layers() * width_, 0);
+  scratch_.resize(team.size());
+
+  // Waking the team would take longer than a small wave.
+  const auto share = [&](std::size_t tasks, const auto& work) {
+    team.run_ranges(tasks, wave_.seats.size() < kLanesInPanel ? tasks : 1,
+                    [&](std::size_t begin, std::size_t end, unsigned thread) {
+                      for (std::size_t index = begin; index < end; ++index)
+                        work(index, scratch_[thread]);
+                    });
+  };
+  share(2 * wave_.layers(), [&](std::size_t index, Scratch& scratch) {
+    find_centre(index / 2, static_cast<Side>(index % 2), scratch);
   });
-  return lists;
+  cut(kSeatsToEncode);
+  share(pieces_.size(), [&](std::size_t at, Scratch& scratch) { encode(pieces_[at], scratch); });
+  // Each piece ends with a merge of the whole layer, so they are as long as the threads allow.
+  cut(round_up(divide_up(wave_.seats.size(), 4 * std::max(team.size(), 2U)), kLanesInPanel));
+  share(pieces_.size(), [&](std::size_t at, Scratch& scratch) { list(pieces_[at], scratch); });
 }
 
 }  // namespace divgroup::cpu

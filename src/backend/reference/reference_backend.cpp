@@ -1,5 +1,7 @@
 #include "backend/reference/reference_backend.hpp"
 
+#include "backend/reference/plain_shortlist.hpp"
+
 #include <algorithm>
 #include <limits>
 #include <utility>
@@ -101,26 +103,11 @@ class ReferenceBackend final : public Backend {
     }
   }
 
-  std::vector<Choice> shortlist(const CodedRows& rows, const CodedRows& columns,
-                                std::span<const float> offsets) override {
-    const std::size_t stride = rows.stride();
-    std::vector<Choice> lists;
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-      std::vector<Choice> all(kShortlist);
-      for (std::uint32_t column = 0; column < columns.size(); ++column) {
-        std::int32_t product = 0;
-        for (std::size_t i = 0; i < stride; ++i) {
-          product += rows.codes[row * stride + i] * columns.codes[column * stride + i];
-        }
-        all.push_back(
-            {shortlist_score(product, rows.scales[row], {columns.scales[column], offsets[column]}),
-             column});
-      }
-      const auto last = all.begin() + kShortlist;
-      std::ranges::partial_sort(all, last, [](Choice a, Choice b) { return better(a, b); });
-      lists.insert(lists.end(), all.begin(), last);
+  void shortlist(const ShortlistTask& task, std::span<Listing> listings,
+                 ThreadTeam& /*team*/) override {
+    for (std::size_t layer = 0; layer < task.wave.layers(); ++layer) {
+      plain_shortlist(task.view, task.wave.layer(layer), listings.subspan(task.wave.starts[layer]));
     }
-    return lists;
   }
 };
 

@@ -21,7 +21,8 @@ namespace {
 std::vector<const Kernels*> detect_kernels() {
   std::vector<const Kernels*> found;
 #if defined(__x86_64__)
-  if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl")) {
+  if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+      __builtin_cpu_supports("avx512vl")) {
     if (__builtin_cpu_supports("avx512vnni")) found.push_back(&kAvx512VnniKernels);
     found.push_back(&kAvx512BwKernels);
   }

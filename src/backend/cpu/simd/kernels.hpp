@@ -6,8 +6,9 @@
 
 #include "backend/column_cost.hpp"
 #include "backend/order/ball.hpp"
+#include "backend/shortlist.hpp"
 
-// The inner loops of farthest-first, the shortlist and the costs of columns, one set for each
+// The inner loops of farthest-first, the diverse method and the costs of columns, one set for each
 // instruction set.
 //
 // Codes are stored in *quads* of four dimensions, which is what a dot-product instruction takes. A
@@ -114,26 +115,58 @@ struct OrderLoops {
 
 inline constexpr std::size_t kBlockColumns = 12;
 
-/// A panel of the shortlist's rows.
-struct RowsView {
+/// A column's best keys are kept for this many lanes, each of which lies in one bucket.
+inline constexpr std::size_t kListLanes = 16;
+
+/// A panel of a layer's vacancies. A *tag* is the list_key() of a product of 0.
+struct ListPanel {
   const std::uint32_t* quads;  ///< [quad][row], shifted.
-  const float* scales;
-  const float* thresholds;
+  const std::int32_t* tags;
+  std::int32_t* best;  ///< [bucket][row]
+  std::size_t rows;
 };
 
-/// Columns in blocks of kBlockColumns; the last block is padded with columns that never pass.
-struct ColumnsView {
-  const std::uint32_t* quads;       ///< [block][quad][column]
+/// A layer's words, followed by kBlockColumns of padding.
+struct ListColumns {
+  const std::int8_t* codes;
   const std::int32_t* corrections;  ///< What the rows' shift adds to a product, negated.
-  const float* scales;
-  const float* offsets;
+  const std::int32_t* tags;
+  std::int32_t* best;  ///< [column][lane]
+  std::size_t size;
+  std::size_t width;
+  std::size_t quads;
 };
 
-/// A shortlist_score() above its row's threshold.
-struct Hit {
-  float score;
-  std::uint32_t row;
-  std::uint32_t column;
+struct Scaled {
+  float factor;
+  std::int32_t sum;  ///< Of the codes.
+};
+
+/// These give the same bits on every instruction set.
+struct DiverseKernels {
+  /// Each writes side_value(), less the centre.
+  void (*load_word)(const std::int32_t* word, const float* centre, std::size_t stride,
+                    float* values);
+  void (*load_vacancy)(const std::int32_t* leaving, const std::int64_t* sum, float weight,
+                       const float* centre, std::size_t stride, float* values);
+
+  /// Rows are padded with zeros to a multiple of kSquareSums.
+  Scaled (*encode)(const float* values, std::size_t padded, float length, std::int8_t* codes);
+  std::int32_t (*code_product)(const std::int8_t* a, const std::int8_t* b, std::size_t padded);
+
+  /// Raises both sides' best keys by all their pairs.
+  void (*list)(const ListPanel& panel, const ListColumns& columns);
+
+  void (*add)(const std::int32_t* row, std::size_t stride, std::int64_t* sum);
+  void (*replace)(const std::int32_t* leaving, const std::int32_t* coming, std::size_t stride,
+                  std::int64_t* sum);
+
+  /// The product of sum - leaving and leaving - coming.
+  double (*cosines_lost)(const std::int32_t* leaving, const std::int32_t* coming,
+                         const std::int64_t* sum, std::size_t stride);
+
+  float (*along)(const std::int32_t* row, const float* axis, std::size_t stride);
+  void (*add_times)(const std::int32_t* row, float factor, std::size_t stride, float* sum);
 };
 
 /// A term of an estimate: its weighted count, and its column's heights.
@@ -186,11 +219,7 @@ struct Kernels {
   int code_offset;
   OrderLoops order;
   ColumnKernels columns;
-
-  /// Multiplies a panel by the columns from `begin`, the start of a block, to `end`. Returns the
-  /// end of the hits.
-  Hit* (*filter)(const RowsView& panel, const ColumnsView& columns, std::size_t quads,
-                 std::size_t begin, std::size_t end, Hit* hits);
+  DiverseKernels diverse;
 };
 
 /// Those that this processor runs, fastest first.

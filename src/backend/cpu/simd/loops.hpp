@@ -5,6 +5,7 @@
 #include "backend/cpu/simd/row_loops.hpp"
 #include "backend/cpu/simd/shortlist_loops.hpp"
 #include "backend/cpu/simd/sieve_loops.hpp"
+#include "backend/cpu/simd/sum_loops.hpp"
 
 namespace divgroup::cpu {
 
@@ -34,7 +35,16 @@ consteval Kernels kernels_for(const char* name) {
                       .least_of_tile = ColumnLoops<Isa>::least_of_tile,
                       .find_in_tile = ColumnLoops<Isa>::find_in_tile,
                       .screen_tile = ColumnLoops<Isa>::screen_tile},
-          .filter = ShortlistLoops<Isa>::filter};
+          .diverse = {.load_word = ShortlistLoops<Isa>::load_word,
+                      .load_vacancy = ShortlistLoops<Isa>::load_vacancy,
+                      .encode = ShortlistLoops<Isa>::encode,
+                      .code_product = ShortlistLoops<Isa>::code_product,
+                      .list = ShortlistLoops<Isa>::list,
+                      .add = SumLoops<Isa>::add,
+                      .replace = SumLoops<Isa>::replace,
+                      .cosines_lost = SumLoops<Isa>::cosines_lost,
+                      .along = SumLoops<Isa>::along,
+                      .add_times = SumLoops<Isa>::add_times}};
 }
 
 }  // namespace divgroup::cpu

@@ -1,0 +1,63 @@
+#include "backend/reference/plain_shortlist.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+namespace divgroup {
+namespace {
+
+using CodeRow = std::vector<std::int8_t>;
+
+std::vector<CodeRow> encode_side(const SumsView& view, std::span<const Seat> seats, Side side,
+                                 std::span<Listing> listings) {
+  const std::size_t samples = std::min(seats.size(), kCentreSamples);
+  std::vector<float> centre(view.stride);
+  for (std::size_t at = 0; at < view.stride; ++at) {
+    for (std::size_t sample = 0; sample < samples; ++sample)
+      centre[at] += side_value(view, seats[sample * seats.size() / samples], side, at);
+    centre[at] /= static_cast<float>(samples);
+  }
+  std::vector<CodeRow> rows(seats.size());
+  std::vector<float> values(view.stride);
+  for (std::size_t place = 0; place < seats.size(); ++place) {
+    float squares[kSquareSums] = {};
+    float largest = 0;
+    for (std::size_t at = 0; at < view.stride; ++at) {
+      values[at] = side_value(view, seats[place], side, at) - centre[at];
+      squares[at % kSquareSums] += values[at] * values[at];
+      largest = std::max(largest, std::abs(values[at]));
+    }
+    for (std::size_t half = kSquareSums / 2; half > 0; half /= 2) {
+      for (std::size_t at = 0; at < half; ++at) squares[at] += squares[at + half];
+    }
+    const float factor = code_factor(squares[0], largest, code_length(view.stride));
+    for (const float value : values) rows[place].push_back(code_of(value, factor));
+    listings[place].factors[side] = factor;
+    std::ranges::fill(listings[place].keys[side], kNoListKey);
+  }
+  return rows;
+}
+
+}  // namespace
+
+void plain_shortlist(const SumsView& view, std::span<const Seat> seats,
+                     std::span<Listing> listings) {
+  const std::vector<CodeRow> vacancies = encode_side(view, seats, kVacancySide, listings);
+  const std::vector<CodeRow> words = encode_side(view, seats, kWordSide, listings);
+  const auto offer = [&](Side side, std::size_t to, std::size_t place, std::int32_t product) {
+    std::int32_t& best = listings[to].keys[side][place % kShortlist];
+    best = std::max(best, list_key(product, place));
+  };
+  for (std::size_t vacancy = 0; vacancy < seats.size(); ++vacancy) {
+    for (std::size_t word = 0; word < seats.size(); ++word) {
+      const std::int32_t product =
+          std::inner_product(words[word].begin(), words[word].end(), vacancies[vacancy].begin(), 0);
+      offer(kVacancySide, vacancy, word, product);
+      offer(kWordSide, word, vacancy, product);
+      if (word == vacancy) listings[word].own_product = product;
+    }
+  }
+}
+
+}  // namespace divgroup
