@@ -70,6 +70,7 @@ add_library(divgroup_objects OBJECT
   entropy/greedy.cpp
   entropy/measure.cpp
   entropy/partners.cpp
+  entropy/rearrange.cpp
   entropy/search.cpp
 
   group/by_columns.cpp

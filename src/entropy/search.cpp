@@ -7,12 +7,17 @@
 #include "entropy/complete.hpp"
 #include "entropy/greedy.hpp"
 #include "entropy/measure.hpp"
+#include "entropy/rearrange.hpp"
 #include "sizes/sizes.hpp"
 #include "support/sort_by_count.hpp"
 #include "vocabulary/total_count.hpp"
 
 namespace divgroup {
 namespace {
+
+/// Few searches take more rounds than this, unless the counts are flat and all differ.
+constexpr std::size_t kRoundsBeforeRearranging = 16;
+constexpr std::size_t kRearrangementsInRound = 32;
 
 class Search {
  public:
@@ -69,7 +74,7 @@ class Search {
   void run_rounds(Assignment& assignment, bool complete) {
     double bits = entropy(assignment);
     double last_round_gain = 0;
-    while (!complete || bound_.bits - bits > options_.tolerance) {
+    for (std::size_t round = 1; !complete || bound_.bits - bits > options_.tolerance; ++round) {
       const PartnerTable table(counts_.of_word, counts_.heaviest_first, assignment.group_of,
                                assignment.loads, counts_.total);
       const std::vector<Nomination> nominations =
@@ -79,8 +84,16 @@ class Search {
       if (std::max(gain_in_bits(best, counts_.total), last_round_gain) <= options_.tolerance)
         return;
       if (commit(counts_, table, nominations, assignment) == 0) return;
+      if (complete && round >= kRoundsBeforeRearranging) rearrange_often(assignment);
       const double before = std::exchange(bits, entropy(assignment));
       last_round_gain = bits - before;
+    }
+  }
+
+  void rearrange_often(Assignment& assignment) {
+    for (std::size_t step = 0; step < kRearrangementsInRound; ++step) {
+      tick_(step, kRearrangementsInRound);
+      rearrange(counts_, turns_++, assignment);
     }
   }
 
@@ -90,6 +103,7 @@ class Search {
   Counts counts_;
   EntropyBound bound_;
   std::size_t scans_ = 0;
+  std::uint64_t turns_ = 0;
 };
 
 Operation describe(const PartnerTable& table, std::uint32_t word, bool assigned,
