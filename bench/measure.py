@@ -28,7 +28,8 @@ def run_once(command: Command) -> Cost:
     """GNU time measures the memory, because a child of this process would inherit its peak."""
     with tempfile.NamedTemporaryFile("r") as peak:
         start = time.perf_counter()
-        subprocess.run(["/usr/bin/time", "-f", "%M", "-o", peak.name, *command], check=True)
+        timed: Command = ["/usr/bin/time", "-f", "%M", "-o", peak.name, *command]
+        subprocess.run(timed, check=True, stdout=subprocess.DEVNULL)
         return Cost(time.perf_counter() - start, int(peak.read()) * 1024 / 1e6)
 
 

@@ -48,9 +48,11 @@ class Recorder(divgroup.Selector):
         super().__init__(method, vectors=vectors)
         self.calls: list[tuple[Any, Any, int]] = []
 
-    def select(self, source: Any, candidates: Iterable[Any], k: int) -> divgroup.Selection:
+    def select(
+        self, source: Any, candidates: Iterable[Any], k: int, **how: Any
+    ) -> divgroup.Selection:
         self.calls.append((source, candidates, k))
-        return super().select(source, candidates, k)
+        return super().select(source, candidates, k, **how)
 
 
 def decoding_step(model: Seq2Seq) -> None:

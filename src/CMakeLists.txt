@@ -98,6 +98,7 @@ add_library(divgroup_objects OBJECT
   io/npy_vectors.cpp
   io/order_file.cpp
   io/output_file.cpp
+  io/pipe_watch.cpp
   io/safetensors.cpp
   io/signatures.cpp
   io/stored_file.cpp

@@ -43,6 +43,7 @@ add_executable(divgroup_tests
   io/input_file_test.cpp
   io/npy_vectors_test.cpp
   io/output_file_test.cpp
+  io/pipe_test.cpp
   io/vectors_file_test.cpp
   io/writers_test.cpp
 )
@@ -52,4 +53,8 @@ target_link_libraries(divgroup_tests PRIVATE divgroup_objects GTest::gmock GTest
 set_target_properties(divgroup_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
 target_compile_options(divgroup_tests PRIVATE -O0)
 add_subdirectory(cuda_on_cpu)
-add_test(NAME divgroup_tests COMMAND divgroup_tests)
+foreach(shard 0 1)
+  add_test(NAME divgroup_tests_${shard} COMMAND divgroup_tests)
+  set_tests_properties(divgroup_tests_${shard} PROPERTIES
+    ENVIRONMENT "GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${shard}")
+endforeach()

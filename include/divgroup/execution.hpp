@@ -18,6 +18,9 @@ enum class Device {
 };
 
 struct Progress {
+  /// The stage while a pipe stalls. `done` is then the bytes that have passed through it.
+  static constexpr std::string_view kWaiting = "waiting";
+
   std::string_view stage;   ///< What is going on, such as "counting". Valid during the callback.
   std::uint64_t done = 0;   ///< Work finished, in units that take about equal time.
   std::uint64_t total = 0;  ///< All the work of this stage, or 0 if that is not known.

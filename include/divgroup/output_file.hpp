@@ -4,6 +4,7 @@
 #include <memory>
 #include <string_view>
 
+#include "divgroup/execution.hpp"
 #include "divgroup/export.hpp"
 
 namespace divgroup {
@@ -13,7 +14,8 @@ namespace divgroup {
 /// are written directly. Every failure is a FileError. One thread at a time may use an object.
 class DIVGROUP_API OutputFile {
  public:
-  explicit OutputFile(const std::filesystem::path& path);
+  /// Keeps a copy of Execution::on_progress, which may stop a wait for a pipe's reader.
+  explicit OutputFile(const std::filesystem::path& path, const Execution& execution = {});
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();

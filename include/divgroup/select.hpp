@@ -93,8 +93,9 @@ struct Selection {
 
 /// Holds word vectors and their index. Copies share them, and many threads may use one at once.
 ///
-/// Each select() runs on the calling thread. It throws InputError for an option out of range, for a
-/// source or a candidate without tokens, and past a limit. No candidates give an empty selection.
+/// Each select() runs on the calling thread, and uses only its Execution's on_progress. It throws
+/// InputError for an option out of range, for a source or a candidate without tokens, and past a
+/// limit. No candidates give an empty selection.
 class DIVGROUP_API Selector {
  public:
   /// Tokens are alike only if they are equal.
@@ -111,17 +112,20 @@ class DIVGROUP_API Selector {
 
   /// Takes texts, whose words ASCII white space separates.
   [[nodiscard]] Selection select(std::string_view source, std::span<const std::string> candidates,
-                                 const SelectOptions& options) const;
+                                 const SelectOptions& options,
+                                 const Execution& execution = {}) const;
 
   /// Takes sequences of words.
   [[nodiscard]] Selection select(std::span<const std::string> source,
                                  std::span<const std::vector<std::string>> candidates,
-                                 const SelectOptions& options) const;
+                                 const SelectOptions& options,
+                                 const Execution& execution = {}) const;
 
   /// Takes sequences of token ids.
   [[nodiscard]] Selection select(std::span<const std::uint32_t> source,
                                  std::span<const std::vector<std::uint32_t>> candidates,
-                                 const SelectOptions& options) const;
+                                 const SelectOptions& options,
+                                 const Execution& execution = {}) const;
 
  private:
   struct State;
@@ -150,6 +154,6 @@ DIVGROUP_API SelectSummary select_lines(const Selector& selector, const std::fil
 /// semidefinite. Returns k rows in the order picked, or fewer if its rank is lower. It reads only
 /// those rows and the diagonal, and throws InputError if they hold NaN or infinity.
 DIVGROUP_API std::vector<std::uint32_t> greedy_map(std::span<const double> kernel, std::size_t size,
-                                                   std::size_t k);
+                                                   std::size_t k, const Execution& execution = {});
 
 }  // namespace divgroup

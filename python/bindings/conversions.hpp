@@ -101,8 +101,9 @@ void def_choice(nb::class_<Options>& options, const char* keyword, Choice Option
 
 /// Has `write(file)` write a file that appears whole or not at all.
 template <class Write>
-void write_whole(const std::filesystem::path& path, const Write& write) {
-  OutputFile file(path);
+void write_whole(const std::filesystem::path& path, const Execution& execution,
+                 const Write& write) {
+  OutputFile file(path, execution);
   write(file);
   file.commit();
 }

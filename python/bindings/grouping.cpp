@@ -101,7 +101,7 @@ std::pair<std::vector<std::uint32_t>, std::optional<std::size_t>> encode_words(
 void encode_file(const Encoder& encoder, const std::filesystem::path& corpus,
                  const std::filesystem::path& output, const EncodeOptions& options,
                  const Execution& execution) {
-  write_whole(output,
+  write_whole(output, execution,
               [&](OutputFile& file) { encode_corpus(encoder, corpus, file, options, execution); });
 }
 
@@ -119,7 +119,7 @@ void bind_encoder(nb::module_& module) {
       "write_marian_vocabulary",
       [](const Grouping& grouping, std::string_view prefix, const std::filesystem::path& path,
          const Execution& execution) {
-        write_whole(path, [&](OutputFile& file) {
+        write_whole(path, execution, [&](OutputFile& file) {
           write_marian_vocabulary(grouping, prefix, file, execution);
         });
       },
@@ -151,8 +151,8 @@ void bind_grouping(nb::module_& module) {
   module.def("read_grouping", &read_grouping, ReleasesGil());
   module.def(
       "write_grouping",
-      [](const Grouping& grouping, const std::filesystem::path& path) {
-        write_whole(path, [&](OutputFile& file) { write_grouping(grouping, file); });
+      [](const Grouping& grouping, const std::filesystem::path& path, const Execution& execution) {
+        write_whole(path, execution, [&](OutputFile& file) { write_grouping(grouping, file); });
       },
       ReleasesGil());
   bind_methods(module);

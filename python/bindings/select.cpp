@@ -27,10 +27,10 @@ using Picked =
 
 template <class Source, class Candidates>
 Picked run(const Selector& selector, const Source& source, const Candidates& candidates,
-           SelectOptions options, std::size_t k) {
+           SelectOptions options, std::size_t k, const Execution& execution) {
   options.k = k;
   const Selection result =
-      without_gil([&] { return selector.select(source, candidates, options); });
+      without_gil([&] { return selector.select(source, candidates, options, execution); });
   return {result.selected,     result.score,     result.smallest_eigenvalue,
           result.relaxed_cost, result.converged, result.tokens_without_vectors};
 }
@@ -76,22 +76,22 @@ void bind_select(nb::module_& module) {
                    [](const Selector& self) -> const Vectors& { return self.table().vectors; })
       .def("select_texts",
            [](const Selector& self, nb::handle source, nb::handle candidates,
-              const SelectOptions& options, std::size_t k) {
-             return run(self, string_of(source), strings_of(candidates), options, k);
+              const SelectOptions& options, std::size_t k, const Execution& execution) {
+             return run(self, string_of(source), strings_of(candidates), options, k, execution);
            })
       .def("select_words",
            [](const Selector& self, nb::handle source, nb::handle candidates,
-              const SelectOptions& options, std::size_t k) {
+              const SelectOptions& options, std::size_t k, const Execution& execution) {
              std::vector<Strings> lists;
              for (const nb::handle words : candidates) lists.push_back(strings_of(words));
-             return run(self, strings_of(source), lists, options, k);
+             return run(self, strings_of(source), lists, options, k, execution);
            })
       .def("select_ids", &run<Ids, std::vector<Ids>>);
 
   module.def(
       "greedy_map",
-      [](const Kernel& kernel, std::size_t k) {
-        return greedy_map({kernel.data(), kernel.size()}, kernel.shape(0), k);
+      [](const Kernel& kernel, std::size_t k, const Execution& execution) {
+        return greedy_map({kernel.data(), kernel.size()}, kernel.shape(0), k, execution);
       },
       ReleasesGil());
 }

@@ -13,7 +13,8 @@ Figures run_sweep(const InArray<std::uint64_t>& counts, const std::vector<std::s
                   const std::optional<std::filesystem::path>& html, const Execution& execution) {
   return to_dict(without_gil([&] {
     Sweep found = sweep(span_of(counts), {groups, keep_entropy}, execution);
-    if (html) write_whole(*html, [&](OutputFile& page) { page.write(html_report(found, "")); });
+    if (html)
+      write_whole(*html, execution, [&](OutputFile& page) { page.write(html_report(found, "")); });
     return std::move(found.report);
   }));
 }

@@ -169,8 +169,9 @@ void bind_vocabulary(nb::module_& module) {
       ReleasesGil());
   module.def(
       "write_counts",
-      [](const Vocabulary& vocabulary, const std::filesystem::path& path) {
-        write_whole(path, [&](OutputFile& file) { write_counts(vocabulary, file); });
+      [](const Vocabulary& vocabulary, const std::filesystem::path& path,
+         const Execution& execution) {
+        write_whole(path, execution, [&](OutputFile& file) { write_counts(vocabulary, file); });
       },
       ReleasesGil());
 }

@@ -162,7 +162,7 @@ class Grouping:
         A name that ends in .npy gets an int32 array with a row for each token id. The file is whole
         or not there.
         """
-        _core.write_grouping(self._native, os.fspath(path))
+        _core.write_grouping(self._native, os.fspath(path), execution())
 
     def save_marian_vocabulary(
         self, path: FilePath, *, prefix: str = _ENCODE_DEFAULTS.prefix

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from . import _core, _pickling
 from ._arrays import to_numpy
-from ._options import execution, whole
+from ._options import Progress, execution, whole
 from ._vectors import Vectors, VectorsLike, resolve_vectors
 from ._words import Word
 
@@ -124,7 +124,14 @@ class Selector:
         _pickling.check_format(state)
         Selector.__init__(self, vectors=state["vectors"], **state["settings"])
 
-    def select(self, source: Tokens, candidates: Iterable[Tokens], k: int) -> Selection:
+    def select(
+        self,
+        source: Tokens,
+        candidates: Iterable[Tokens],
+        k: int,
+        *,
+        progress: Progress | None = None,
+    ) -> Selection:
         """Pick k different candidates, or all if there are no more.
 
         The source and the candidates are all texts, all lists of words, or all token ids.
@@ -144,7 +151,8 @@ class Selector:
                 run = self._native.select_words
             else:
                 run, given = self._native.select_ids, [_ids(tokens) for tokens in given]
-        return Selection(*run(given[0], given[1:], self._options, whole("k", k)))
+        how = execution(progress=progress)
+        return Selection(*run(given[0], given[1:], self._options, whole("k", k), how))
 
 
 def _ids(tokens: list[Any]) -> list[int]:
@@ -160,16 +168,17 @@ def select(
     k: int,
     *,
     method: str = _DEFAULTS.method,
+    progress: Progress | None = None,
     **options: Any,
 ) -> Selection:
     """Pick k faithful yet diverse candidates: `Selector(method, **options).select(...)`.
 
     With vectors, make one `Selector` for all calls, since making it copies them.
     """
-    return Selector(method, **options).select(source, candidates, k)
+    return Selector(method, **options).select(source, candidates, k, progress=progress)
 
 
-def greedy_map(kernel: ArrayLike, k: int) -> list[int]:
+def greedy_map(kernel: ArrayLike, k: int, *, progress: Progress | None = None) -> list[int]:
     """Return the greedy mode of a DPP with your own symmetric, positive semidefinite kernel.
 
     That is k rows in the order picked, or fewer if the kernel's rank is lower.
@@ -177,4 +186,4 @@ def greedy_map(kernel: ArrayLike, k: int) -> list[int]:
     matrix = np.ascontiguousarray(to_numpy(kernel), dtype=np.float64)
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
         raise ValueError(f"the kernel must be a square matrix, not of shape {matrix.shape}")
-    return _core.greedy_map(matrix, whole("k", k))
+    return _core.greedy_map(matrix, whole("k", k), execution(progress=progress))

@@ -64,7 +64,7 @@ class Vocabulary(Mapping[str, int]):
 
     def save(self, path: FilePath) -> None:
         """Write `word<TAB>count` lines, without neighbours. The file is whole or not there."""
-        _core.write_counts(self._native, os.fspath(path))
+        _core.write_counts(self._native, os.fspath(path), execution())
 
     @cached_property
     def words(self) -> tuple[str, ...]:

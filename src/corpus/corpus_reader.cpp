@@ -50,9 +50,9 @@ std::uint64_t CorpusReader::bytes_read() const {
   return bytes_of_earlier_files_ + (file_ ? file_->stored_bytes_read() : 0);
 }
 
-bool CorpusReader::open_next_file() {
+bool CorpusReader::open_next_file(const Execution& execution) {
   if (next_path_ == paths_.size()) return false;
-  begin_text(file_.emplace(paths_[next_path_++]));
+  begin_text(file_.emplace(paths_[next_path_++], execution));
   line_ = 1;
   const std::string_view head = file_->peek(1 << 16);
   lines_end_in_cr_ = !contains(head, '\n') && contains(trim(head), '\r');
@@ -65,8 +65,8 @@ void CorpusReader::pass_warnings(const Execution& execution) {
   for (const std::string& warning : std::exchange(warnings_, {})) warn(execution, warning);
 }
 
-bool CorpusReader::next(std::string& chunk) {
-  while (file_ || open_next_file()) {
+bool CorpusReader::next(std::string& chunk, const Execution& execution) {
+  while (file_ || open_next_file(execution)) {
     if (!fill(chunk)) continue;
     inside_line_ = chunk.back() != '\n';
     line_ += count_line_feeds(chunk);

@@ -24,8 +24,8 @@ class CorpusReader {
                         std::size_t chunk_bytes = kChunkBytes);
 
   /// Replaces `chunk` with the next one, or returns false at the end. A word past the limit is an
-  /// InputError.
-  bool next(std::string& chunk);
+  /// InputError. The execution may stop a wait for a pipe.
+  bool next(std::string& chunk, const Execution& execution = {});
 
   /// Hands over what was suspect in the chunks so far, such as a file of another kind of text.
   void pass_warnings(const Execution& execution);
@@ -38,7 +38,7 @@ class CorpusReader {
   [[nodiscard]] std::uint64_t bytes() const { return bytes_; }
 
  private:
-  bool open_next_file();
+  bool open_next_file(const Execution& execution);
   bool fill(std::string& chunk);
 
   std::vector<std::filesystem::path> paths_;

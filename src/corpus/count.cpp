@@ -42,7 +42,7 @@ Vocabulary count_in_parallel(CorpusReader& reader, const Execution& execution) {
 
 Vocabulary count_plainly(CorpusReader& reader, const Execution& execution) {
   std::map<std::string, std::uint64_t> by_bytes;
-  for (std::string chunk; reader.next(chunk);) {
+  for (std::string chunk; reader.next(chunk, execution);) {
     report_progress(execution, "counting", reader.bytes_read(), reader.bytes());
     reader.pass_warnings(execution);
     std::istringstream text(chunk);

@@ -88,7 +88,7 @@ Vocabulary count_neighbours_plainly(CorpusReader& reader, const Execution& execu
   std::map<std::string, std::uint64_t> by_bytes;
   std::map<std::pair<std::string, std::string>, std::uint64_t> by_pair;  // "" is the line's edge
   std::string previous;
-  for (std::string chunk; reader.next(chunk);) {
+  for (std::string chunk; reader.next(chunk, execution);) {
     report_progress(execution, "counting", reader.bytes_read(), reader.bytes());
     reader.pass_warnings(execution);
     std::istringstream lines(chunk);

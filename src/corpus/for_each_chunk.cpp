@@ -1,59 +1,91 @@
 #include "corpus/for_each_chunk.hpp"
 
-#include <atomic>
+#include <condition_variable>
 #include <cstdint>
-#include <limits>
 #include <mutex>
 #include <string>
-#include <utility>
 
-#include "support/progress.hpp"
+#include "support/keep_alive.hpp"
 
 namespace divgroup {
+namespace {
+
+/// Lets threads through one at a time, by their numbers. The one inside may stall on a pipe, so
+/// those that wait stay stoppable.
+class Turnstile {
+ public:
+  /// False if the turnstile was closed first.
+  bool enter(std::uint64_t number, const std::function<void()>& pulse) {
+    std::unique_lock lock(mutex_);
+    while (
+        !turned_.wait_for(lock, ThreadTeam::kPulse, [&] { return closed_ || turn_ == number; })) {
+      lock.unlock();
+      pulse();
+      lock.lock();
+    }
+    return !closed_;
+  }
+
+  void leave() {
+    const std::lock_guard lock(mutex_);
+    ++turn_;
+    turned_.notify_all();
+  }
+
+  void close() {
+    const std::lock_guard lock(mutex_);
+    closed_ = true;
+    turned_.notify_all();
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable turned_;
+  std::uint64_t turn_ = 0;
+  bool closed_ = false;
+};
+
+}  // namespace
 
 void for_each_chunk(CorpusReader& reader, ThreadTeam& team, const Execution& execution,
                     std::string_view stage, const ChunkStep& in_parallel,
                     const ChunkStep& in_order) {
-  constexpr std::uint64_t kFailed = std::numeric_limits<std::uint64_t>::max();
-  std::mutex reading;
-  std::uint64_t chunks_read = 0;
-  bool reader_done = false;
-  std::atomic<std::uint64_t> turn = 0;  // the chunk that `in_order` takes next
+  std::atomic<std::uint64_t> chunks = 0;
+  std::atomic<std::uint64_t> bytes_read = 0;
+  Turnstile reading;
+  Turnstile finishing;
+  const std::function<void()> pulse = [&] {
+    keep_alive(execution, {stage, bytes_read, reader.bytes()});
+  };
 
   const auto work = [&](unsigned thread) {
     std::string chunk;
     Tokens tokens;
-    while (turn != kFailed) {
-      std::unique_lock lock(reading);
-      if (std::exchange(reader_done, true) || !reader.next(chunk)) return;
-      reader_done = false;  // it stays true if reading throws
-      std::uint64_t number = chunks_read++;
-      const std::uint64_t bytes_read = reader.bytes_read();
+    for (std::uint64_t number = chunks++; reading.enter(number, pulse); number = chunks++) {
+      if (!reader.next(chunk, execution)) return reading.close();
+      bytes_read = reader.bytes_read();
       if (thread == 0) reader.pass_warnings(execution);
-      lock.unlock();
+      reading.leave();
 
-      if (thread == 0) report_progress(execution, stage, bytes_read, reader.bytes());
+      pulse();
       tokens.split(chunk);
       in_parallel(tokens, thread);
       if (!in_order) continue;
-      for (std::uint64_t seen = turn; seen != number; seen = turn) {
-        if (seen == kFailed) return;
-        turn.wait(seen);
-      }
+      if (!finishing.enter(number, pulse)) return;
       in_order(tokens, thread);
-      turn.compare_exchange_strong(number, number + 1);
-      turn.notify_all();
+      finishing.leave();
     }
   };
-  team.run(team.size(), [&](std::size_t, unsigned thread) {
+  const auto work_or_close = [&](std::size_t, unsigned thread) {
     try {
       work(thread);
     } catch (...) {
-      turn = kFailed;
-      turn.notify_all();
+      reading.close();
+      finishing.close();
       throw;
     }
-  });
+  };
+  team.run(team.size(), work_or_close, pulse);
   reader.pass_warnings(execution);
 }
 

@@ -12,7 +12,8 @@ void rearrange(const Counts& counts, std::uint64_t turn, Assignment& assignment)
   const std::size_t groups = assignment.loads.size();
   const std::size_t words = counts.of_word.size();
   // Bundles are about half of a group, and in turn about one word.
-  const std::uint64_t share = std::min<std::uint64_t>(1U << 31, turn % 2 == 0 ? UINT32_MAX : (groups << 32) / words);
+  const std::uint64_t share =
+      std::min<std::uint64_t>(1U << 31, turn % 2 == 0 ? UINT32_MAX : (groups << 32) / words);
   std::vector<std::uint32_t> taken(words);
   std::size_t size = 0;
   for (std::uint32_t word = 0; word < words; ++word) {
@@ -31,7 +32,8 @@ void rearrange(const Counts& counts, std::uint64_t turn, Assignment& assignment)
     new_group[from[rank]] = to[rank];
     assignment.loads[to[rank]] += bundles[from[rank]];
   }
-  for (const std::uint32_t word : taken) assignment.group_of[word] = new_group[assignment.group_of[word]];
+  for (const std::uint32_t word : taken)
+    assignment.group_of[word] = new_group[assignment.group_of[word]];
 }
 
 }  // namespace divgroup

@@ -116,7 +116,7 @@ GroupResult group_without_pins(const GroupInput& input, const GroupOptions& opti
   const std::size_t words = input.counts.size();
   const std::vector<std::uint32_t> sizes =
       options.groups ? resolve_sizes(words, *options.groups, {})
-                     : resolve_sizes(words, 0, metaphone_sizes(*input.words));
+                     : resolve_sizes(words, 0, metaphone_sizes(*input.words, execution));
   return entry_of(options.method).run({input, options, sizes, execution});
 }
 

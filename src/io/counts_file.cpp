@@ -88,7 +88,7 @@ Vocabulary parse_counts(InputFile& file, const CountsFileOptions& options,
 
 Vocabulary read_counts(const std::filesystem::path& path, const CountsFileOptions& options,
                        const Execution& execution) {
-  InputFile file(path);
+  InputFile file(path, execution);
   return parse_counts(file, options, execution);
 }
 
@@ -99,7 +99,7 @@ std::vector<Vocabulary> read_counts_files(const std::vector<std::filesystem::pat
   for_each.shared_columns |= paths.size() > 1;
   std::vector<Vocabulary> parts;
   for (const std::filesystem::path& path : paths) {
-    InputFile file(path);
+    InputFile file(path, execution);
     parts.push_back(parse_shard(file, for_each, execution));
   }
   return parts;

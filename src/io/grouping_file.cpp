@@ -163,7 +163,7 @@ Grouping parse_grouping(InputFile& file, const GroupingFileOptions& options,
 
 Grouping read_grouping(const std::filesystem::path& path, const GroupingFileOptions& options,
                        const Execution& execution) {
-  InputFile file(path);
+  InputFile file(path, execution);
   return parse_grouping(file, options, execution);
 }
 

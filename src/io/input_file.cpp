@@ -24,8 +24,8 @@ bool lost_its_signature(const std::filesystem::path& name, std::string_view head
 
 }  // namespace
 
-InputFile::InputFile(const std::filesystem::path& path)
-    : stored_(path), unpacker_(unpacker_for(stored_)) {}
+InputFile::InputFile(const std::filesystem::path& path, const Execution& execution)
+    : stored_(path, execution), unpacker_(unpacker_for(stored_)) {}
 
 InputFile::InputFile(std::string name, std::string_view bytes)
     : stored_(std::move(name), bytes), unpacker_(unpacker_for(stored_)) {}

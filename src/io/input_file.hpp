@@ -16,8 +16,8 @@ namespace divgroup {
 /// The bytes of a file, unpacked if it is compressed with gzip, xz, bzip2 or zstd.
 class InputFile {
  public:
-  /// "-" is standard input.
-  explicit InputFile(const std::filesystem::path& path);
+  /// "-" is standard input. The execution may stop a wait for a pipe.
+  explicit InputFile(const std::filesystem::path& path, const Execution& execution = {});
 
   /// Reads `bytes`, which must outlive the object, as if they were a file called `name`.
   InputFile(std::string name, std::string_view bytes);

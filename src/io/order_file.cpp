@@ -9,7 +9,7 @@ namespace divgroup {
 
 std::vector<std::uint32_t> read_order(const std::filesystem::path& path, const WordList& words,
                                       const Execution& execution) {
-  InputFile file(path);
+  InputFile file(path, execution);
   begin_text(file);
   LineReader reader(file, "reading words", execution);
   WordList listed;

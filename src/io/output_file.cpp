@@ -2,10 +2,13 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <climits>
 #include <random>
 #include <string>
 #include <system_error>
@@ -13,6 +16,7 @@
 
 #include "divgroup/error.hpp"
 #include "divgroup/files.hpp"
+#include "io/pipe_watch.hpp"
 
 namespace divgroup {
 namespace fs = std::filesystem;
@@ -57,6 +61,9 @@ struct OutputFile::State {
   fs::path temporary;
   int descriptor = -1;
   bool committed = false;
+  PipeWatch watch;
+  std::size_t most_at_once = SIZE_MAX;
+  std::uint64_t bytes_written = 0;
 
   ~State() { discard(); }
 
@@ -82,6 +89,13 @@ struct OutputFile::State {
            own.st_ino == file.st_ino;
   }
 
+  void open_directly(bool is_pipe) {
+    // Appending keeps what a shell's `>>` already holds behind /dev/stdout.
+    const int flags =
+        O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY | (watch.has_listener() ? O_NONBLOCK : 0);
+    while ((descriptor = open(path.c_str(), flags)) < 0 && is_pipe && errno == ENXIO) watch.pause();
+  }
+
   void open_temporary(mode_t mode) {
     std::random_device random;
     fs::path beside =
@@ -91,19 +105,22 @@ struct OutputFile::State {
   }
 };
 
-OutputFile::OutputFile(const fs::path& path) : state_(std::make_unique<State>()) {
+OutputFile::OutputFile(const fs::path& path, const Execution& execution)
+    : state_(std::make_unique<State>()) {
   State& state = *state_;
   state.path = path;
+  state.watch = PipeWatch(execution);
   state.name = path == "-" ? "standard output" : path.string();
   state.target = follow_links(path);
   struct stat older = {};
   if (path == "-") {
     state.descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    // Others share it, so it must stay blocking. A pipe that is ready takes this much at once.
+    if (state.watch.has_listener()) state.most_at_once = PIPE_BUF;
   } else if (lstat(state.target.c_str(), &older) != 0) {
     if (errno == ENOENT && state.target.has_filename()) state.open_temporary(0666);
   } else if (!S_ISREG(older.st_mode)) {
-    // Appending keeps what a shell's `>>` already holds behind /dev/stdout.
-    state.descriptor = open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
+    state.open_directly(S_ISFIFO(older.st_mode));
   } else if (access(state.target.c_str(), W_OK) == 0) {
     const mode_t permissions = older.st_mode & 0777;
     state.open_temporary(permissions);
@@ -122,12 +139,19 @@ OutputFile::OutputFile(const fs::path& path) : state_(std::make_unique<State>())
 OutputFile::~OutputFile() = default;
 
 void OutputFile::write(std::string_view bytes) {
+  State& state = *state_;
+  state.watch.begin();
   while (!bytes.empty()) {
-    const ssize_t written = ::write(state_->descriptor, bytes.data(), bytes.size());
+    if (state.temporary.empty() && state.descriptor >= 0) {
+      state.watch.await(state.descriptor, POLLOUT, state.bytes_written);
+    }
+    const ssize_t written =
+        ::write(state.descriptor, bytes.data(), std::min(bytes.size(), state.most_at_once));
     if (written >= 0) {
+      state.bytes_written += static_cast<std::size_t>(written);
       bytes.remove_prefix(static_cast<std::size_t>(written));
-    } else if (errno != EINTR) {
-      state_->fail();
+    } else if (errno != EINTR && errno != EAGAIN) {
+      state.fail();
     }
   }
 }

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -23,14 +24,17 @@ std::string input_name(const std::filesystem::path& path) {
   return path == "-" ? "standard input" : path.string();
 }
 
-StoredFile::StoredFile(const std::filesystem::path& path)
+// O_NONBLOCK leaves the wait for a named pipe's writer to poll().
+StoredFile::StoredFile(const std::filesystem::path& path, const Execution& execution)
     : name_(input_name(path)),
       descriptor_(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                              : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY)) {
+                              : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK)) {
   if (descriptor_ < 0) fail();
   struct stat status = {};
   const off_t position = lseek(descriptor_, 0, SEEK_CUR);  // standard input may be partly read
-  if (fstat(descriptor_, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > position) {
+  if (fstat(descriptor_, &status) != 0 || !S_ISREG(status.st_mode)) {
+    watch_.emplace(execution);
+  } else if (status.st_size > position) {
     size_ = static_cast<std::uint64_t>(status.st_size - position);
   }
 }
@@ -61,13 +65,15 @@ std::size_t StoredFile::read(char* buffer, std::size_t size) {
 
 std::size_t StoredFile::read_descriptor(char* buffer, std::size_t size) {
   std::size_t filled = 0;
+  if (watch_) watch_->begin();
   while (filled < size && descriptor_ >= 0) {
+    if (watch_) watch_->await(descriptor_, POLLIN, bytes_read_ + filled);
     const ssize_t got = ::read(descriptor_, buffer + filled, size - filled);
     if (got > 0) {
       filled += static_cast<std::size_t>(got);
     } else if (got == 0) {
       close(std::exchange(descriptor_, -1));
-    } else if (errno != EINTR) {
+    } else if (errno != EINTR && errno != EAGAIN) {
       fail();
     }
   }

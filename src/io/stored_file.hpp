@@ -7,13 +7,15 @@
 #include <string>
 #include <string_view>
 
+#include "io/pipe_watch.hpp"
+
 namespace divgroup {
 
 /// The bytes of a file, a pipe or a block of memory as they are stored, compressed or not.
 class StoredFile {
  public:
-  /// "-" is standard input.
-  explicit StoredFile(const std::filesystem::path& path);
+  /// "-" is standard input. The execution may stop a wait for a pipe.
+  StoredFile(const std::filesystem::path& path, const Execution& execution);
   StoredFile(std::string name, std::string_view bytes);
   StoredFile(const StoredFile&) = delete;
   StoredFile& operator=(const StoredFile&) = delete;
@@ -37,6 +39,7 @@ class StoredFile {
 
   std::string name_;
   int descriptor_ = -1;  // closed at the end of the file, for a terminal would wait for more
+  std::optional<PipeWatch> watch_;  // unless it is a regular file
   std::string head_;
   std::string_view in_memory_;  // what comes before the descriptor's bytes
   std::optional<std::uint64_t> size_;

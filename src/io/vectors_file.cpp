@@ -105,9 +105,9 @@ WordVectors parse_vectors(InputFile& file, InputFile* words, VectorsFormat forma
 
 WordVectors read_vectors(const std::filesystem::path& path, const VectorsFileOptions& options,
                          const Execution& execution) {
-  InputFile file(path);
+  InputFile file(path, execution);
   std::optional<InputFile> words;
-  if (!options.words.empty()) words.emplace(options.words);
+  if (!options.words.empty()) words.emplace(options.words, execution);
   return parse_vectors(file, words ? &*words : nullptr, options.format, execution);
 }
 

@@ -24,18 +24,7 @@ class DistinctRuns {
   /// Takes the next ids, with kLineEdge after each line.
   void add(std::span<const std::uint32_t> ids) {
     keys_.clear();
-    for (const std::uint32_t id : ids) {
-      if (id != kLineEdge) line_.push_back(id);
-      if (n_ == 0 && id == kLineEdge && !line_.empty()) {
-        // A line is known by a 128-bit hash: a collision is less likely than a hardware fault.
-        const XXH128_hash_t hash = XXH3_128bits(line_.data(), line_.size() * sizeof id);
-        keys_.append(reinterpret_cast<const char*>(&hash), sizeof hash);
-      } else if (n_ > 0 && line_.size() == n_) {
-        keys_.append(reinterpret_cast<const char*>(line_.data()), n_ * sizeof id);
-        line_.erase(line_.begin());
-      }
-      if (id == kLineEdge) line_.clear();
-    }
+    n_ == 0 ? take_lines(ids) : take_runs(ids);
     const std::size_t key_bytes = n_ == 0 ? sizeof(XXH128_hash_t) : n_ * sizeof(std::uint32_t);
     std::vector<HashedWord> batch;
     for (std::size_t at = 0; at < keys_.size(); at += key_bytes) {
@@ -48,8 +37,37 @@ class DistinctRuns {
   [[nodiscard]] std::uint64_t count() const { return seen_.size(); }
 
  private:
+  void take_runs(std::span<const std::uint32_t> ids) {
+    for (const std::uint32_t id : ids) {
+      if (id == kLineEdge) {
+        run_.clear();
+      } else if (run_.push_back(id); run_.size() == n_) {
+        keys_.append(reinterpret_cast<const char*>(run_.data()), n_ * sizeof id);
+        run_.erase(run_.begin());
+      }
+    }
+  }
+
+  /// A line is known by a 128-bit hash: a collision is less likely than a hardware fault.
+  void take_lines(std::span<const std::uint32_t> ids) {
+    while (!ids.empty()) {
+      const std::span part(ids.begin(), std::ranges::find(ids, kLineEdge));
+      if (!part.empty()) {
+        if (!std::exchange(in_line_, true)) XXH3_128bits_reset(&line_);
+        XXH3_128bits_update(&line_, part.data(), part.size_bytes());
+      }
+      if (part.size() == ids.size()) return;
+      ids = ids.subspan(part.size() + 1);
+      if (!std::exchange(in_line_, false)) continue;
+      const XXH128_hash_t hash = XXH3_128bits_digest(&line_);
+      keys_.append(reinterpret_cast<const char*>(&hash), sizeof hash);
+    }
+  }
+
+  XXH3_state_t line_ = {};
+  bool in_line_ = false;
   std::size_t n_;
-  std::vector<std::uint32_t> line_;  // the ids that the next run begins with
+  std::vector<std::uint32_t> run_;  // the ids that the next run begins with
   std::string keys_;
   WordList seen_;
   WordIndex index_;

@@ -1,16 +1,24 @@
 #include "metrics/decoder.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace divgroup {
 
-std::span<const std::uint32_t> BeamDecoder::recover(std::span<const std::uint32_t> line) {
+std::span<const std::uint32_t> BeamDecoder::recover(std::span<const std::uint32_t> part,
+                                                    bool ends) {
   words_.clear();
-  paths_ = {{0, {model_.edge(), 0}}};
-  for (const std::uint32_t word : line) step(model_.set_of(word));
-  step(model_.set_of(model_.edge()));
-  return std::span(words_).first(line.size());
+  if (paths_.empty()) paths_ = {{0, {model_.edge(), 0}}};
+  for (const std::uint32_t word : part) step(model_.set_of(word));
+  if (ends) {
+    step(model_.set_of(model_.edge()));
+    words_.pop_back();
+    paths_.clear();
+  } else {
+    settle_shared_start();
+  }
+  return words_;
 }
 
 // A word that is not among the first `beam_` of a list loses to those that are, so a step's work
@@ -27,7 +35,7 @@ void BeamDecoder::step(std::uint32_t set) {
   std::swap(paths_, next_);
   starts_.push_back(links_.size());
   for (const Path& path : paths_) links_.push_back(path.last);
-  if (paths_.size() == 1) settle();
+  if (paths_.size() == 1) settle(starts_.size(), 0);
 }
 
 void BeamDecoder::extend(std::uint32_t from, std::uint64_t cost,
@@ -48,18 +56,30 @@ void BeamDecoder::extend(std::uint32_t from, std::uint64_t cost,
   }
 }
 
-// With one path left, nothing that follows can change its words.
-void BeamDecoder::settle() {
+// Nothing that follows can change the words that all paths share.
+void BeamDecoder::settle_shared_start() {
+  std::vector<std::uint32_t> places(paths_.size());
+  std::iota(places.begin(), places.end(), 0);
+  for (std::size_t tokens = starts_.size(); tokens > 0; --tokens) {
+    if (std::ranges::count(places, places[0]) == std::ssize(places))
+      return settle(tokens, places[0]);
+    for (std::uint32_t& place : places) place = links_[starts_[tokens - 1] + place].from;
+  }
+}
+
+// The first tokens take the words of the path that is at `place` after the last of them.
+void BeamDecoder::settle(std::size_t tokens, std::uint32_t place) {
   const std::size_t settled = words_.size();
-  words_.resize(settled + starts_.size());
-  std::uint32_t place = 0;
-  for (std::size_t token = starts_.size(); token-- > 0;) {
+  words_.resize(settled + tokens);
+  for (std::size_t token = tokens; token-- > 0;) {
     const Link link = links_[starts_[token] + place];
     words_[settled + token] = link.word;
     place = link.from;
   }
-  links_.clear();
-  starts_.clear();
+  const std::size_t used = tokens < starts_.size() ? starts_[tokens] : links_.size();
+  links_.erase(links_.begin(), links_.begin() + static_cast<std::ptrdiff_t>(used));
+  starts_.erase(starts_.begin(), starts_.begin() + static_cast<std::ptrdiff_t>(tokens));
+  for (std::size_t& start : starts_) start -= used;
 }
 
 }  // namespace divgroup

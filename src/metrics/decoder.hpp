@@ -16,8 +16,9 @@ class alignas(64) BeamDecoder {
   /// The model must outlive the decoder.
   BeamDecoder(const BigramModel& model, std::size_t beam) : model_(model), beam_(beam) {}
 
-  /// The words found for a line of which only the sets are seen. Valid until the next call.
-  std::span<const std::uint32_t> recover(std::span<const std::uint32_t> line);
+  /// Takes the next part of a line, of which only the sets are seen. Returns the next words that
+  /// are certain, and so all that are left if the line `ends`. Valid until the next call.
+  std::span<const std::uint32_t> recover(std::span<const std::uint32_t> part, bool ends = true);
 
  private:
   struct Link {
@@ -31,11 +32,12 @@ class alignas(64) BeamDecoder {
 
   void step(std::uint32_t set);
   void extend(std::uint32_t from, std::uint64_t cost, std::span<const BigramModel::Choice> choices);
-  void settle();
+  void settle(std::size_t tokens, std::uint32_t place);
+  void settle_shared_start();
 
   const BigramModel& model_;
   std::size_t beam_;
-  std::vector<Path> paths_;  // cheapest first
+  std::vector<Path> paths_;  // cheapest first; none between lines
   std::vector<Path> next_;
   std::vector<Link> links_;          // the beams of the tokens that are not settled yet
   std::vector<std::size_t> starts_;  // of each of those

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
 
 #include "divgroup/error.hpp"
 #include "metrics/decoder.hpp"
@@ -17,6 +16,27 @@ namespace {
 constexpr std::size_t kRecoveryBeam = 8;
 constexpr std::size_t kLinesInTask = 16;
 
+/// Counts the words that come back wrong. An unknown word is alone in its set, so it never does.
+class ErrorCounter {
+ public:
+  explicit ErrorCounter(const BigramModel& model) : decoder_(model, kRecoveryBeam) {}
+
+  /// Takes the next part of a line.
+  void add(std::span<const std::uint32_t> part, bool ends) {
+    unsettled_.insert(unsettled_.end(), part.begin(), part.end());
+    const std::span<const std::uint32_t> found = decoder_.recover(part, ends);
+    for (std::size_t i = 0; i < found.size(); ++i) errors_ += found[i] != unsettled_[i] ? 1 : 0;
+    unsettled_.erase(unsettled_.begin(), unsettled_.begin() + std::ssize(found));
+  }
+
+  [[nodiscard]] std::uint64_t errors() const { return errors_; }
+
+ private:
+  BeamDecoder decoder_;
+  std::vector<std::uint32_t> unsettled_;
+  std::uint64_t errors_ = 0;
+};
+
 }  // namespace
 
 Recovery measure_recovery(const Grouping& grouping, const BigramModel& model, TextReader& held_out,
@@ -24,34 +44,33 @@ Recovery measure_recovery(const Grouping& grouping, const BigramModel& model, Te
   const WordIndex index(grouping.words());
   const auto unknown = static_cast<std::uint32_t>(grouping.size());
   ThreadTeam team(execution.threads);
-  std::vector decoders(team.size(), BeamDecoder(model, kRecoveryBeam));
+  std::vector of_thread(team.size(), ErrorCounter(model));
+  ErrorCounter across_chunks(model);
   std::vector<std::size_t> tokens_of(held_out.sources());
   std::uint64_t known = 0;
-  std::atomic<std::uint64_t> errors = 0;
 
-  std::vector<std::uint32_t> words;  // of the chunk, after those of a line that goes on in it
-  std::vector<std::size_t> starts;
+  std::vector<std::uint32_t> words;
+  std::vector<std::size_t> ends;
   const auto decode = [&](std::size_t begin, std::size_t end, unsigned thread) {
-    std::uint64_t wrong = 0;
     for (std::size_t at = begin; at < end; ++at) {
-      const std::span line(words.data() + starts[at], starts[at + 1] - starts[at]);
-      const std::span<const std::uint32_t> found = decoders[thread].recover(line);
-      // An unknown word is alone in its set, so it is never wrong.
-      for (std::size_t i = 0; i < line.size(); ++i) wrong += found[i] != line[i] ? 1 : 0;
+      of_thread[thread].add(std::span(words).first(ends[at + 1]).subspan(ends[at]), true);
     }
-    errors += wrong;
   };
   held_out.read("recovering", execution, [&](const Tokens& tokens, std::size_t source) {
     tokens_of[source] += tokens.size();
-    starts = {0};
+    words.clear();
+    ends.clear();
     tokens.walk(
         [&](std::size_t i) {
           words.push_back(std::min(index.find(grouping.words(), tokens[i]), unknown));
           known += words.back() != unknown ? 1 : 0;
         },
-        [&] { starts.push_back(words.size()); });
-    team.run_ranges(starts.size() - 1, kLinesInTask, decode);
-    words.erase(words.begin(), words.begin() + static_cast<std::ptrdiff_t>(starts.back()));
+        [&] { ends.push_back(words.size()); });
+    if (!ends.empty()) {
+      across_chunks.add(std::span(words).first(ends.front()), true);
+      team.run_ranges(ends.size() - 1, kLinesInTask, decode);
+    }
+    across_chunks.add(std::span(words).subspan(ends.empty() ? 0 : ends.back()), false);
   });
 
   for (std::size_t source = 0; source < held_out.sources(); ++source) {
@@ -63,6 +82,8 @@ Recovery measure_recovery(const Grouping& grouping, const BigramModel& model, Te
     throw InputError(fmt::format("no word of {} is in the grouping; tokenise it as the corpus is",
                                  option::kHeldOut.name()));
   }
+  std::uint64_t errors = across_chunks.errors();
+  for (const ErrorCounter& counter : of_thread) errors += counter.errors();
   return {known, errors};
 }
 

@@ -14,7 +14,7 @@ TextReader::TextReader(const std::vector<std::filesystem::path>& paths, const Li
 void TextReader::read(std::string_view stage, const Execution& execution, const OnChunk& on_chunk) {
   std::string text;
   Tokens tokens;
-  while (files_.next(text)) {
+  while (files_.next(text, execution)) {
     report_progress(execution, stage, files_.bytes_read(), files_.bytes());
     files_.pass_warnings(execution);
     tokens.split(text);

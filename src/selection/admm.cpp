@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "support/progress.hpp"
+
 // ADMM repeats three steps, where Z keeps the column sums and its copy C the limit on the rows:
 //
 //     Z = Simplex(C - U - D / rho);   C = Ball(Z + U);   U += Z - C
@@ -173,9 +175,10 @@ class Admm {
 
 }  // namespace
 
-Relaxation relax_by_admm(const Table& dissimilarity, std::size_t k) {
+Relaxation relax_by_admm(const Table& dissimilarity, std::size_t k, const Execution& execution) {
   Admm admm(dissimilarity, k);
   for (int iteration = 0; iteration < kMostIterations; ++iteration) {
+    report_progress(execution, "relaxing", iteration, kMostIterations);
     if (admm.step() <= kResidual) return admm.result(true);
   }
   return admm.result(false);

@@ -15,6 +15,6 @@ struct Relaxation {
 
 /// Minimises the sum of D[i][j] * Z[i][j] over Z >= 0 whose columns sum to 1 and whose row maxima
 /// sum to at most k (Elhamifar et al. 2016). D is square and not negative.
-Relaxation relax_by_admm(const Table& dissimilarity, std::size_t k);
+Relaxation relax_by_admm(const Table& dissimilarity, std::size_t k, const Execution& execution);
 
 }  // namespace divgroup::selection

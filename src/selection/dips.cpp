@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "selection/edit_distance.hpp"
+#include "support/progress.hpp"
 
 namespace divgroup::selection {
 namespace {
@@ -102,8 +103,8 @@ class NgramCoverage {
 /// D2: every candidate's closeness to all picks or, as facility location, to the closest.
 class EditCoverage {
  public:
-  EditCoverage(const Problem& problem, bool facility_location)
-      : closeness_(edit_closeness(problem)),
+  EditCoverage(const Problem& problem, bool facility_location, const Execution& execution)
+      : closeness_(edit_closeness(problem, execution)),
         closest_(closeness_.rows()),
         facility_location_(facility_location) {}
 
@@ -145,12 +146,14 @@ struct Weighted {
 /// Maximises a sum of components. A gain from an earlier round bounds the present one, so only
 /// candidates that might still win or tie are evaluated again.
 template <class... Component>
-Selection lazy_greedy(std::size_t candidates, std::size_t k, Weighted<Component>... parts) {
+Selection lazy_greedy(std::size_t candidates, std::size_t k, const Execution& execution,
+                      Weighted<Component>... parts) {
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
   std::vector<double> bounds(candidates, kInfinity);
   const auto refresh = [&](std::uint32_t i) { return bounds[i] = (... + parts.gain(i)); };
   Selection result;
   while (result.selected.size() < k) {
+    report_progress(execution, "picking", result.selected.size(), k);
     double best = refresh(first_largest(bounds));
     for (std::uint32_t i = 0; i < candidates; ++i) {
       if (bounds[i] >= best - kTie) best = std::max(best, refresh(i));
@@ -167,7 +170,7 @@ Selection lazy_greedy(std::size_t candidates, std::size_t k, Weighted<Component>
 }  // namespace
 
 Selection select_by_dips(const Problem& problem, std::span<const double> fidelity, std::size_t k,
-                         const DipsOptions& options) {
+                         const DipsOptions& options, const Execution& execution) {
   Ngrams ngrams;
   const std::size_t in_source = ngrams.of(problem.source).size();  // these are numbered first
   std::vector<std::vector<std::uint32_t>> held;
@@ -181,10 +184,11 @@ Selection select_by_dips(const Problem& problem, std::span<const double> fidelit
   }
   const double lambda = options.lambda;
   return lazy_greedy(
-      problem.candidates.size(), k, Weighted(RootOfSum(overlaps), lambda * options.l1),
+      problem.candidates.size(), k, execution, Weighted(RootOfSum(overlaps), lambda * options.l1),
       Weighted(RootOfSum(fidelity), lambda * options.l2),
       Weighted(NgramCoverage(ngrams, std::move(held), options.beta), (1 - lambda) * options.d1),
-      Weighted(EditCoverage(problem, options.facility_location), (1 - lambda) * options.d2));
+      Weighted(EditCoverage(problem, options.facility_location, execution),
+               (1 - lambda) * options.d2));
 }
 
 }  // namespace divgroup::selection

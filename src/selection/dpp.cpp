@@ -5,9 +5,12 @@
 #include <Eigen/Eigenvalues>
 #include <cmath>
 #include <limits>
+#include <numeric>
+#include <utility>
 
 #include "divgroup/error.hpp"
 #include "divgroup/limits.hpp"
+#include "support/progress.hpp"
 
 namespace divgroup::selection {
 namespace {
@@ -58,9 +61,10 @@ class GrowingFactor {
 };
 
 /// Stops early when no gain can be told from 0.
-void pick_greedily(GrowingFactor& factor, std::size_t k) {
+void pick_greedily(GrowingFactor& factor, std::size_t k, const Execution& execution) {
   const double tie = kTie * std::max(std::ranges::max(factor.gains()), 0.0);
   while (factor.is_finite() && factor.picks().size() < k) {
+    report_progress(execution, "picking", factor.picks().size(), k);
     const std::uint32_t row = first_largest(factor.gains(), tie);
     if (factor.gains()[row] <= tie) break;
     factor.pick(row);
@@ -74,8 +78,8 @@ double log_of_sum(double log_a, double log_b) {
 }
 
 /// Keeps k eigenvalues, with a probability in proportion to their product (Kulesza and Taskar
-/// 2012). Returns 1 for those and 0 for the rest.
-VectorXd draw_eigenvalues(const VectorXd& values, Index k, Random& random) {
+/// 2012). Returns their places.
+std::vector<Index> draw_eigenvalues(const VectorXd& values, Index k, Random& random) {
   // At (l, m): the log of the sum of all products of l among the first m values.
   MatrixXd sums = MatrixXd::Constant(k + 1, values.size() + 1, kLogOfZero);
   sums.row(0).setZero();
@@ -85,10 +89,10 @@ VectorXd draw_eigenvalues(const VectorXd& values, Index k, Random& random) {
   for (Index m = 1; m <= values.size(); ++m) {
     for (Index l = 1; l <= k; ++l) sums(l, m) = log_of_sum(sums(l, m - 1), with_last(l, m));
   }
-  VectorXd kept = VectorXd::Zero(values.size());
+  std::vector<Index> kept;
   for (Index m = values.size(), l = k; l > 0; --m) {  // at m = l the probability is exactly 1
     if (random.uniform() <= std::exp(with_last(l, m) - sums(l, m))) {
-      kept[m - 1] = 1;
+      kept.push_back(m - 1);
       --l;
     }
   }
@@ -104,10 +108,48 @@ std::uint32_t draw_index(std::span<const double> weights, Random& random) {
   return static_cast<std::uint32_t>(drawn - sums.begin());
 }
 
-MatrixXd with_eigenvalues(const MatrixXd& eigenvectors, const VectorXd& values) {
-  const MatrixXd scaled = eigenvectors * values.asDiagonal();
-  return scaled * eigenvectors.transpose();
-}
+/// A symmetric matrix's eigenvalues, and its eigenvectors on demand, since those cost most.
+class Spectrum {
+ public:
+  /// The solver needs the largest entry to be about 1.
+  Spectrum(const MatrixXd& matrix, const Execution& execution)
+      : execution_(execution), reduced_(matrix) {
+    report_step();
+    solve(Eigen::EigenvaluesOnly);
+    values_ = solver_.eigenvalues();
+  }
+
+  /// Rising.
+  [[nodiscard]] const VectorXd& values() const { return values_; }
+
+  /// The sum of weight * v * v' over the eigenvectors v at some places.
+  MatrixXd blend(const std::vector<Index>& places, const VectorXd& weights) {
+    if (!std::exchange(has_vectors_, true)) solve(Eigen::ComputeEigenvectors);
+    const MatrixXd chosen =
+        solver_.eigenvectors()(Eigen::all, places) * weights.cwiseSqrt().asDiagonal();
+    const MatrixXd vectors = reduced_.matrixQ() * chosen;
+    report_step();
+    return vectors * vectors.transpose();
+  }
+
+ private:
+  void report_step() { report_progress(execution_, "decomposing", ++steps_, 0); }
+
+  void solve(int what) {
+    solver_.computeFromTridiagonal(reduced_.diagonal(), reduced_.subDiagonal(), what);
+    if (solver_.info() != Eigen::Success) {
+      throw InputError("the kernel's eigenvalues did not converge; use another method");
+    }
+    report_step();
+  }
+
+  const Execution& execution_;
+  Eigen::Tridiagonalization<MatrixXd> reduced_;
+  Eigen::SelfAdjointEigenSolver<MatrixXd> solver_;
+  VectorXd values_;
+  bool has_vectors_ = false;
+  std::size_t steps_ = 0;
+};
 
 }  // namespace
 
@@ -121,39 +163,48 @@ Table dpp_kernel(const Table& similarity, std::span<const double> fidelity) {
   return kernel;
 }
 
-Selection select_by_dpp(const Table& kernel, std::size_t k, Random* random) {
+Selection select_by_dpp(const Table& kernel, std::size_t k, Random* random,
+                        const Execution& execution) {
   const auto size = static_cast<Index>(kernel.rows());
-  const Eigen::SelfAdjointEigenSolver<MatrixXd> solver(
-      KernelView(kernel.values().data(), size, size));
-  if (solver.info() != Eigen::Success) {
-    throw InputError("the kernel's eigenvalues did not converge; use another method");
+  MatrixXd repaired = KernelView(kernel.values().data(), size, size);
+  const double scale = repaired.cwiseAbs().maxCoeff();
+  if (scale > 0) {
+    repaired /= scale;
+  } else {
+    repaired.setIdentity();
   }
-  const double largest = solver.eigenvalues()[size - 1];
-  VectorXd values = VectorXd::Ones(size);
-  if (largest > 0) values = (solver.eigenvalues() / largest).cwiseMax(kLeastEigenvalue);
+  Spectrum spectrum(repaired, execution);
+  const double largest = spectrum.values()[size - 1];
+  const VectorXd unrepaired = spectrum.values() / largest;
+  const VectorXd values = unrepaired.cwiseMax(kLeastEigenvalue);
+  repaired /= largest;
+  std::vector<Index> raised((unrepaired.array() < kLeastEigenvalue).count());
+  std::iota(raised.begin(), raised.end(), 0);
+  if (!raised.empty())
+    repaired += spectrum.blend(raised, (values - unrepaired).head(std::ssize(raised)));
 
-  const MatrixXd repaired = with_eigenvalues(solver.eigenvectors(), values);
   GrowingFactor factor(repaired.data(), size, k);
   if (random == nullptr) {
-    pick_greedily(factor, k);
+    pick_greedily(factor, k, execution);
   } else {
-    const MatrixXd projection = with_eigenvalues(
-        solver.eigenvectors(), draw_eigenvalues(values, static_cast<Index>(k), *random));
+    const std::vector<Index> kept = draw_eigenvalues(values, static_cast<Index>(k), *random);
+    const MatrixXd projection = spectrum.blend(kept, VectorXd::Ones(std::ssize(kept)));
     GrowingFactor sampler(projection.data(), size, k);
     while (sampler.picks().size() < k) {
+      report_progress(execution, "picking", sampler.picks().size(), k);
       sampler.pick(draw_index(sampler.gains(), *random));
       factor.pick(sampler.picks().back());
     }
   }
   return {.selected = factor.picks(),
           .score = factor.log_determinant(),
-          .smallest_eigenvalue = solver.eigenvalues()[0]};
+          .smallest_eigenvalue = spectrum.values()[0] * scale};
 }
 
 }  // namespace divgroup::selection
 
 std::vector<std::uint32_t> divgroup::greedy_map(std::span<const double> kernel, std::size_t size,
-                                                std::size_t k) {
+                                                std::size_t k, const Execution& execution) {
   if (size > limits::kWords || kernel.size() != size * size) {
     throw InputError(
         fmt::format("greedy_map: {0} numbers are not a kernel of {1} by {1}", kernel.size(), size));
@@ -161,6 +212,6 @@ std::vector<std::uint32_t> divgroup::greedy_map(std::span<const double> kernel, 
   k = std::min(k, size);
   if (k == 0) return {};
   selection::GrowingFactor factor(kernel.data(), static_cast<Eigen::Index>(size), k);
-  selection::pick_greedily(factor, k);
+  selection::pick_greedily(factor, k, execution);
   return factor.picks();
 }

@@ -1,4 +1,5 @@
 #include "selection/edit_distance.hpp"
+#include "support/progress.hpp"
 
 namespace divgroup::selection {
 namespace {
@@ -55,10 +56,11 @@ class Pattern {
 
 }  // namespace
 
-Table edit_closeness(const Problem& problem) {
+Table edit_closeness(const Problem& problem, const Execution& execution) {
   const std::vector<Sequence>& candidates = problem.candidates;
   Table closeness(candidates.size(), candidates.size());
   for (std::size_t i = 0; i < candidates.size(); ++i) {
+    report_progress(execution, "comparing candidates", i * i, closeness.values().size());
     Pattern pattern(candidates[i], problem.rows.size());
     for (std::size_t j = 0; j <= i; ++j) {
       const auto edits = static_cast<double>(pattern.distance_to(candidates[j]));

@@ -6,6 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "divgroup/execution.hpp"
+
 // What the three selectors share.
 namespace divgroup::selection {
 

@@ -7,7 +7,7 @@
 #include "io/line_reader.hpp"
 #include "io/messages.hpp"
 #include "io/text.hpp"
-#include "support/thread_team.hpp"
+#include "support/keep_alive.hpp"
 
 namespace divgroup::selection {
 namespace {
@@ -63,8 +63,8 @@ Json& member(Json& object, const char* key) {
       fmt::format("{} is of type {}, not {}; {}", name, value.type_name(), wanted, kForm));
 }
 
-Selection select_line(const Selector& selector, std::string_view text,
-                      const SelectOptions& options) {
+Selection select_line(const Selector& selector, std::string_view text, const SelectOptions& options,
+                      const Execution& execution) {
   Json line = parse_line(text);
   if (!line.is_object()) refuse_type("the line", line, "object");
   const Json& source = member(line, "source");
@@ -78,7 +78,7 @@ Selection select_line(const Selector& selector, std::string_view text,
     }
     candidates.push_back(std::move(candidate.get_ref<std::string&>()));
   }
-  return selector.select(source.get_ref<const std::string&>(), candidates, options);
+  return selector.select(source.get_ref<const std::string&>(), candidates, options, execution);
 }
 
 void add_to_summary(SelectSummary& summary, const Selection& result, std::size_t k) {
@@ -101,20 +101,35 @@ SelectSummary select_lines(const Selector& selector, const std::filesystem::path
                            const Execution& execution) {
   check_select_options(options);
   file.check_spares(path);
-  InputFile input(path);
+  InputFile input(path, execution);
   begin_text(input);
-  LineReader reader(input, "selecting", execution);
+  constexpr std::string_view kStage = "selecting";
+  LineReader reader(input, kStage, execution);
   ThreadTeam team(execution.threads);
   SelectSummary summary;
+  std::uint64_t bytes_before = 0;
   for (auto lines = reader.next_block(); !lines.empty(); lines = reader.next_block()) {
     std::vector<Selection> results(lines.size());
-    team.run(lines.size(), [&](std::size_t index, unsigned /*thread*/) {
+    const std::uint64_t bytes = input.stored_bytes_read() - bytes_before;
+    std::atomic<std::uint64_t> finished = 0;
+    const auto pulse = [&] {
+      keep_alive(execution,
+                 {kStage, bytes_before + bytes * finished / lines.size(), input.stored_bytes()});
+    };
+    const Execution for_line = {.on_progress = [&](const Progress&) {
+      pulse();
+      return true;
+    }};
+    const auto select = [&](std::size_t index, unsigned /*thread*/) {
       try {
-        results[index] = selection::select_line(selector, lines[index].text, options);
+        results[index] = selection::select_line(selector, lines[index].text, options, for_line);
       } catch (const InputError& error) {
         fail_at(input, lines[index].number, "{}", error.draft());
       }
-    });
+      ++finished;
+    };
+    team.run(lines.size(), select, pulse);
+    bytes_before += bytes;
     std::string text;
     for (const Selection& result : results) {
       text += fmt::format("{{\"selected\": [{}], \"score\": {}}}\n",

@@ -94,23 +94,24 @@ std::uint64_t seed_for(const Problem& problem, std::uint64_t seed) {
   return seed;
 }
 
-Selection solve(const Problem& problem, const Vectors& vectors, const SelectOptions& options) {
+Selection solve(const Problem& problem, const Vectors& vectors, const SelectOptions& options,
+                const Execution& execution) {
   const std::size_t k = std::min(options.k, problem.candidates.size());
   if (k == 0) return {};
   const Similarity similarity(problem, vectors, options);
   if (options.method == SelectMethod::kDips) {
-    return select_by_dips(problem, similarity.to_source(), k, options.dips);
+    return select_by_dips(problem, similarity.to_source(execution), k, options.dips, execution);
   }
-  Table table = similarity.between_candidates();
+  Table table = similarity.between_candidates(execution);
   if (options.method == SelectMethod::kDpp) {
     Random random(seed_for(problem, options.seed));
-    return select_by_dpp(dpp_kernel(table, similarity.to_source()), k,
-                         options.sample ? &random : nullptr);
+    return select_by_dpp(dpp_kernel(table, similarity.to_source(execution)), k,
+                         options.sample ? &random : nullptr, execution);
   }
   for (std::size_t i = 0; i < table.rows(); ++i) {
     for (double& value : table[i]) value = 1 - value;
   }
-  return select_by_ssr(table, k);
+  return select_by_ssr(table, k, execution);
 }
 
 /// Stops one word past the limit.
@@ -143,8 +144,8 @@ struct Selector::State {
   }
 
   template <class Token, class Source, class Candidates>
-  [[nodiscard]] Selection select(Source source, Candidates candidates,
-                                 const SelectOptions& options) const {
+  [[nodiscard]] Selection select(Source source, Candidates candidates, const SelectOptions& options,
+                                 const Execution& execution) const {
     check_select_options(options);
     selection::check_candidate_count(candidates.size(), options.method);
     selection::ProblemBuilder<Token> builder(selection::tokens_of(source));
@@ -156,7 +157,7 @@ struct Selector::State {
       return row == kNoWord || table.vectors.is_missing(row) ? kNoWord : row;
     });
 
-    Selection result = selection::solve(problem, table.vectors, options);
+    Selection result = selection::solve(problem, table.vectors, options, execution);
     for (std::uint32_t& pick : result.selected) pick = builder.indices()[pick];
     if (options.k >= problem.candidates.size()) result.selected = builder.indices();
     result.tokens_without_vectors = std::ranges::count(problem.rows, kNoWord);
@@ -186,20 +187,20 @@ Selector::Selector(WordVectors table) {
 const WordVectors& Selector::table() const { return state_->table; }
 
 Selection Selector::select(std::string_view source, std::span<const std::string> candidates,
-                           const SelectOptions& options) const {
-  return state_->select<std::string_view>(source, candidates, options);
+                           const SelectOptions& options, const Execution& execution) const {
+  return state_->select<std::string_view>(source, candidates, options, execution);
 }
 
 Selection Selector::select(std::span<const std::string> source,
                            std::span<const std::vector<std::string>> candidates,
-                           const SelectOptions& options) const {
-  return state_->select<std::string_view>(source, candidates, options);
+                           const SelectOptions& options, const Execution& execution) const {
+  return state_->select<std::string_view>(source, candidates, options, execution);
 }
 
 Selection Selector::select(std::span<const std::uint32_t> source,
                            std::span<const std::vector<std::uint32_t>> candidates,
-                           const SelectOptions& options) const {
-  return state_->select<std::uint32_t>(source, candidates, options);
+                           const SelectOptions& options, const Execution& execution) const {
+  return state_->select<std::uint32_t>(source, candidates, options, execution);
 }
 
 void check_select_options(const SelectOptions& options) {

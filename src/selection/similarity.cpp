@@ -2,33 +2,41 @@
 
 #include <array>
 #include <cmath>
+#include <limits>
 #include <numeric>
+
+#include "support/large_vector.hpp"
+#include "support/progress.hpp"
+#include "support/rounding.hpp"
 
 namespace divgroup::selection {
 namespace {
 
-/// Directions are padded to a multiple of this. Separate sums let the compiler use SIMD without
-/// changing the order of additions.
-constexpr std::size_t kLanes = 8;
+using cpu::kTokenRows;
+using cpu::kTokensInPanel;
+using cpu::kTokenSums;
+
+/// The nearness of a token to itself. Its negative is that of others, if one lacks a vector.
+constexpr double kSameToken = std::numeric_limits<double>::infinity();
 
 double dot(std::span<const double> a, std::span<const double> b) {
-  std::array<double, kLanes> sums = {};
-  for (std::size_t at = 0; at < a.size(); at += kLanes) {
-    for (std::size_t lane = 0; lane < kLanes; ++lane) sums[lane] += a[at + lane] * b[at + lane];
-  }
+  std::array<double, kTokenSums> sums = {};
+  for (std::size_t at = 0; at < a.size(); ++at) sums[at % kTokenSums] += a[at] * b[at];
   return std::accumulate(sums.begin(), sums.end(), 0.0);
 }
 
 }  // namespace
 
-Similarity::Similarity(const Problem& problem, const Vectors& vectors, const SelectOptions& options)
+Similarity::Similarity(const Problem& problem, const Vectors& vectors, const SelectOptions& options,
+                       const cpu::Kernels& kernels)
     : problem_(problem),
+      loops_(kernels.tokens),
       kind_(options.similarity),
       sigma_(options.sigma),
-      directions_(problem.rows.size(), (vectors.dimensions() + kLanes - 1) / kLanes * kLanes),
-      lengths_(problem.rows.size()) {
+      directions_(problem.rows.size() + kTokensInPanel, round_up(vectors.dimensions(), kTokenSums)),
+      lengths_(directions_.rows()) {
   constexpr double kUnit = 1.0 / (1 << Vectors::kFractionBits);
-  for (std::size_t token = 0; token < lengths_.size(); ++token) {
+  for (std::size_t token = 0; token < problem.rows.size(); ++token) {
     const std::uint32_t row = problem.rows[token];
     if (row == kNoWord) continue;
     lengths_[token] = kind_ == TokenSimilarity::kRawGaussian ? vectors.length(row) : 1;
@@ -37,44 +45,88 @@ Similarity::Similarity(const Problem& problem, const Vectors& vectors, const Sel
   }
 }
 
-double Similarity::of_tokens(std::uint32_t a, std::uint32_t b) const {
-  if (a == b) return 1;
-  if (lengths_[a] == 0 || lengths_[b] == 0) return 0;
-  const double cosine = std::min(dot(directions_[a], directions_[b]), 1.0);
-  if (kind_ == TokenSimilarity::kCosine) return std::max(cosine, 0.0);
+double Similarity::nearness(double product, std::size_t a, std::size_t b) const {
+  if (lengths_[a] == 0 || lengths_[b] == 0) return -kSameToken;
+  if (kind_ != TokenSimilarity::kRawGaussian) return product;
   // The law of cosines. It is NaN only if the lengths overflow.
   const double gap = lengths_[a] - lengths_[b];
-  const double squared = gap * gap + 2 * (1 - cosine) * lengths_[a] * lengths_[b];
-  return squared >= 0 ? std::exp(-squared / (sigma_ * sigma_)) : 0;
+  const double squared = gap * gap + 2 * (1 - std::min(product, 1.0)) * lengths_[a] * lengths_[b];
+  return squared >= 0 ? -squared : -kSameToken;
 }
 
-std::vector<double> Similarity::to_source() const {
-  const Table column = best_matches({&problem_.source, 1});
+double Similarity::psi(double nearness) const {
+  if (std::isinf(nearness)) return nearness > 0 ? 1 : 0;
+  if (kind_ == TokenSimilarity::kRawGaussian) return std::exp(nearness / (sigma_ * sigma_));
+  const double cosine = std::min(nearness, 1.0);
+  if (kind_ == TokenSimilarity::kCosine) return std::max(cosine, 0.0);
+  return std::exp(-2 * (1 - cosine) / (sigma_ * sigma_));
+}
+
+double Similarity::of_tokens(std::uint32_t a, std::uint32_t b) const {
+  return psi(a == b ? kSameToken : nearness(dot(directions_[a], directions_[b]), a, b));
+}
+
+std::vector<double> Similarity::to_source(const Execution& execution) const {
+  const Table column = best_matches({&problem_.source, 1}, execution);
   return {column.values().begin(), column.values().end()};
 }
 
-// Token by token, so that each pair of tokens is compared once and no table of pairs is kept.
-Table Similarity::best_matches(std::span<const Sequence> targets) const {
+void Similarity::compare_panel(std::size_t first, std::size_t tokens, std::span<double> panel,
+                               double* nearnesses) const {
+  const std::size_t stride = directions_[0].size();
+  const double* rows = directions_.values().data();
+  auto next = panel.begin();
+  for (std::size_t part = 0; part < kTokenSums; ++part) {
+    for (std::size_t at = part; at < stride; at += kTokenSums) {
+      for (std::size_t a = first; a < first + kTokensInPanel; ++a) *next++ = rows[a * stride + at];
+    }
+  }
+  loops_.multiply(panel.data(), rows, tokens, stride, nearnesses);
+
+  const auto lengths = std::span(lengths_).subspan(first, kTokensInPanel);
+  const bool are_cosines = kind_ != TokenSimilarity::kRawGaussian && std::ranges::min(lengths) > 0;
+  for (std::size_t b = 0; b < tokens; ++b) {
+    double* row = nearnesses + b * kTokensInPanel;
+    if (!are_cosines || lengths_[b] == 0) {
+      for (std::size_t lane = 0; lane < kTokensInPanel; ++lane) {
+        row[lane] = nearness(row[lane], first + lane, b);
+      }
+    }
+    if (b - first < kTokensInPanel) row[b - first] = kSameToken;
+  }
+}
+
+// A panel of tokens at a time, so that no table of all pairs is kept. Only a target's best match
+// is turned into psi.
+Table Similarity::best_matches(std::span<const Sequence> targets,
+                               const Execution& execution) const {
   const std::vector<Sequence>& candidates = problem_.candidates;
-  std::vector<std::vector<std::uint32_t>> occurs_in(lengths_.size());
+  std::vector<std::vector<std::uint32_t>> occurs_in(problem_.rows.size());
   for (std::uint32_t i = 0; i < candidates.size(); ++i) {
     for (const std::uint32_t token : candidates[i]) occurs_in[token].push_back(i);
   }
-  std::uint32_t target_tokens = 0;  // few for the source, whose tokens are numbered first
+  std::size_t target_tokens = 0;  // few for the source, whose tokens are numbered first
   for (const Sequence& target : targets) {
-    target_tokens = std::max(target_tokens, std::ranges::max(target) + 1);
+    target_tokens = std::max<std::size_t>(target_tokens, std::ranges::max(target) + 1);
   }
 
   Table sums(candidates.size(), targets.size());
-  std::vector<double> alike(target_tokens);
-  for (std::uint32_t a = 0; a < occurs_in.size(); ++a) {
-    if (occurs_in[a].empty()) continue;
-    for (std::uint32_t b = 0; b < target_tokens; ++b) alike[b] = of_tokens(a, b);
+  Table best(targets.size(), kTokensInPanel);
+  std::vector<double> alike(targets.size());
+  LargeVector<double> panel(directions_[0].size() * kTokensInPanel);
+  LargeVector<double> nearnesses(round_up(target_tokens, kTokenRows) * kTokensInPanel);
+  for (std::size_t first = 0; first < occurs_in.size(); first += kTokensInPanel) {
+    report_progress(execution, "comparing tokens", first, occurs_in.size());
+    compare_panel(first, target_tokens, panel, nearnesses.data());
     for (std::size_t j = 0; j < targets.size(); ++j) {
-      double best = 0;
-      for (const std::uint32_t b : targets[j]) best = std::max(best, alike[b]);
-      if (best == 0) continue;
-      for (const std::uint32_t i : occurs_in[a]) sums[i][j] += best;
+      std::ranges::fill(best[j], -kSameToken);
+      loops_.raise(nearnesses.data(), targets[j].data(), targets[j].size(), best[j].data());
+    }
+    for (std::size_t a = first; a < std::min(first + kTokensInPanel, occurs_in.size()); ++a) {
+      for (std::size_t j = 0; j < targets.size(); ++j) alike[j] = psi(best[j][a - first]);
+      for (const std::uint32_t i : occurs_in[a]) {
+        std::ranges::transform(sums[i], alike, sums[i].begin(), std::plus());
+      }
     }
   }
   for (std::size_t i = 0; i < candidates.size(); ++i) {

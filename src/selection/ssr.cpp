@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "selection/admm.hpp"
+#include "support/progress.hpp"
 
 namespace divgroup::selection {
 namespace {
@@ -53,8 +54,8 @@ bool make_best_swap(const Table& d, std::vector<std::uint32_t>& picks) {
 
 }  // namespace
 
-Selection select_by_ssr(const Table& dissimilarity, std::size_t k) {
-  Relaxation relaxation = relax_by_admm(dissimilarity, k);
+Selection select_by_ssr(const Table& dissimilarity, std::size_t k, const Execution& execution) {
+  Relaxation relaxation = relax_by_admm(dissimilarity, k, execution);
   Selection result = {.relaxed_cost = relaxation.cost, .converged = relaxation.converged};
 
   // Four decimals, so that the solver's last digits break no tie.
@@ -64,7 +65,8 @@ Selection select_by_ssr(const Table& dissimilarity, std::size_t k) {
     relaxation.row_maxima[result.selected.back()] = -1;
   }
   std::ranges::sort(result.selected);
-  while (make_best_swap(dissimilarity, result.selected)) {
+  for (std::size_t swaps = 1; make_best_swap(dissimilarity, result.selected); ++swaps) {
+    report_progress(execution, "swapping", swaps, 0);
   }
   for (const Representatives& of_one : represent(dissimilarity, result.selected)) {
     result.score += of_one.best;

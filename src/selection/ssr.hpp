@@ -8,6 +8,6 @@
 namespace divgroup::selection {
 
 /// Picks k rows so that the sum of each column's least entry among them is low: no swap lowers it.
-Selection select_by_ssr(const Table& dissimilarity, std::size_t k);
+Selection select_by_ssr(const Table& dissimilarity, std::size_t k, const Execution& execution = {});
 
 }  // namespace divgroup::selection

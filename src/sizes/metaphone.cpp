@@ -5,37 +5,58 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
-#include <memory>
 
 #include "divgroup/error.hpp"
 #include "support/options.hpp"
+#include "support/progress.hpp"
 #include "vocabulary/word_index.hpp"
 
 namespace divgroup {
 namespace {
 
+constexpr std::size_t kBytesBetweenReports = 1 << 16;
+
 /// Stands before and after a word in the rules below.
 constexpr char kEdge = '*';
 
-/// One byte for each character of the decomposed word, in capitals, between two edges. An accent
-/// stays as a character of its own, so it parts the letters around it.
-std::string spell(std::string_view word) {
-  std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(nullptr, std::free);
-  if (std::ranges::any_of(word, [](unsigned char byte) { return byte >= 0x80; })) {
-    utf8proc_uint8_t* mapped = nullptr;
-    const utf8proc_ssize_t size = utf8proc_map(
-        reinterpret_cast<const utf8proc_uint8_t*>(word.data()),
-        static_cast<utf8proc_ssize_t>(word.size()), &mapped,
-        static_cast<utf8proc_option_t>(UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD));
-    owner.reset(mapped);
-    // A word that is not UTF-8 keeps its bytes, and its ASCII letters still sound.
-    if (size >= 0) word = {reinterpret_cast<const char*>(mapped), static_cast<std::size_t>(size)};
-  }
+/// Stands for any character that is not ASCII.
+constexpr char kOther = '?';
+
+char letter_of(utf8proc_int32_t character) {
+  if (character >= 0x80) return kOther;
+  return static_cast<char>(character >= 'a' && character <= 'z' ? character - 'a' + 'A'
+                                                                : character);
+}
+
+/// For a word that is not UTF-8, whose ASCII letters still sound.
+std::string spell_bytes(std::string_view word) {
   std::string letters(1, kEdge);
-  for (const char byte : word) {
-    if ((byte & 0xc0) == 0x80) continue;  // not the first byte of its character
-    letters += byte >= 'a' && byte <= 'z' ? static_cast<char>(byte - 'a' + 'A') : byte;
+  for (const unsigned char byte : word) {
+    if ((byte & 0xc0) != 0x80) letters += letter_of(byte);
+  }
+  return letters + kEdge;
+}
+
+/// One byte for each character of the decomposed word, in capitals, between two edges. An accent
+/// stays as a character of its own, so it parts the letters around it. The accents are not sorted,
+/// which would take the square of their number, since they are all alike here.
+std::string spell(std::string_view word) {
+  if (std::ranges::all_of(word, [](unsigned char byte) { return byte < 0x80; })) {
+    return spell_bytes(word);
+  }
+  constexpr auto kForm =
+      static_cast<utf8proc_option_t>(UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD);
+  std::array<utf8proc_int32_t, 32> parts = {};  // Unicode promises at most 18
+  std::string letters(1, kEdge);
+  for (std::string_view rest = word; !rest.empty();) {
+    utf8proc_int32_t character = 0;
+    const utf8proc_ssize_t bytes = utf8proc_iterate(
+        reinterpret_cast<const utf8proc_uint8_t*>(rest.data()), std::ssize(rest), &character);
+    if (bytes < 0) return spell_bytes(word);
+    rest.remove_prefix(bytes);
+    const utf8proc_ssize_t size =
+        utf8proc_decompose_char(character, parts.data(), parts.size(), kForm, nullptr);
+    for (utf8proc_ssize_t at = 0; at < size; ++at) letters += letter_of(parts.at(at));
   }
   return letters + kEdge;
 }
@@ -118,12 +139,17 @@ std::string metaphone(std::string_view word) {
   return code;
 }
 
-std::vector<std::uint32_t> metaphone_sizes(const WordList& words) {
+std::vector<std::uint32_t> metaphone_sizes(const WordList& words, const Execution& execution) {
   WordList codes;
   WordIndex index;
   std::vector<std::uint32_t> sizes;
   std::size_t without_code = 0;
+  std::size_t unreported = 0;
   for (std::size_t word = 0; word < words.size(); ++word) {
+    if (unreported += words[word].size() + 1; unreported >= kBytesBetweenReports) {
+      report_progress(execution, "sounding words", word, words.size());
+      unreported = 0;
+    }
     const std::string code = metaphone(words[word]);
     if (code.empty()) ++without_code;
     const std::uint32_t group = index.find_or_append(codes, code.empty() ? words[word] : code);

@@ -2,7 +2,6 @@
 
 #include <sched.h>
 
-#include <chrono>
 #include <system_error>
 #include <utility>
 
@@ -10,6 +9,10 @@ namespace divgroup {
 namespace {
 
 constexpr unsigned kMostThreads = 1024;
+
+thread_local const ThreadTeam* team_of_worker = nullptr;
+
+struct TaskLeft {};
 
 }  // namespace
 
@@ -30,6 +33,11 @@ ThreadTeam::~ThreadTeam() {
 }
 
 void ThreadTeam::run(std::size_t tasks, const std::function<void(std::size_t, unsigned)>& task) {
+  run(tasks, task, {});
+}
+
+void ThreadTeam::run(std::size_t tasks, const std::function<void(std::size_t, unsigned)>& task,
+                     const std::function<void()>& pulse) {
   if (tasks <= 1 || size_ == 1) {
     for (std::size_t index = 0; index < tasks; ++index) task(index, 0);
     return;
@@ -38,11 +46,13 @@ void ThreadTeam::run(std::size_t tasks, const std::function<void(std::size_t, un
   task_ = &task;
   tasks_ = tasks;
   next_task_ = 0;
+  failed_ = false;
   inside_ -= kClosed;
   ++step_;
   announce(step_began_);
   take_tasks(0);
   inside_ += kClosed;
+  if (pulse) pulse_until_ended(pulse);
   await(step_ended_, [this] { return inside_ == kClosed; });
 
   Failure first;
@@ -51,6 +61,25 @@ void ThreadTeam::run(std::size_t tasks, const std::function<void(std::size_t, un
     if (failure.error && (!first.error || failure.index < first.index)) first = std::move(failure);
   }
   if (first.error) std::rethrow_exception(first.error);
+}
+
+void ThreadTeam::pulse_until_ended(const std::function<void()>& pulse) {
+  const auto ends_soon = [this] {
+    std::unique_lock lock(sleep_);
+    return step_ended_.wait_for(lock, kPulse, [this] { return inside_ == kClosed; });
+  };
+  try {
+    while (!failures_[0].error && !ends_soon()) pulse();
+  } catch (...) {
+    failures_[0] = {0, std::current_exception()};
+    failed_ = true;
+  }
+}
+
+bool ThreadTeam::on_worker() { return team_of_worker != nullptr; }
+
+void ThreadTeam::leave_if_failed() {
+  if (on_worker() && team_of_worker->failed_) throw TaskLeft();
 }
 
 // No result depends on the number of threads, so the team makes do with those that it is given.
@@ -66,6 +95,7 @@ void ThreadTeam::start_workers(std::size_t workers) {
 }
 
 void ThreadTeam::serve(unsigned thread, std::uint32_t step) {
+  team_of_worker = this;
   while (true) {
     await(step_began_, [&] { return step_ != step; });
     step = step_;
@@ -95,8 +125,11 @@ void ThreadTeam::take_tasks(unsigned thread) {
   for (std::size_t index = next_task_++; index < tasks_; index = next_task_++) {
     try {
       (*task_)(index, thread);
+    } catch (const TaskLeft&) {
+      return;
     } catch (...) {
       failures_[thread] = {index, std::current_exception()};
+      failed_ = true;
       next_task_ = tasks_;
     }
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <cstddef>
 #include <cstdint>
@@ -20,6 +21,8 @@ unsigned resolve_threads(unsigned requested);
 /// call, so a process may fork afterwards, and there is no runtime to clash with PyTorch's.
 class ThreadTeam {
  public:
+  static constexpr std::chrono::milliseconds kPulse{50};
+
   /// 0 takes every available core. Workers start when there is first work for them, if the
   /// system lets them, so a task must never wait for one that has not begun.
   explicit ThreadTeam(unsigned threads);
@@ -33,6 +36,18 @@ class ThreadTeam {
   /// is the caller. After a task throws no more are started, and the exception of the lowest index
   /// is thrown again here.
   void run(std::size_t tasks, const std::function<void(std::size_t, unsigned)>& task);
+
+  /// The same for tasks that may be long. While the caller waits for the workers' last ones, it
+  /// calls `pulse` after each kPulse. That may throw too.
+  void run(std::size_t tasks, const std::function<void(std::size_t, unsigned)>& task,
+           const std::function<void()>& pulse);
+
+  /// Whether this thread is a worker of some team.
+  static bool on_worker();
+
+  /// Ends a worker's task, by an exception that the team catches, if another task has thrown.
+  /// Not for a task of a team that a worker made.
+  static void leave_if_failed();
 
   /// Calls `task(begin, end, thread)` for pieces of [0, items) that are at most `piece` long.
   template <class Task>
@@ -53,6 +68,7 @@ class ThreadTeam {
   void start_workers(std::size_t workers);
   void serve(unsigned thread, std::uint32_t step);
   void take_tasks(unsigned thread);
+  void pulse_until_ended(const std::function<void()>& pulse);
   void await(std::condition_variable& change, const std::function<bool()>& ready);
   void announce(std::condition_variable& change);
 
@@ -64,6 +80,7 @@ class ThreadTeam {
   alignas(64) std::atomic<std::size_t> next_task_ = 0;
   alignas(64) std::atomic<std::uint32_t> step_ = 0;
   std::atomic<bool> stopping_ = false;
+  std::atomic<bool> failed_ = false;
 
   /// The workers inside the step, plus kClosed once no more may enter. A step waits only for those
   /// that entered, so a worker whose core is busy with another program holds nothing up.

@@ -2,12 +2,14 @@
 
 #include <gmock/gmock.h>
 
+#include <numeric>
 #include <set>
 
 #include "backend/reference/reference_backend.hpp"
 #include "divgroup/limits.hpp"
 #include "entropy/greedy.hpp"
 #include "entropy/measure.hpp"
+#include "entropy/rearrange.hpp"
 #include "support/sort_by_count.hpp"
 #include "tests/entropy/plain_entropy.hpp"
 #include "tests/support/backends.hpp"
@@ -126,6 +128,35 @@ TEST(Entropy, MeetsTheBoundOnZipfCountsFromTheGreedyPassAndFromARandomGrouping) 
       const EntropyResult result = group_by_entropy(counts, {.groups = groups, .initial = initial});
       EXPECT_LE(result.bound_bits - result.entropy_bits, 1e-9) << groups << " groups";
     }
+  }
+}
+
+TEST(Entropy, RearrangingLosesNoEntropyAndEmptiesNoGroup) {
+  Random random(2);
+  for (int trial = 0; trial < 200; ++trial) {
+    CountList of_word(2 + random.below(30));
+    for (std::uint64_t& count : of_word) count = 1 + random.below(trial % 2 == 0 ? 5 : 1000);
+    const std::size_t groups = 1 + random.below(of_word.size());
+    const Counts counts = {of_word, indices_by_falling_count(of_word),
+                           std::accumulate(of_word.begin(), of_word.end(), std::uint64_t{0})};
+    GroupList start = random_groups(random, of_word.size(), groups);
+    std::iota(start.begin(), start.begin() + static_cast<std::ptrdiff_t>(groups), 0);
+    Assignment assignment = {start, loads_of(of_word, start, groups)};
+    for (std::uint64_t turn = 0; turn < 6; ++turn) {
+      const double before = entropy_of_loads(assignment.loads, counts.total);
+      rearrange(counts, turn, assignment);
+      ASSERT_EQ(assignment.loads, loads_of(of_word, assignment.group_of, groups));
+      ASSERT_GE(entropy_of_loads(assignment.loads, counts.total), before - 1e-14);
+      expect_complete(assignment.group_of, groups);
+    }
+  }
+}
+
+TEST(Entropy, FlatCountsTakeFewScansAtAnySize) {
+  for (const std::size_t words : {2'500, 10'000}) {
+    CountList counts(words);
+    std::iota(counts.begin(), counts.end(), 10'000);
+    EXPECT_LE(group_by_entropy(counts, {.groups = words * 2 / 5}).scans, 40) << words;
   }
 }
 

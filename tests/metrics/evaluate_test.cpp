@@ -62,6 +62,17 @@ TEST(CorpusEvaluation, CountsWhatStaysDistinct) {
   EXPECT_EQ(diverse.unknown_tokens, 0);
 }
 
+TEST(CorpusEvaluation, KnowsALineWhereverChunksCutIt) {
+  const std::string a(999, 'a');
+  std::string line;
+  for (int token = 0; token < 1500; ++token) line += a + " ";
+  TemporaryFolder folder;
+  const std::vector corpus = {
+      folder.write("corpus", line + "b\n" + line + "b\n" + line + "c\nb " + line)};
+  EXPECT_EQ(evaluate_corpus({word_list({a, "b", "c"}), {0, 1, 1}}, corpus).sentences,
+            (Distinct{3, 2}));
+}
+
 TEST(CorpusEvaluation, UnknownWordsShareOneId) {
   TemporaryFolder folder;
   const CorpusEvaluation result = evaluate_corpus(

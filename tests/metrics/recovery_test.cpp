@@ -98,6 +98,45 @@ TEST(Recovery, TheDecoderFindsWhatExhaustiveSearchFinds) {
   }
 }
 
+TEST(Recovery, ALineInPartsGivesTheSameWordsAndFewAreHeldBack) {
+  constexpr std::uint32_t kWords = 40;
+  Random random(3);
+  std::vector<NeighbourPair> pairs;
+  WordIds set_of;
+  for (std::uint32_t first = 0; first <= kWords; ++first) {
+    if (first < kWords) set_of.push_back(first % 2);
+    for (std::uint32_t second = 0; second <= kWords; ++second) {
+      if (random.below(3) == 0) pairs.push_back({first, second, 1 + random.below(50)});
+    }
+  }
+  const BigramModel model(pairs, set_of);
+  BeamDecoder decoder(model, 8);
+  WordIds line(3000);
+  for (std::uint32_t& word : line) word = random.below(kWords);
+  WordIds whole;
+  std::ranges::copy(decoder.recover(line), std::back_inserter(whole));
+
+  WordIds in_parts;
+  for (std::size_t at = 0; at < line.size();) {
+    const std::span part =
+        std::span(line).subspan(at, std::min<std::size_t>(random.below(40), line.size() - at));
+    at += part.size();
+    std::ranges::copy(decoder.recover(part, at == line.size()), std::back_inserter(in_parts));
+    EXPECT_LT(at - in_parts.size(), 100);
+  }
+  EXPECT_EQ(in_parts, whole);
+}
+
+TEST(Recovery, CountsALineThatSpansChunksOnce) {
+  const std::string cat(999, 'c');
+  std::string line;
+  for (int token = 0; token < 1500; ++token) line += cat + " dog ";
+  TemporaryFolder folder;
+  const EvaluateOptions options = {.corpora = {folder.write("train", "dog dog dog\n")},
+                                   .held_out = {folder.write("test", line + "\ndog\n" + line)}};
+  EXPECT_EQ(evaluate({word_list({cat, "dog"}), {0, 0}}, options).recovery, (Recovery{6001, 3000}));
+}
+
 TEST(Recovery, CountsTheKnownTokensThatComeBackWrong) {
   TemporaryFolder folder;
   const EvaluateOptions options = {

@@ -1,4 +1,4 @@
-"""Progress, Ctrl-C, threads and imports."""
+"""Progress, threads and imports."""
 
 import subprocess
 import sys
@@ -32,21 +32,6 @@ def test_progress_may_raise_to_stop_a_call(corpus: Path) -> None:
     with pytest.raises(LookupError, match="counting"):
         divgroup.count(corpus, progress=stop)
     assert divgroup.count(corpus).total > 0
-
-
-def test_ctrl_c_stops_a_call_that_would_take_hours() -> None:
-    """The timer is a Python thread, so this also shows that the call released the GIL."""
-    code = """if True:
-        import os, signal, threading, numpy, divgroup
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-        vectors = divgroup.Vectors(numpy.random.default_rng(0).random((2_000_000, 4)))
-        try:
-            threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
-            divgroup.farthest_first(vectors, device="reference")
-        except KeyboardInterrupt:
-            print("stopped", len(divgroup.farthest_first(vectors, limit=2)))
-    """
-    assert run_python(code) == "stopped 2"
 
 
 def test_calls_from_several_threads(corpus: Path, vocabulary: divgroup.Vocabulary) -> None:

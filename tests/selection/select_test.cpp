@@ -141,6 +141,51 @@ TEST(Select, TheDefaultSimilarityIgnoresLengths) {
   EXPECT_NEAR(raw.of_tokens(0, 1), std::exp(-45.0 / 9), 1e-8);
 }
 
+double plain_best_matches(const Similarity& similarity, Sequence from, const Sequence& to) {
+  std::ranges::sort(from);
+  double sum = 0;
+  for (const std::uint32_t a : from) {
+    double best = 0;
+    for (const std::uint32_t b : to) best = std::max(best, similarity.of_tokens(a, b));
+    sum += best;
+  }
+  return sum / static_cast<double>(from.size());
+}
+
+TEST(Select, EveryInstructionSetGivesThePlainSimilarities) {
+  Random random(2);
+  for (const std::size_t dimensions : {1, 8, 21}) {
+    constexpr std::uint32_t kTokens = 75;
+    std::vector<float> values(kTokens * dimensions);
+    for (float& value : values) value = static_cast<float>(random.uniform() - 0.4);
+    const Vectors vectors(values, dimensions);
+    Problem problem = {random_sequence(random, 5, 10), {}, Sequence(kTokens)};
+    std::iota(problem.rows.begin(), problem.rows.end(), 0);
+    problem.rows[3] = problem.rows[70] = kNoWord;
+    problem.rows[40] = 41;
+    for (std::size_t length = 1; length < 16; ++length) {
+      problem.candidates.push_back(random_sequence(random, length, kTokens));
+    }
+    for (const cpu::Kernels* kernels : cpu::supported_kernels()) {
+      for (const TokenSimilarity kind :
+           {TokenSimilarity::kGaussian, TokenSimilarity::kCosine, TokenSimilarity::kRawGaussian}) {
+        const Similarity similarity(problem, vectors, {.similarity = kind, .sigma = 0.7}, *kernels);
+        std::vector<double> between;
+        std::vector<double> to_source;
+        for (const Sequence& from : problem.candidates) {
+          to_source.push_back(plain_best_matches(similarity, from, problem.source));
+          for (const Sequence& to : problem.candidates) {
+            between.push_back(plain_best_matches(similarity, from, to));
+          }
+        }
+        EXPECT_EQ(similarity.to_source(), to_source) << kernels->name;
+        EXPECT_TRUE(std::ranges::equal(similarity.between_candidates().values(), between))
+            << kernels->name;
+      }
+    }
+  }
+}
+
 TEST(Select, VectorsFindTheSynonym) {
   const Selector selector(WordVectors{test::word_list({"big", "green", "large"}),
                                       Vectors(std::vector<float>{5, 0, 0, 5, 5, 1}, 2)});

@@ -71,6 +71,15 @@ TEST(Metaphone, SoundsTheAsciiLettersOfAWordThatIsNotUtf8) {
   EXPECT_EQ(metaphone("caf\xe9s"), "KFS");
 }
 
+TEST(Metaphone, StackedMarksSoundAsOneDoes) {
+  std::string marks;
+  for (int pair = 0; pair < 200'000; ++pair) marks += "\u0301\u0316";
+  EXPECT_EQ(metaphone("s" + marks + "hip"), "SHP");
+  EXPECT_EQ(metaphone("s\u0301hip"), "SHP");
+}
+
+TEST(Metaphone, TakesTheLongestDecomposition) { EXPECT_EQ(metaphone("t\ufdfat"), "T T"); }
+
 TEST(MetaphoneSizes, FollowTheOrderOfFirstAppearance) {
   EXPECT_THAT(metaphone_sizes(word_list({"night", ",", "cat", "knight", "kit", ".", "cot"})),
               testing::ElementsAre(2, 1, 3, 1));

@@ -32,5 +32,19 @@ TEST(ThreadTeam, ThrowsTheEarliestTasksExceptionAndGoesOn) {
   }
 }
 
+TEST(ThreadTeam, APulseThatThrowsEndsTheWorkersEndlessTasks) {
+  ThreadTeam team(3);
+  std::atomic<bool> begun = false;
+  const auto task = [&](std::size_t, unsigned thread) {
+    EXPECT_EQ(ThreadTeam::on_worker(), thread != 0);
+    if (thread == 0) return begun.wait(false);
+    begun = true;
+    begun.notify_all();
+    for (;; std::this_thread::yield()) ThreadTeam::leave_if_failed();
+  };
+  EXPECT_THROW(team.run(3, task, [] { throw std::range_error("stop"); }), std::range_error);
+  EXPECT_NO_THROW(team.run(9, [](std::size_t, unsigned) { ThreadTeam::leave_if_failed(); }));
+}
+
 }  // namespace
 }  // namespace divgroup::test

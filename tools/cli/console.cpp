@@ -29,7 +29,8 @@ void Console::attach(Execution& execution, bool quiet) {
   if (quiet || isatty(STDERR_FILENO) == 0) return;
   next_draw_ = Clock::now() + 500ms;
   execution.on_progress = [this](const Progress& progress) {
-    show(progress);
+    // While a pipe stalls, the user or another program may be writing on the terminal.
+    if (progress.stage != Progress::kWaiting) show(progress);
     return true;
   };
 }

@@ -6,12 +6,6 @@
 
 namespace divgroup::cpu {
 
-/// An alias would lose the attribute, whose size depends on the template's argument.
-template <class Number, std::size_t kBytes>
-struct VectorOf {
-  typedef Number Type __attribute__((vector_size(kBytes)));  // NOLINT(modernize-use-using)
-};
-
 /// The costs of backend/column_cost.hpp, a tile at a time. Each lane does the operations of
 /// natural_log() and token_cost() in their order.
 template <class Isa>

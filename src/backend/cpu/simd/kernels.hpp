@@ -8,8 +8,8 @@
 #include "backend/order/ball.hpp"
 #include "backend/shortlist.hpp"
 
-// The inner loops of farthest-first, the diverse method and the costs of columns, one set for each
-// instruction set.
+// The inner loops of farthest-first, the diverse method, the costs of columns and the selectors'
+// similarities, one set for each instruction set.
 //
 // Codes are stored in *quads* of four dimensions, which is what a dot-product instruction takes. A
 // *panel* holds one row in each SIMD lane, and is multiplied by other rows one at a time. x86
@@ -214,12 +214,31 @@ struct ColumnKernels {
                       double* scratch, double* least);
 };
 
+inline constexpr std::size_t kTokensInPanel = 32;
+inline constexpr std::size_t kTokenRows = 6;
+
+/// A product of two tokens is the sum of this many parts, which take the dimensions in turn.
+inline constexpr std::size_t kTokenSums = 8;
+
+/// Tables have a lane for each token of a panel. These give the same bits on every instruction set.
+struct TokenKernels {
+  /// Writes each row's products with a panel, which is laid out as [part][dimension][lane]. It
+  /// takes kTokenRows at a time, also past the last.
+  void (*multiply)(const double* panel, const double* rows, std::size_t count, std::size_t stride,
+                   double* products);
+
+  /// Raises each lane of `greatest` to its values in some rows of a table.
+  void (*raise)(const double* table, const std::uint32_t* rows, std::size_t count,
+                double* greatest);
+};
+
 struct Kernels {
   const char* name;
   int code_offset;
   OrderLoops order;
   ColumnKernels columns;
   DiverseKernels diverse;
+  TokenKernels tokens;
 };
 
 /// Those that this processor runs, fastest first.

@@ -26,6 +26,12 @@
 // functions that other files use, since the linker could keep their copy for all.
 namespace divgroup::cpu {
 
+/// An alias would lose the attribute, whose size depends on the template's argument.
+template <class Number, std::size_t kBytes>
+struct VectorOf {
+  typedef Number Type __attribute__((vector_size(kBytes)));  // NOLINT(modernize-use-using)
+};
+
 template <class Isa>
 struct Lanes {
   using Ints = typename Isa::Ints;

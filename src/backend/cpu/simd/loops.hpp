@@ -6,6 +6,7 @@
 #include "backend/cpu/simd/shortlist_loops.hpp"
 #include "backend/cpu/simd/sieve_loops.hpp"
 #include "backend/cpu/simd/sum_loops.hpp"
+#include "backend/cpu/simd/token_loops.hpp"
 
 namespace divgroup::cpu {
 
@@ -44,7 +45,8 @@ consteval Kernels kernels_for(const char* name) {
                       .replace = SumLoops<Isa>::replace,
                       .cosines_lost = SumLoops<Isa>::cosines_lost,
                       .along = SumLoops<Isa>::along,
-                      .add_times = SumLoops<Isa>::add_times}};
+                      .add_times = SumLoops<Isa>::add_times},
+          .tokens = {.multiply = TokenLoops<Isa>::multiply, .raise = TokenLoops<Isa>::raise}};
 }
 
 }  // namespace divgroup::cpu
