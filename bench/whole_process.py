@@ -2,6 +2,7 @@
 
 import argparse
 import filecmp
+import json
 import shutil
 import tempfile
 from pathlib import Path
@@ -9,12 +10,9 @@ from pathlib import Path
 from measure import (
     PROGRAM,
     Command,
-    floor_seconds,
     print_header,
     print_row,
     python,
-    run_once,
-    sgemm_rate,
     shape_of,
     side_by_side,
     vectors_flags,
@@ -42,6 +40,7 @@ KeyedVectors.load_word2vec_format(sys.argv[1], unicode_errors='replace')
 os._exit(0)
 """
 
+LONG_RUN_ROWS = 200_000
 COMPARISON = ("work", "divgroup (s)", "memory (MB)", "yardstick", "its time (s)", "ratio")
 
 
@@ -83,21 +82,21 @@ def time_loading(vectors: Path, runs: int) -> None:
     compare(f"load {vectors.name}", load, "gensim", python(GENSIM, vectors), runs)
 
 
-def time_diverse(vectors: Path, counts: str, groups: str, runs: int) -> None:
-    floor = floor_seconds(*shape_of(vectors), sgemm_rate())
+def time_diverse(
+    vectors: Path, counts: str, groups: str, programs: list[Path], folder: Path, runs: int
+) -> None:
     flags = ["--groups", groups, *(["--counts", counts] * (counts != "equal")), "-o", "/dev/null"]
-    group: Command = [
-        PROGRAM,
-        "group",
-        "-q",
-        "--method",
-        "diverse",
-        *vectors_flags(vectors),
-        *flags,
+    group: Command = ["group", "-q", "--method", "diverse", *vectors_flags(vectors), *flags]
+    reports = [folder / f"{number}.json" for number in range(len(programs))]
+    commands = [
+        [program, *group, "--report", report]
+        for program, report in zip(programs, reports, strict=True)
     ]
-    cost = run_once(group) if floor > 60 else side_by_side([group], runs)[0]
-    times = f"{cost.seconds:.2f}", f"{floor:.2f}", f"{cost.seconds / floor:.2f}"
-    print_row(vectors.stem, Path(counts).name, groups, *times, f"{cost.megabytes:.0f}")
+    costs = side_by_side(commands, 1 if shape_of(vectors)[0] > LONG_RUN_ROWS else runs)
+    for program, cost, report in zip(programs, costs, reports, strict=True):
+        distance = json.loads(report.read_text())["mean_intra_distance"]
+        figures = f"{cost.seconds:.2f}", f"{cost.megabytes:.0f}", f"{distance:.6f}"
+        print_row(vectors.stem, Path(counts).name, groups, str(program), *figures)
 
 
 def main() -> None:
@@ -111,6 +110,7 @@ def main() -> None:
         metavar=("VECTORS", "COUNTS", "GROUPS"),
         help="COUNTS may be `equal`",
     )
+    parser.add_argument("--beside", type=Path, metavar="PROGRAM", help="another build, for diverse")
     parser.add_argument("--runs", type=int, default=5, help="of which the median counts")
     args = parser.parse_args()
     if not (args.corpus or args.load or args.diverse):
@@ -122,10 +122,11 @@ def main() -> None:
         if args.load:
             time_loading(args.load, args.runs)
             print()
-    if args.diverse:
-        print_header("vectors", "counts", "C", "time (s)", "floor (s)", "ratio", "memory (MB)")
-        for vectors, counts, groups in args.diverse:
-            time_diverse(Path(vectors), counts, groups, args.runs)
+        if args.diverse:
+            programs = [PROGRAM, args.beside] if args.beside else [PROGRAM]
+            print_header("vectors", "counts", "C", "program", "time (s)", "memory (MB)", "distance")
+            for vectors, counts, groups in args.diverse:
+                time_diverse(Path(vectors), counts, groups, programs, Path(folder), args.runs)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Reads the machine code in the CUDA plug-in, and prints the fused screen's registers and
-# tensor-core instructions. It fails if a variant of the screen or the shortlist has none, or if any kernel spills.
+# tensor-core instructions. It fails if a variant of the screen or the shortlist has none, or if
+# any kernel spills.
 #
 #   tools/check_compiled_kernels.sh [PLUG_IN [ARCHITECTURE...]]
 set -euo pipefail
