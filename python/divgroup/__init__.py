@@ -1,10 +1,11 @@
 """Split a vocabulary into groups of dissimilar words.
 
-    vocabulary = divgroup.count("corpus.txt")
-    grouping = divgroup.group(vocabulary, groups=4000)
-    grouping.encode("the cat sat")
-
 The PyTorch layers are in `divgroup.torch`, and diverse beam search is in `divgroup.decoding`.
+
+Example:
+    >>> vocabulary = divgroup.count(lines=["the cat sat", "the dog sat", "the end"])
+    >>> divgroup.group(vocabulary, groups=3).encode("the cat sat")
+    [0, 2, 1]
 """
 
 # NumPy loads the environment's own libstdc++. Our extension would take the system's, which is too

@@ -36,6 +36,10 @@ def count(
         max_words: Keep only this many of the most frequent words.
         threads: The default is every core.
         progress: Called now and then with (stage, done, total).
+
+    Example:
+        >>> dict(divgroup.count(lines=["to be or", "not to be"]))
+        {'be': 2, 'to': 2, 'not': 1, 'or': 1}
     """
     if sum(given is not None for given in (corpus, lines, ids)) != 1:
         raise TypeError("count needs either a corpus or lines, or else ids")

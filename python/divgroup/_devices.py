@@ -52,7 +52,12 @@ class CheckResult:
 
 
 def devices() -> Devices:
-    """List the CPU's instruction sets, and the GPUs or why there is none."""
+    """List the CPU's instruction sets, and the GPUs or why there is none.
+
+    Example:
+        >>> divgroup.devices().threads >= 1
+        True
+    """
     found = _core.list_devices()
     gpus = [Gpu(gpu.name, gpu.major, gpu.minor, gpu.memory_bytes) for gpu in found.gpus]
     return Devices(
@@ -71,6 +76,10 @@ def check_devices(
     """Check and time the CPU against the reference and, if there is one, a GPU against the CPU.
 
     It takes some seconds. All is well if every result is `same`.
+
+    Example:
+        >>> all(result.same for result in divgroup.check_devices())
+        True
     """
     how = execution(f"cuda:{gpu}", threads, gpu_memory, progress, stream)
     return [

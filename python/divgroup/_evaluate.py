@@ -45,6 +45,12 @@ def evaluate(
         scan: Also find the best operation that is left.
         html: Also write the page of `divgroup eval --html` there.
         device, threads, gpu_memory, stream, progress: As for `group`.
+
+    Example:
+        >>> grouping = divgroup.Grouping([0, 1, 1], ["the", "cat", "dog"])
+        >>> figures = divgroup.evaluate(grouping, lines=["the cat", "the dog"])
+        >>> figures["entropy_bits"], figures["bigrams"]
+        (1.0, {'distinct': 2, 'distinct_encoded': 1})
     """
     how = execution(device, threads, gpu_memory, progress, stream)
     source = "" if isinstance(grouping, Grouping) else os.fspath(grouping)

@@ -80,6 +80,13 @@ def group(
         ValueError: The input or an option cannot be used.
         OSError: A file cannot be read.
         RuntimeError: The GPU is missing or failed.
+
+    Example:
+        >>> grouping = divgroup.group({"the": 4, "cat": 2, "dog": 1, "ran": 1}, groups=2)
+        >>> grouping.members(0), grouping.members(1)
+        (['the'], ['cat', 'dog', 'ran'])
+        >>> grouping.entropy_bits, grouping.bound_bits
+        (1.0, 1.0)
     """
     how = execution(device, threads, gpu_memory, progress, stream)
     options = _core.GroupOptions()

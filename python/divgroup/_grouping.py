@@ -68,6 +68,11 @@ class Grouping:
         new_words, moved_words, moved_share, dropped_words: How it differs from `init`. The share
             is of the tokens.
         summary: The text that `divgroup group` prints.
+
+    Example:
+        >>> grouping = divgroup.Grouping([0, 1, 1], ["the", "cat", "ran"])
+        >>> grouping["cat"], grouping.members(1), "dog" in grouping
+        (1, ['cat', 'ran'], False)
     """
 
     __module__ = "divgroup"  # the name in pickles
@@ -254,6 +259,12 @@ class Grouping:
             unknown: What a word or id that is not in the grouping becomes: "reserve" gives the id
                 `groups`, "hash" one of the groups, and "error" a ValueError.
             ignore_index: An id that stays as it is, such as -100 in a loss's targets.
+
+        Example:
+            >>> divgroup.Grouping([0, 1, 1], ["the", "cat", "ran"]).encode("the dog ran")
+            [0, 2, 1]
+            >>> divgroup.Grouping([0, 1, 1]).encode([[2, 0, -100]], ignore_index=-100)
+            [[1, 0, -100]]
         """
         policy = _core.EncodeOptions()
         policy.unknown = str(unknown)

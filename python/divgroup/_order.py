@@ -65,6 +65,10 @@ def farthest_first(
             `Path` of a file with one word a line. A `str` is a word. Only new picks are returned.
         radius: Stop once every row is within this distance of a pick or of the start.
         device, threads, gpu_memory, stream, progress: As for `group`.
+
+    Example:
+        >>> divgroup.farthest_first([[0], [1], [4], [10]], metric="euclidean", first=0).tolist()
+        [0, 3, 2, 1]
     """
     how = execution(device, threads, gpu_memory, progress, stream)
     options = _options(limit, seed, metric, radius, assign=False)
@@ -91,6 +95,11 @@ def coreset(
 
     A pick is its own nearest, and the earliest wins a tie. With `assign=False` there is no
     `nearest`, and a short order is quicker. The other arguments are those of `farthest_first`.
+
+    Example:
+        >>> core = divgroup.coreset([[0], [1], [9], [10]], metric="euclidean", first=0, limit=2)
+        >>> core.picks.tolist(), core.distances.tolist(), core.nearest.tolist()
+        ([0, 3], [inf, 10.0], [0, 0, 3, 3])
     """
     how = execution(device, threads, gpu_memory, progress, stream)
     return _pick(vectors, first, start, _options(limit, seed, metric, radius, assign), device, how)

@@ -71,6 +71,17 @@ def from_pretrained(path: FilePath, model_class: Any = None, **options: Any) -> 
         path: A folder, or a name on the hub.
         model_class: Such as `AutoModelForCausalLM`. The default is the class that was saved.
         options: For that class's own `from_pretrained`.
+
+    Example:
+        >>> import tempfile, transformers
+        >>> config = transformers.GPT2Config(vocab_size=4, n_embd=8, n_layer=1, n_head=1)
+        >>> model = transformers.GPT2Model(config)
+        >>> layer = divgroup.torch.GroupEmbedding(divgroup.Grouping([0, 1, 1, 0]), 8, mode="sum")
+        >>> model.set_input_embeddings(layer)
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     model.save_pretrained(folder)
+        ...     from_pretrained(folder).get_input_embeddings().group_ids.group_of.tolist()
+        [0, 1, 1, 0]
     """
     import transformers
 

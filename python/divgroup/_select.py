@@ -61,6 +61,11 @@ class Selector:
         facility_location: dips: in D2, count only each candidate's closest pick.
         sample: dpp: draw a sample, which the seed and a call's tokens fix, not the greedy mode.
         threads: For reading or copying the vectors. A selection runs on the calling thread.
+
+    Example:
+        >>> selector = divgroup.Selector("dpp", vectors={"big": [1, 0], "large": [1, 0.1]})
+        >>> selector.select("big house", ["big house", "large house", "big barn"], 2).selected
+        [0, 2]
     """
 
     __module__ = "divgroup"
@@ -174,6 +179,10 @@ def select(
     """Pick k faithful yet diverse candidates: `Selector(method, **options).select(...)`.
 
     With vectors, make one `Selector` for all calls, since making it copies them.
+
+    Example:
+        >>> divgroup.select("a b c", ["a b c", "a b d", "c e", "a b"], 2).selected
+        [0, 1]
     """
     return Selector(method, **options).select(source, candidates, k, progress=progress)
 
@@ -182,6 +191,10 @@ def greedy_map(kernel: ArrayLike, k: int, *, progress: Progress | None = None) -
     """Return the greedy mode of a DPP with your own symmetric, positive semidefinite kernel.
 
     That is k rows in the order picked, or fewer if the kernel's rank is lower.
+
+    Example:
+        >>> divgroup.greedy_map([[3, 2, 0], [2, 2, 0], [0, 0, 1]], 2)
+        [0, 2]
     """
     matrix = np.ascontiguousarray(to_numpy(kernel), dtype=np.float64)
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:

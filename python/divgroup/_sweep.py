@@ -29,6 +29,11 @@ def sweep(
         keep_entropy: In place of those, the number that `group` would take for this share.
         html: Also write a page with a plot there.
         threads, progress: As for `group`.
+
+    Example:
+        >>> rows = divgroup.sweep([4, 2, 1, 1], groups=[2, 3])["rows"]
+        >>> [(row["groups"], row["entropy_bits"]) for row in rows]
+        [(2, 1.0), (3, 1.5)]
     """
     how = execution(threads=threads, progress=progress)
     given = () if groups is None else groups if isinstance(groups, Iterable) else [groups]

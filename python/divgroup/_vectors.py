@@ -24,6 +24,11 @@ class Vectors:
 
     With `words` naming the rows, it is joined to counts and groupings by word. A zero row counts
     as a missing vector, except under the Euclidean metric; NaN or infinity is a ValueError.
+
+    Example:
+        >>> vectors = divgroup.Vectors([[1, 0], [1, 1], [-1, 0]], ["east", "northeast", "west"])
+        >>> [vectors.words[row] for row in divgroup.farthest_first(vectors, first="east")]
+        ['east', 'west', 'northeast']
     """
 
     __module__ = "divgroup"

@@ -28,6 +28,10 @@ class Vocabulary(Mapping[str, int]):
 
     A vocabulary of token ids, from `count(ids=...)` or `by_id`, has the words "0", "1" and so on.
     It keeps a row for each, in that order, when it is added to or pruned.
+
+    Example:
+        >>> dict(divgroup.Vocabulary(["a", "b"], [1, 2]) + divgroup.count(lines=["a a c"]))
+        {'a': 3, 'b': 2, 'c': 1}
     """
 
     __module__ = "divgroup"  # the name in pickles

@@ -60,6 +60,12 @@ def beam_search(
         plain_steps: Steps before the selector starts. The default is half the source's length.
         finish_after: Steps after which each sequence goes on alone, by its likeliest tokens. A
             selector may otherwise prefer sequences that go on, until `max_length` cuts them off.
+
+    Example:
+        >>> def scorer(prefixes):
+        ...     return np.log([[0.6, 0.3, 0.1]] * len(prefixes))
+        >>> [found.tokens for found in beam_search(scorer, 2, end=0, max_length=3)]
+        [(0,), (1, 0)]
     """
     if whole("k", k) == 0:
         raise ValueError("k must be at least 1")
@@ -130,6 +136,10 @@ def distinct(texts: Iterable[str], n: int = 2) -> float:
     """Return the percentage of a set's n-grams that differ, or 0 if it has none.
 
     White space separates words, and n-grams stay within a text.
+
+    Example:
+        >>> distinct(["a b c", "a b d"], 2)
+        75.0
     """
     if isinstance(texts, str):
         raise TypeError("texts must be a list, not one string")
@@ -146,6 +156,10 @@ def bleu(
     """Return sacrebleu's corpus BLEU, from 0 to 100, over all texts of all sets.
 
     Each text of `sets[i]` is scored against all of `references[i]`, on n-grams up to `order`.
+
+    Example:
+        >>> round(bleu([["a b c", "a b d"]], [["a b c"]], order=2), 1)
+        79.1
     """
     from sacrebleu.metrics import BLEU  # optional: pip install 'divgroup[bleu]'
 

@@ -26,6 +26,15 @@ class Seq2Seq:
 
     Put it in eval mode, as `from_pretrained` does. Each search follows `model.generation_config`
     as it is then, and warns of the settings that it does not apply.
+
+    Example:
+        >>> from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+        >>> name = "google/flan-t5-small"
+        >>> network = AutoModelForSeq2SeqLM.from_pretrained(name)
+        >>> model = Seq2Seq(network, AutoTokenizer.from_pretrained(name))
+        >>> selector = divgroup.Selector("dips", vectors=model.vectors)
+        >>> len(model.paraphrase("How do I cook?", 3, selector=selector, prompt="Paraphrase: {}"))
+        3
     """
 
     def __init__(self, model: Any, tokenizer: Any) -> None:

@@ -42,6 +42,10 @@ class GroupIds(nn.Module):
         unknown: Give an id past the last the group C, as `encode` does. Otherwise it is an error.
         ignore_index: An id that stays as it is, such as -100 in a loss's targets.
         device: Where the map lives.
+
+    Example:
+        >>> GroupIds(divgroup.Grouping([0, 1, 1]))(torch.tensor([2, 0])).tolist()
+        [1, 0]
     """
 
     group_of: Tensor
@@ -140,6 +144,11 @@ class GroupEmbedding(nn.Module):
         group_embedding: An `nn.Embedding` with a row for each group.
         num_embeddings: The number of token ids.
         embedding_dim: The width of the output.
+
+    Example:
+        >>> embed = GroupEmbedding(divgroup.Grouping([0, 1, 1]), word_dim=6, group_dim=2)
+        >>> embed(torch.tensor([[2, 0, 1]])).shape
+        torch.Size([1, 3, 8])
     """
 
     __jit_unused_properties__: ClassVar[list[str]] = ["sparse"]
@@ -340,6 +349,12 @@ class GroupInterpolation(nn.Module):
         word_encoder: Takes token ids.
         group_encoder: Takes group ids, which are below `grouping.groups`.
         alpha: The group encoder's weight, from 0 to 1. The paper uses 0.5.
+
+    Example:
+        >>> words, groups = torch.nn.Embedding(3, 4), torch.nn.Embedding(2, 4)
+        >>> mixed = GroupInterpolation(divgroup.Grouping([0, 1, 1]), words, groups)
+        >>> torch.allclose(mixed(torch.tensor(2)), (words.weight[2] + groups.weight[1]) / 2)
+        True
     """
 
     def __init__(

@@ -1,0 +1,90 @@
+"""Runs the README, the tutorial and the recipes as they are written."""
+
+import doctest
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import divgroup
+
+ROOT = Path(__file__).parents[2]
+
+
+def blocks(page, language):
+    found = re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)
+    assert found
+    return found
+
+
+def bash(script, **environment):
+    result = subprocess.run(
+        ["bash", "-ec", script],
+        env=os.environ | environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        check=False,
+    )
+    assert result.returncode == 0, result.stdout
+    return result.stdout
+
+
+@pytest.fixture(autouse=True)
+def checkout(tmp_path, monkeypatch):
+    """What a clone has after the quickstart."""
+    monkeypatch.chdir(tmp_path)
+    for name in ("README.md", "docs", "examples"):
+        Path(name).symlink_to(ROOT / name)
+    Path("build").mkdir()
+    Path("build/divgroup").symlink_to(Path(divgroup.__file__).with_name("divgroup"))
+
+
+def test_the_tutorial_prints_what_it_shows(monkeypatch):
+    lines = "".join(blocks("docs/tutorial.md", "console")).splitlines(keepends=True)
+    commands = "".join(line[2:] for line in lines if line.startswith("$ "))
+    assert bash(commands) == "".join(line for line in lines if not line.startswith("$ "))
+
+    monkeypatch.chdir("build/tutorial")
+    (session,) = blocks("docs/tutorial.md", "pycon")
+    test = doctest.DocTestParser().get_doctest(session, {}, "tutorial", None, 0)
+    assert tuple(doctest.DocTestRunner().run(test)) == (0, 4)
+
+
+def test_the_picture_shows_the_tutorials_groups():
+    grouping = divgroup.group(divgroup.count("examples/pets/pets.txt"), groups=4)
+    labels = re.findall(r">([^<]+)</text>", Path("docs/grouping.svg").read_text())
+    expected = [text for group in range(4) for text in (f"group {group}", *grouping.members(group))]
+    assert labels[1:15] == expected
+    assert list(map(int, labels[17::2])) == grouping.encode(labels[16::2])
+
+
+def test_the_readme_runs():
+    assert "warning" not in bash("".join(blocks("README.md", "sh")))
+    for code in blocks("README.md", "python"):
+        exec(code, {})
+
+
+def test_the_recipes_run(corpus):
+    random = np.random.default_rng(0)
+    for name in ("code.ids", "prose.ids"):
+        np.savetxt(name, random.zipf(1.2, (300, 20)) % 50_257, "%d")
+    np.save("rows.npy", random.normal(size=(2000, 8)))
+    lines = corpus.read_bytes().splitlines(keepends=True)
+    Path("january.txt").write_bytes(b"the\n" + b"".join(lines[:250]))
+    Path("february.txt").write_bytes(b"".join(lines[250:]))
+    Path("train.en").write_bytes(b"".join(lines[:500]))
+
+    bash("".join(blocks("docs/recipes.md", "sh")), PATH=f"{Path.cwd()}/build:{os.environ['PATH']}")
+    exec(*blocks("docs/recipes.md", "python"), {})
+    assert np.load("routes.npy").shape == (50_257, 6)
+    assert (
+        len({*Path("core.txt").read_text().split(), *Path("more.txt").read_text().split()}) == 1500
+    )
+    old, grown = Path("groups.tsv").read_bytes(), Path("grown.tsv").read_bytes()
+    assert grown.startswith(old)
+    assert grown != old
+    assert Path("factored.en").read_text().count("|g") == 500 * 12
