@@ -46,12 +46,14 @@ def watch(name: str, call: Call) -> None:
     print_row(name, *(f"{figure:.2f}" for figure in seconds))
 
 
-def selection(method: str, candidates: int, **options: object) -> Call:
+def selection(method: str, candidates: int, sample: bool = False) -> Call:
     """At the limits: 99 tokens a candidate, and 10,000 different ones."""
     random = np.random.default_rng(0)
     source, *others = random.integers(10_000, size=(candidates + 1, 99))
     vectors = random.normal(size=(10_000, 300))
-    return partial(divgroup.select, source, others, 20, method=method, vectors=vectors, **options)
+    return partial(
+        divgroup.select, source, others, 20, method=method, vectors=vectors, sample=sample
+    )
 
 
 def calls(corpus: Path, vectors_path: Path) -> dict[str, Call]:
