@@ -30,6 +30,7 @@ add_library(divgroup_objects OBJECT
   columns/column_loads.cpp
   columns/column_search.cpp
   columns/conditional.cpp
+  columns/lightest_chooser.cpp
   columns/plain_chooser.cpp
   columns/sieve_chooser.cpp
   columns/tile_chooser.cpp

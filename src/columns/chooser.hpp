@@ -56,6 +56,9 @@ using ChooserMaker = std::function<std::unique_ptr<Chooser>(const ColumnLoads&)>
 /// Tries every group, one at a time.
 std::unique_ptr<Chooser> make_plain_chooser(const ColumnLoads& loads);
 
+/// For one column, where it keeps the groups in order of load.
+std::unique_ptr<Chooser> make_lightest_chooser(const ColumnLoads& loads);
+
 /// Works a tile at a time. With a `screen`, that back end first finds each tile's least cost for a
 /// batch of rows.
 std::unique_ptr<Chooser> make_tile_chooser(const ColumnLoads& loads, const cpu::Kernels& kernels,

@@ -23,10 +23,14 @@ class Auction {
 
   /// Coarse phases find rough prices quickly, and spare the fine ones long price wars.
   std::vector<std::uint32_t> run(std::int64_t precision) {
+    std::vector<std::uint32_t> item_of(owner_.size());
+    std::iota(item_of.begin(), item_of.end(), 0);
+    // Where all are indifferent, they would fight long over the few items that all of them list.
+    if (std::ranges::all_of(item_of, [&](auto bidder) { return is_indifferent(bidder); }))
+      return item_of;
     std::int64_t step = precision;
     while (step * kRefinement * kFirstStepShare < range_) step *= kRefinement;
     for (; step >= precision; step /= kRefinement) run_phase(step);
-    std::vector<std::uint32_t> item_of(owner_.size());
     for (std::uint32_t item = 0; item < owner_.size(); ++item) item_of[owner_[item]] = item;
     return item_of;
   }
@@ -39,6 +43,12 @@ class Auction {
     std::uint32_t item;
     std::int32_t worth;
   };
+
+  [[nodiscard]] bool is_indifferent(std::uint32_t bidder) const {
+    const Offer* first = &offers_[first_offer_[bidder]];
+    return std::all_of(first, offers_.data() + first_offer_[bidder + 1],
+                       [&](Offer offer) { return offer.worth == first->worth; });
+  }
 
   /// A bidder takes its best item, and raises the price until the second best is as good, and by a
   /// step more. Whoever had the item bids next round.

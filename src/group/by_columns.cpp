@@ -1,6 +1,7 @@
 #include "group/by_columns.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "columns/column_search.hpp"
@@ -12,17 +13,29 @@ namespace divgroup {
 
 namespace {
 
+/// A screen prices every group once for each different count, of which T tokens allow no more than
+/// sqrt(2T). Keeping one column's groups in order costs as much as some 500 prices a word.
+bool has_many_different_counts(const CountTable& table, std::size_t groups) {
+  if (table.columns() != 1) return false;
+  const auto words = static_cast<double>(table.size());
+  const double different = std::min(words, std::sqrt(2 * static_cast<double>(table.totals()[0])));
+  return different * static_cast<double>(groups) > 500 * words;
+}
+
 ColumnResult search_on_device(const CountTable& table, const ColumnOptions& options,
                               const Execution& execution) {
   const std::size_t groups = options.groups;
   // Screening a pair takes as long as some 20 multiply-adds of bytes, and placing a word 100,000.
   const auto words = static_cast<double>(table.size());
-  const double pairs = groups > kMostUnscreenedGroups ? words * static_cast<double>(groups) : 0;
+  const bool are_many = groups > kMostUnscreenedGroups;
+  const bool by_load = are_many && has_many_different_counts(table, groups);
+  const double pairs = are_many && !by_load ? words * static_cast<double>(groups) : 0;
   const auto backend = choose_backend(execution, {.products = 20 * pairs, .serial = 1e5 * words});
   const auto make_chooser = [&](const ColumnLoads& loads) {
     if (execution.device == Device::kReference) return make_plain_chooser(loads);
+    if (by_load) return make_lightest_chooser(loads);
     const cpu::Kernels& kernels = cpu::chosen_kernels();
-    if (pairs > 0) return make_tile_chooser(loads, kernels, backend.get(), backend->screen_batch());
+    if (are_many) return make_tile_chooser(loads, kernels, backend.get(), backend->screen_batch());
     return make_sieve_chooser(loads, kernels, make_tile_chooser(loads, kernels));
   };
   return search_columns(table, options, make_chooser, progress_of(execution, "placing words"));

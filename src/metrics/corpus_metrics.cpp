@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include "metrics/distinct_keys.hpp"
 #include "metrics/source_balance.hpp"
 #include "support/thread_team.hpp"
 #include "vocabulary/pair_counter.hpp"
@@ -16,61 +18,57 @@
 namespace divgroup {
 namespace {
 
-/// Counts the distinct runs of n ids within lines or, with n = 0, the distinct whole lines.
+/// Counts the distinct runs of N ids within lines.
+template <std::size_t N>
 class DistinctRuns {
  public:
-  explicit DistinctRuns(std::size_t n) : n_(n) {}
-
   /// Takes the next ids, with kLineEdge after each line.
   void add(std::span<const std::uint32_t> ids) {
-    keys_.clear();
-    n_ == 0 ? take_lines(ids) : take_runs(ids);
-    const std::size_t key_bytes = n_ == 0 ? sizeof(XXH128_hash_t) : n_ * sizeof(std::uint32_t);
-    std::vector<HashedWord> batch;
-    for (std::size_t at = 0; at < keys_.size(); at += key_bytes) {
-      batch.emplace_back(std::string_view(keys_).substr(at, key_bytes));
+    batch_.clear();
+    for (const std::uint32_t id : ids) {
+      std::shift_left(run_.begin(), run_.end(), 1);
+      run_.back() = id;
+      length_ = id == kLineEdge ? 0 : length_ + 1;
+      if (length_ >= N) batch_.push_back(run_);
     }
-    std::vector<std::uint32_t> indices;
-    index_.find_or_append_all(seen_, batch, indices);
+    seen_.add(batch_);
   }
 
-  [[nodiscard]] std::uint64_t count() const { return seen_.size(); }
+  [[nodiscard]] std::uint64_t count() const { return seen_.count(); }
 
  private:
-  void take_runs(std::span<const std::uint32_t> ids) {
-    for (const std::uint32_t id : ids) {
-      if (id == kLineEdge) {
-        run_.clear();
-      } else if (run_.push_back(id); run_.size() == n_) {
-        keys_.append(reinterpret_cast<const char*>(run_.data()), n_ * sizeof id);
-        run_.erase(run_.begin());
-      }
-    }
-  }
+  std::array<std::uint32_t, N> run_ = {};
+  std::size_t length_ = 0;  // of the line so far
+  std::vector<std::array<std::uint32_t, N>> batch_;
+  DistinctKeys<N> seen_;
+};
 
-  /// A line is known by a 128-bit hash: a collision is less likely than a hardware fault.
-  void take_lines(std::span<const std::uint32_t> ids) {
+/// The same for whole lines, by a 128-bit hash: a collision is less likely than a hardware fault.
+class DistinctLines {
+ public:
+  void add(std::span<const std::uint32_t> ids) {
+    batch_.clear();
     while (!ids.empty()) {
       const std::span part(ids.begin(), std::ranges::find(ids, kLineEdge));
       if (!part.empty()) {
         if (!std::exchange(in_line_, true)) XXH3_128bits_reset(&line_);
         XXH3_128bits_update(&line_, part.data(), part.size_bytes());
       }
-      if (part.size() == ids.size()) return;
+      if (part.size() == ids.size()) break;
       ids = ids.subspan(part.size() + 1);
-      if (!std::exchange(in_line_, false)) continue;
-      const XXH128_hash_t hash = XXH3_128bits_digest(&line_);
-      keys_.append(reinterpret_cast<const char*>(&hash), sizeof hash);
+      if (std::exchange(in_line_, false))
+        batch_.push_back(std::bit_cast<DistinctKeys<4>::Key>(XXH3_128bits_digest(&line_)));
     }
+    seen_.add(batch_);
   }
 
+  [[nodiscard]] std::uint64_t count() const { return seen_.count(); }
+
+ private:
   XXH3_state_t line_ = {};
   bool in_line_ = false;
-  std::size_t n_;
-  std::vector<std::uint32_t> run_;  // the ids that the next run begins with
-  std::string keys_;
-  WordList seen_;
-  WordIndex index_;
+  std::vector<DistinctKeys<4>::Key> batch_;
+  DistinctKeys<4> seen_;
 };
 
 }  // namespace
@@ -117,8 +115,9 @@ TextMeasures evaluate_text(const Grouping& grouping, const GroupSets& sets, Text
     result.corpus.unknown_tokens += result.sources.back().unknown_tokens;
   };
 
-  std::array runs = {DistinctRuns(3), DistinctRuns(3), DistinctRuns(2),
-                     DistinctRuns(2), DistinctRuns(0), DistinctRuns(0)};
+  std::array<DistinctRuns<3>, 2> trigrams;  // of words, and of sets
+  std::array<DistinctRuns<2>, 2> bigrams;
+  std::array<DistinctLines, 2> lines;
   PairCounter pairs;
   ThreadTeam team(execution.threads);
   std::size_t current = 0;
@@ -129,14 +128,17 @@ TextMeasures evaluate_text(const Grouping& grouping, const GroupSets& sets, Text
                 [&] {
                   for (auto& sequence : ids) sequence.push_back(kLineEdge);
                 });
-    team.run(runs.size() + (counts_pairs ? 1 : 0), [&](std::size_t i, unsigned) {
-      i < runs.size() ? runs[i].add(ids[i % 2]) : pairs.add(ids[2]);
+    team.run(counts_pairs ? 7 : 6, [&](std::size_t task, unsigned) {
+      const std::size_t side = task % 2;
+      if (task < 2) return trigrams[side].add(ids[side]);
+      if (task < 4) return bigrams[side].add(ids[side]);
+      task < 6 ? lines[side].add(ids[side]) : pairs.add(ids[2]);
     });
   });
   end_source(current);
-  result.corpus.trigrams = {runs[0].count(), runs[1].count()};
-  result.corpus.bigrams = {runs[2].count(), runs[3].count()};
-  result.corpus.sentences = {runs[4].count(), runs[5].count()};
+  result.corpus.trigrams = {trigrams[0].count(), trigrams[1].count()};
+  result.corpus.bigrams = {bigrams[0].count(), bigrams[1].count()};
+  result.corpus.sentences = {lines[0].count(), lines[1].count()};
   result.corpus.vocabulary = sort_vocabulary(std::array{CountedWords{&words, counts}}, team);
   if (counts_pairs) {
     std::vector<std::uint32_t> same_ids(grouping.size() + 1);

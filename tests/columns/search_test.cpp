@@ -29,12 +29,12 @@ std::vector<std::uint32_t> random_sets(Random& random, std::size_t words, std::s
 
 /// Every other trial starts from a random grouping, so that rows are removed too.
 void expect_the_plain_choices(const ChooserMaker& make_chooser, int trials, std::size_t words,
-                              std::size_t most_groups) {
+                              std::size_t most_groups, std::size_t most_columns = 5) {
   Random random(4);
   for (int trial = 0; trial < trials; ++trial) {
     const std::size_t groups = 1 + random.below(most_groups);
     const std::size_t per_word = 1 + random.below(std::min<std::size_t>(groups, trial % 3 * 4 + 1));
-    const CountTable table = random_table(random, words, 1 + random.below(5),
+    const CountTable table = random_table(random, words, 1 + random.below(most_columns),
                                           kCountShapes[trial % 5], trial % 4 == 0 ? 100 : 50);
     std::vector<std::uint32_t> start;
     if (trial % 2 == 1) start = random_sets(random, words, groups, per_word);
@@ -55,6 +55,34 @@ TEST(ColumnSearch, TheSieveChoosesAsThePlainLoopOnEveryInstructionSet) {
     expect_the_plain_choices(sieve, 30, 900, 90);
     expect_the_plain_choices(sieve, 5, 3000, 300);
   }
+}
+
+TEST(ColumnSearch, TheOrderOfLoadsChoosesAsThePlainLoopInOneColumn) {
+  expect_the_plain_choices(make_lightest_chooser, 60, 700, 90, /*most_columns=*/1);
+}
+
+TEST(ColumnSearch, TheOrderOfLoadsAllowsForCostsThatRoundAlike) {
+  Random random(10);
+  const std::vector<double> weights = {1};
+  ColumnLoads loads(weights, 70);
+  for (std::uint32_t group = 0; group < 70; ++group) {
+    const Term heavy = {0, (std::uint64_t{1} << 50) + random.below(40)};
+    loads.add({&heavy, 1}, group);
+  }
+  const Term light = {0, 3};
+  const std::vector<CountRow> rows = {{&light, 1}};
+  const auto answers = [&](const ChooserMaker& make) {
+    const auto chooser = make(loads);
+    chooser->announce(rows);
+    chooser->begin_row(0);
+    std::vector<std::uint32_t> groups;
+    chooser->cheapest(std::vector<std::uint32_t>{0, 1}, 5, groups);
+    std::vector<Offer> offers;
+    chooser->affordable(loads.cost_to_add(rows[0], groups[4]), 70, offers);
+    for (const Offer& offer : offers) groups.push_back(offer.group);
+    return groups;
+  };
+  EXPECT_EQ(answers(make_lightest_chooser), answers(make_plain_chooser));
 }
 
 TEST_P(EveryBackend, AScreenedSearchChoosesAsThePlainLoop) {
@@ -153,10 +181,13 @@ TEST(ColumnSearch, ResultsAreCompleteAndMeasuredRightWithPinsAndStarts) {
 
 TEST(ColumnSearch, ManyGroupsGiveTheSameBytesOnTheReference) {
   Random random(7);
-  const CountTable table = random_table(random, 2500, 3, CountShape::kZipf);
-  const GroupOptions options = {.groups = kMostUnscreenedGroups + 9, .effort = 1, .per_word = 2};
-  EXPECT_EQ(group_table(table, options, {.device = Device::kCpu, .threads = 3}).group_of,
-            group_table(table, options, {.device = Device::kReference}).group_of);
+  for (const std::size_t columns : {3, 1}) {
+    const CountTable table =
+        random_table(random, 2500, columns, columns == 1 ? CountShape::kHuge : CountShape::kZipf);
+    const GroupOptions options = {.groups = kMostUnscreenedGroups + 9, .effort = 1, .per_word = 2};
+    EXPECT_EQ(group_table(table, options, {.device = Device::kCpu, .threads = 3}).group_of,
+              group_table(table, options, {.device = Device::kReference}).group_of);
+  }
 }
 
 TEST(ColumnSearch, EachSourceIsEvenWhereTheSumAloneIsNot) {

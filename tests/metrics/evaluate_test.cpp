@@ -3,7 +3,10 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <set>
 
+#include "metrics/distinct_keys.hpp"
+#include "support/random.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/refusal.hpp"
 #include "tests/support/words.hpp"
@@ -71,6 +74,21 @@ TEST(CorpusEvaluation, KnowsALineWhereverChunksCutIt) {
       folder.write("corpus", line + "b\n" + line + "b\n" + line + "c\nb " + line)};
   EXPECT_EQ(evaluate_corpus({word_list({a, "b", "c"}), {0, 1, 1}}, corpus).sentences,
             (Distinct{3, 2}));
+}
+
+TEST(DistinctKeys, CountsAsAnOrderedSetDoes) {
+  Random random(3);
+  const auto id = [&] { return static_cast<std::uint32_t>(random.below(25)); };
+  DistinctKeys<3> keys;
+  std::set<DistinctKeys<3>::Key> plain;
+  for (std::size_t size = 0; size < 300; size += 3) {
+    std::vector<DistinctKeys<3>::Key> batch(size);
+    for (auto& key : batch) key = {id(), id(), id()};
+    if (size % 50 == 30) batch.emplace_back();
+    keys.add(batch);
+    plain.insert(batch.begin(), batch.end());
+    ASSERT_EQ(keys.count(), plain.size());
+  }
 }
 
 TEST(CorpusEvaluation, UnknownWordsShareOneId) {
