@@ -93,9 +93,9 @@ struct Selection {
 
 /// Holds word vectors and their index. Copies share them, and many threads may use one at once.
 ///
-/// Each select() runs on the calling thread, and uses only its Execution's on_progress. It throws
-/// InputError for an option out of range, for a source or a candidate without tokens, and past a
-/// limit. No candidates give an empty selection.
+/// Each select() runs on the CPU, and starts threads only to compare many tokens' vectors. It
+/// throws InputError for an option out of range, for a source or a candidate without tokens, and
+/// past a limit. No candidates give an empty selection.
 class DIVGROUP_API Selector {
  public:
   /// Tokens are alike only if they are equal.

@@ -60,7 +60,7 @@ class Selector:
         alpha, beta: dips: an n-gram counts alpha**n in L1 and beta**n in D1.
         facility_location: dips: in D2, count only each candidate's closest pick.
         sample: dpp: draw a sample, which the seed and a call's tokens fix, not the greedy mode.
-        threads: For reading or copying the vectors. A selection runs on the calling thread.
+        threads: The most for reading the vectors, and for a selection with very many tokens.
 
     Example:
         >>> selector = divgroup.Selector("dpp", vectors={"big": [1, 0], "large": [1, 0.1]})
@@ -104,6 +104,7 @@ class Selector:
             "sample": bool(sample),
             "seed": whole("seed", seed),
         }
+        self._threads = threads
         self._options = _core.SelectOptions()
         self._options.k = 1  # each call has its own
         for name, value in self._settings.items():
@@ -156,7 +157,7 @@ class Selector:
                 run = self._native.select_words
             else:
                 run, given = self._native.select_ids, [_ids(tokens) for tokens in given]
-        how = execution(progress=progress)
+        how = execution(threads=self._threads, progress=progress)
         return Selection(*run(given[0], given[1:], self._options, whole("k", k), how))
 
 

@@ -116,10 +116,12 @@ SelectSummary select_lines(const Selector& selector, const std::filesystem::path
       keep_alive(execution,
                  {kStage, bytes_before + bytes * finished / lines.size(), input.stored_bytes()});
     };
-    const Execution for_line = {.on_progress = [&](const Progress&) {
-      pulse();
-      return true;
-    }};
+    const auto threads =
+        static_cast<unsigned>(std::max<std::size_t>(team.size() / lines.size(), 1));
+    const Execution for_line = {.threads = threads, .on_progress = [&](const Progress&) {
+                                  pulse();
+                                  return true;
+                                }};
     const auto select = [&](std::size_t index, unsigned /*thread*/) {
       try {
         results[index] = selection::select_line(selector, lines[index].text, options, for_line);

@@ -8,6 +8,7 @@
 #include "support/large_vector.hpp"
 #include "support/progress.hpp"
 #include "support/rounding.hpp"
+#include "support/thread_team.hpp"
 
 namespace divgroup::selection {
 namespace {
@@ -18,6 +19,9 @@ using cpu::kTokenSums;
 
 /// The nearness of a token to itself. Its negative is that of others, if one lacks a vector.
 constexpr double kSameToken = std::numeric_limits<double>::infinity();
+
+/// Fewer multiply-adds, as in a step of decoding, are not worth starting threads.
+constexpr std::size_t kLeastSharedProducts = 1 << 27;
 
 double dot(std::span<const double> a, std::span<const double> b) {
   std::array<double, kTokenSums> sums = {};
@@ -71,8 +75,7 @@ std::vector<double> Similarity::to_source(const Execution& execution) const {
   return {column.values().begin(), column.values().end()};
 }
 
-void Similarity::compare_panel(std::size_t first, std::size_t tokens, std::span<double> panel,
-                               double* nearnesses) const {
+void Similarity::pack_panel(std::size_t first, std::span<double> panel) const {
   const std::size_t stride = directions_[0].size();
   const double* rows = directions_.values().data();
   auto next = panel.begin();
@@ -81,11 +84,15 @@ void Similarity::compare_panel(std::size_t first, std::size_t tokens, std::span<
       for (std::size_t a = first; a < first + kTokensInPanel; ++a) *next++ = rows[a * stride + at];
     }
   }
-  loops_.multiply(panel.data(), rows, tokens, stride, nearnesses);
+}
 
+void Similarity::compare_panel(std::size_t first, const double* panel, std::size_t begin,
+                               std::size_t end, double* nearnesses) const {
+  loops_.multiply(panel, directions_[begin].data(), end - begin, directions_[0].size(),
+                  nearnesses + begin * kTokensInPanel);
   const auto lengths = std::span(lengths_).subspan(first, kTokensInPanel);
   const bool are_cosines = kind_ != TokenSimilarity::kRawGaussian && std::ranges::min(lengths) > 0;
-  for (std::size_t b = 0; b < tokens; ++b) {
+  for (std::size_t b = begin; b < end; ++b) {
     double* row = nearnesses + b * kTokensInPanel;
     if (!are_cosines || lengths_[b] == 0) {
       for (std::size_t lane = 0; lane < kTokensInPanel; ++lane) {
@@ -115,19 +122,28 @@ Table Similarity::best_matches(std::span<const Sequence> targets,
   std::vector<double> alike(targets.size());
   LargeVector<double> panel(directions_[0].size() * kTokensInPanel);
   LargeVector<double> nearnesses(round_up(target_tokens, kTokenRows) * kTokensInPanel);
+  const bool is_large =
+      occurs_in.size() * target_tokens * directions_[0].size() >= kLeastSharedProducts;
+  ThreadTeam team(is_large ? execution.threads : 1);
   for (std::size_t first = 0; first < occurs_in.size(); first += kTokensInPanel) {
     report_progress(execution, "comparing tokens", first, occurs_in.size());
-    compare_panel(first, target_tokens, panel, nearnesses.data());
-    for (std::size_t j = 0; j < targets.size(); ++j) {
-      std::ranges::fill(best[j], -kSameToken);
-      loops_.raise(nearnesses.data(), targets[j].data(), targets[j].size(), best[j].data());
-    }
-    for (std::size_t a = first; a < std::min(first + kTokensInPanel, occurs_in.size()); ++a) {
-      for (std::size_t j = 0; j < targets.size(); ++j) alike[j] = psi(best[j][a - first]);
-      for (const std::uint32_t i : occurs_in[a]) {
-        std::ranges::transform(sums[i], alike, sums[i].begin(), std::plus());
+    pack_panel(first, panel);
+    team.run_ranges(target_tokens, 16 * kTokenRows, [&](auto begin, auto end, unsigned) {
+      compare_panel(first, panel.data(), begin, end, nearnesses.data());
+    });
+    team.run_ranges(targets.size(), 64, [&](std::size_t begin, std::size_t end, unsigned) {
+      for (std::size_t j = begin; j < end; ++j) {
+        std::ranges::fill(best[j], -kSameToken);
+        loops_.raise(nearnesses.data(), targets[j].data(), targets[j].size(), best[j].data());
       }
-    }
+      for (std::size_t a = first; a < std::min(first + kTokensInPanel, occurs_in.size()); ++a) {
+        for (std::size_t j = begin; j < end; ++j) alike[j] = psi(best[j][a - first]);
+        for (const std::uint32_t i : occurs_in[a]) {
+          double* row = sums[i].data();
+          for (std::size_t j = begin; j < end; ++j) row[j] += alike[j];
+        }
+      }
+    });
   }
   for (std::size_t i = 0; i < candidates.size(); ++i) {
     for (double& sum : sums[i]) sum /= static_cast<double>(candidates[i].size());

@@ -32,8 +32,10 @@ class Similarity {
   [[nodiscard]] double nearness(double product, std::size_t a, std::size_t b) const;
   [[nodiscard]] double psi(double nearness) const;
 
-  /// Writes, at [b][lane], the nearness of token `first + lane` to each of the first `tokens`.
-  void compare_panel(std::size_t first, std::size_t tokens, std::span<double> panel,
+  void pack_panel(std::size_t first, std::span<double> panel) const;
+
+  /// Writes, at [b][lane], the nearness of token `first + lane` to each b from `begin` to `end`.
+  void compare_panel(std::size_t first, const double* panel, std::size_t begin, std::size_t end,
                      double* nearnesses) const;
   [[nodiscard]] Table best_matches(std::span<const Sequence> targets,
                                    const Execution& execution) const;

@@ -186,6 +186,26 @@ TEST(Select, EveryInstructionSetGivesThePlainSimilarities) {
   }
 }
 
+TEST(Select, ThreadsGiveThePlainSimilaritiesOfManyTokens) {
+  Random random(3);
+  constexpr std::uint32_t kTokens = 1100;
+  constexpr std::size_t kDimensions = 120;
+  std::vector<float> values(kTokens * kDimensions);
+  for (float& value : values) value = static_cast<float>(random.uniform() - 0.4);
+  Problem problem = {{0}, std::vector<Sequence>(150), Sequence(kTokens)};
+  std::iota(problem.rows.begin(), problem.rows.end(), 0);
+  problem.rows[500] = kNoWord;
+  for (Sequence& candidate : problem.candidates) candidate = random_sequence(random, 9, kTokens);
+  const Similarity similarity(problem, Vectors(values, kDimensions), {});
+  const Table between = similarity.between_candidates({.threads = 3});
+  for (std::size_t i = 0; i < between.rows(); i += 17) {
+    for (std::size_t j = 0; j < between.rows(); ++j) {
+      ASSERT_EQ(between[i][j],
+                plain_best_matches(similarity, problem.candidates[i], problem.candidates[j]));
+    }
+  }
+}
+
 TEST(Select, VectorsFindTheSynonym) {
   const Selector selector(WordVectors{test::word_list({"big", "green", "large"}),
                                       Vectors(std::vector<float>{5, 0, 0, 5, 5, 1}, 2)});
