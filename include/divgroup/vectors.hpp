@@ -72,6 +72,8 @@ class DIVGROUP_API Vectors {
 
   /// The given rows in the given order, with a missing vector for kNoWord.
   [[nodiscard]] Vectors select(std::span<const std::uint32_t> rows) const;
+  [[nodiscard]] Vectors select(std::span<const std::uint32_t> rows,
+                               const Execution& execution) const;
 
   [[nodiscard]] std::size_t size() const { return lengths_.size(); }
   [[nodiscard]] std::size_t dimensions() const { return dimensions_; }
@@ -129,6 +131,7 @@ DIVGROUP_API Vectors vectors_for(const WordList& words, const WordVectors& table
 /// The join that `group` and `eval` make of vectors whose rows are `row_words`: as vectors_for(),
 /// but an InputError if no word has a vector. It is empty if `vectors` serve as they are.
 DIVGROUP_API std::optional<Vectors> join_vectors(const WordList& words, const WordList& row_words,
-                                                 const Vectors& vectors);
+                                                 const Vectors& vectors,
+                                                 const Execution& execution = {});
 
 }  // namespace divgroup

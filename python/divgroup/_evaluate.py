@@ -62,7 +62,7 @@ def evaluate(
     vocabulary = None if counts is None or sources else _vocabulary_of(counts, grouping, how)
     rows = None
     if vectors is not None:
-        rows = resolve_vectors(vectors, how)._joined(grouping._words, len(grouping))
+        rows = resolve_vectors(vectors, how)._joined(grouping._words, len(grouping), how)
     texts = _texts(corpus, lines), _texts(held_out, None)
     page = None if html is None else os.fspath(html)
     return _core.evaluate(

@@ -117,7 +117,7 @@ def group(
     options.pin([index_of("pin", token, words) for token in pins])
     if start is not None:
         _core.start_from(start._native, words_or_numerals(words, len(numbers)), options, how)
-    rows = None if embedding is None else embedding._joined(words, len(numbers))
+    rows = None if embedding is None else embedding._joined(words, len(numbers), how)
     return Grouping._made(*_core.group(numbers, rows, words, tabulated.table, options, how), words)
 
 
@@ -134,7 +134,7 @@ def _after(
     if vectors is not None and vectors._words is None:
         size = len(vectors) if counted.words is None else len(words)
         names = words_or_numerals(counted.words, size)
-        vectors = Vectors.__new__(Vectors)._set(vectors._joined(None, size), names)
+        vectors = Vectors.__new__(Vectors)._set(vectors._joined(None, size, how), names)
     return Tabulated(
         None if by_id else grown.words, grown.counts, table, counted.balance_each
     ), vectors

@@ -83,13 +83,13 @@ class Vectors:
     def __repr__(self) -> str:
         return f"<divgroup.Vectors of {len(self):,} rows and {self.dimensions:,} dimensions>"
 
-    def _joined(self, words: _core.Words | None, size: int) -> _core.Vectors:
+    def _joined(self, words: _core.Words | None, size: int, how: _core.Execution) -> _core.Vectors:
         """Return a row for each of these words, or for each id if there are none."""
         if self._words is None:
             if len(self) != size:
                 raise ValueError(f"{size} tokens but {len(self)} vectors; give a row for each")
             return self._native
-        joined = _core.join_vectors(words_or_numerals(words, size), self._words, self._native)
+        joined = _core.join_vectors(words_or_numerals(words, size), self._words, self._native, how)
         return self._native if joined is None else joined
 
     def __getstate__(self) -> dict[str, Any]:

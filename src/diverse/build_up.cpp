@@ -33,6 +33,7 @@ void build_up(Slots& slots, GroupSums& sums, VacancyFiller& filler, Crew& crew,
   Clusters clusters(slots, view, crew);
   const Schedule schedule(slots, large_and_tight_last(slots, clusters, view.stride), view.groups,
                           largest_layer);
+  crew.pulse();
   sums.set_stand_ins(std::move(clusters.means));
   const auto stand_in = [&](std::uint32_t tier) {
     return static_cast<std::uint32_t>(view.word_count + tier);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <map>
 #include <mutex>
 #include <utility>
 
@@ -33,7 +35,7 @@ class Bisector {
   void run(std::vector<TierRange> ranges) {
     while (std::erase_if(ranges, [](TierRange range) { return range.end - range.first < 2; }),
            !ranges.empty()) {
-      std::vector<float> axes(ranges.size() * view_.stride);
+      LargeVector<float> axes(ranges.size() * view_.stride);
       const auto for_ranges = [&](const auto& work) {
         crew_.run(ranges.size(), 1 + ranges.size() / 1024, [&](std::size_t at, std::size_t end) {
           for (; at < end; ++at) work(at);
@@ -66,6 +68,7 @@ class Bisector {
     for (std::size_t i = 0; i < samples; ++i)
       rows[i] = view_.row(words[i * words.size() / samples]);
     const std::span values(axis, view_.stride);
+    std::ranges::fill(values, 0);
     crew_.loops.add_times(view_.row(words.front()), 0x1p-30F, view_.stride, axis);
     float along[kSampleWords];
     for (int step = 0; step < kPowerSteps; ++step) {
@@ -121,29 +124,41 @@ class Bisector {
   std::vector<float> along_;
 };
 
-std::vector<std::int32_t> means_of(const Clusters& clusters, const SumsView& view, Crew& crew) {
+LargeVector<std::int32_t> means_of(const Clusters& clusters, const SumsView& view, Crew& crew) {
   const std::span<const std::size_t> starts = clusters.starts;
-  std::vector<std::int64_t> sums((starts.size() - 1) * view.stride);
+  LargeVector<std::int32_t> means((starts.size() - 1) * view.stride);
+  struct Part {
+    std::size_t words = 0;
+    std::vector<std::int64_t> sum;
+  };
+  std::map<std::size_t, Part> unfinished;  // the tiers that several tasks share
   std::mutex adding;
+  // Adds the other tasks' parts, and returns whether the sum is then the whole tier's.
+  const auto complete = [&](std::size_t tier, std::size_t words, std::vector<std::int64_t>& sum) {
+    const std::lock_guard lock(adding);
+    Part& part = unfinished[tier];
+    std::ranges::transform(part.sum, sum, sum.begin(), std::plus<>());
+    part = {part.words + words, sum};
+    return part.words == starts[tier + 1] - starts[tier];
+  };
   crew.run(clusters.words.size(), kWordsPerTask, [&](std::size_t at, std::size_t end) {
-    std::vector<std::int64_t> part(view.stride);
+    std::vector<std::int64_t> sum;
     for (std::size_t tier = std::ranges::upper_bound(starts, at) - starts.begin() - 1; at < end;
          ++tier) {
+      const std::size_t size = starts[tier + 1] - starts[tier];
+      const std::size_t first = at;
+      sum.assign(view.stride, 0);
       for (; at < std::min(end, starts[tier + 1]); ++at) {
         prefetch_row(view.row(clusters.words[std::min(at + kRowsAhead, end - 1)]), view.stride);
-        crew.loops.add(view.row(clusters.words[at]), view.stride, part.data());
+        crew.loops.add(view.row(clusters.words[at]), view.stride, sum.data());
       }
-      const std::lock_guard lock(adding);
-      for (std::size_t i = 0; i < view.stride; ++i)
-        sums[tier * view.stride + i] += std::exchange(part[i], 0);
+      if (at - first < size && !complete(tier, at - first, sum)) continue;
+      const double share = 1 / static_cast<double>(size);
+      std::ranges::transform(sum, &means[tier * view.stride], [&](std::int64_t value) {
+        return static_cast<std::int32_t>(static_cast<double>(value) * share);
+      });
     }
   });
-  std::vector<std::int32_t> means(sums.size());
-  for (std::size_t tier = 0; tier + 1 < starts.size(); ++tier) {
-    const double share = 1 / static_cast<double>(starts[tier + 1] - starts[tier]);
-    for (std::size_t at = tier * view.stride; at < (tier + 1) * view.stride; ++at)
-      means[at] = static_cast<std::int32_t>(static_cast<double>(sums[at]) * share);
-  }
   return means;
 }
 

@@ -7,6 +7,7 @@
 #include "backend/shortlist.hpp"
 #include "diverse/crew.hpp"
 #include "diverse/layers.hpp"
+#include "support/large_vector.hpp"
 
 namespace divgroup {
 
@@ -16,7 +17,7 @@ struct Clusters {
 
   std::vector<std::uint32_t> words;
   std::vector<std::size_t> starts;  ///< Of each tier's words, and then the end.
-  std::vector<std::int32_t> means;  ///< A row for each tier.
+  LargeVector<std::int32_t> means;  ///< A row for each tier.
 };
 
 }  // namespace divgroup

@@ -51,7 +51,7 @@ void GroupSums::recount(std::span<const std::uint32_t> group_of) {
   forget_sums();
 }
 
-void GroupSums::set_stand_ins(std::vector<std::int32_t> rows) {
+void GroupSums::set_stand_ins(LargeVector<std::int32_t> rows) {
   stand_ins_ = std::move(rows);
   view_.stand_ins = stand_ins_.data();
   view_.stand_in_count = stand_ins_.size() / view_.stride;

@@ -26,7 +26,7 @@ class GroupSums {
   [[nodiscard]] const SumsView& view() const { return view_; }
 
   /// Rows that may take a word's place for a while. They are numbered after the words.
-  void set_stand_ins(std::vector<std::int32_t> rows);
+  void set_stand_ins(LargeVector<std::int32_t> rows);
 
   /// What one cosine counts for in the group's mean, or 0 if it has no pair.
   [[nodiscard]] double pair_weight(std::uint32_t group) const {
@@ -55,7 +55,7 @@ class GroupSums {
   Crew& crew_;
   LargeVector<std::int64_t> sums_;
   std::vector<std::uint32_t> sizes_;  // words with vectors
-  std::vector<std::int32_t> stand_ins_;
+  LargeVector<std::int32_t> stand_ins_;
   SumsView view_;
   ShortlistTask::Kept kept_ = ShortlistTask::Kept::kNothing;
   std::vector<Replacement> untold_;

@@ -50,7 +50,9 @@ class Passes {
  private:
   [[nodiscard]] bool is_plain() const { return execution_.device == Device::kReference; }
 
-  void pulse() const {
+  void pulse() {
+    if (passes_done_ == 0 && crew_.seats_filled == 0)
+      return report_progress(execution_, "clustering", early_pulses_++, 0);
     const std::uint64_t passes =
         std::uint64_t{options_.effort} * (options_.entropy_slack > 0 ? 2 : 1);
     report_progress(execution_, "diversifying", passes_done_ * counts_.size() + crew_.seats_filled,
@@ -189,6 +191,7 @@ class Passes {
   std::uint64_t total_;
   LayerSizes sizes_;
   std::uint64_t passes_done_ = 0;
+  std::uint64_t early_pulses_ = 0;  // before the first word is placed
   Crew crew_;
   GroupSums sums_;
   VacancyFiller filler_;

@@ -10,6 +10,7 @@
 
 #include "metrics/distinct_keys.hpp"
 #include "metrics/source_balance.hpp"
+#include "support/progress.hpp"
 #include "support/thread_team.hpp"
 #include "vocabulary/pair_counter.hpp"
 #include "vocabulary/sort_vocabulary.hpp"
@@ -141,6 +142,7 @@ TextMeasures evaluate_text(const Grouping& grouping, const GroupSets& sets, Text
   result.corpus.sentences = {lines[0].count(), lines[1].count()};
   result.corpus.vocabulary = sort_vocabulary(std::array{CountedWords{&words, counts}}, team);
   if (counts_pairs) {
+    report_progress(execution, "listing bigrams", 0, 0);
     std::vector<std::uint32_t> same_ids(grouping.size() + 1);
     std::iota(same_ids.begin(), same_ids.end(), 0);
     result.pairs = pairs.pairs(same_ids);

@@ -59,6 +59,7 @@ void measure_texts(const Grouping& grouping, const GroupSets& sets, const Evalua
   result.corpus = std::move(measures.corpus);
   result.sources = std::move(measures.sources);
   if (held_out.sources() == 0) return;
+  report_progress(execution, "modelling bigrams", 0, 0);
   const BigramModel model(std::exchange(measures.pairs, {}), sets.set_of);
   result.recovery = measure_recovery(grouping, model, held_out, execution);
 }
@@ -93,6 +94,8 @@ Evaluation evaluate(const Grouping& grouping, const EvaluateOptions& options,
     result.sources.clear();
   }
 
+  const auto step = [&](std::uint64_t done) { report_progress(execution, "measuring", done, 3); };
+  step(0);
   if (result.corpus) parts.push_back({"", &result.corpus->vocabulary});
   Vocabulary sum;
   if (parts.size() > 1) {
@@ -107,12 +110,14 @@ Evaluation evaluate(const Grouping& grouping, const EvaluateOptions& options,
                       ? join_counts(grouping, *counted)
                       : join_counts(grouping, Vocabulary::once_each(grouping.words()));
   const CountedGrouping& joined = result.joined;
+  step(1);
   result.balance = evaluate_balance(std::span(joined.counts).first(grouping.size()),
                                     grouping.group_of(), grouping.groups(), grouping.per_word());
   if (options.vectors != nullptr) {
     result.mean_intra_distance = mean_intra_distance(*options.vectors, grouping.group_of(),
                                                      grouping.groups(), grouping.per_word());
   }
+  step(2);
   if (options.scan)
     result.scan = scan(joined.counts, joined.group_of, grouping.groups(), execution);
   result.report = report_of(grouping, sets.size, result, counted, options.vectors);

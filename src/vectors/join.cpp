@@ -26,10 +26,10 @@ Vectors vectors_for(const WordList& words, const WordVectors& table) {
 }
 
 std::optional<Vectors> join_vectors(const WordList& words, const WordList& row_words,
-                                    const Vectors& vectors) {
+                                    const Vectors& vectors, const Execution& execution) {
   check_join(words, row_words);
   std::optional<Vectors> joined;
-  if (words != row_words) joined = vectors.select(row_words.find_all(words));
+  if (words != row_words) joined = vectors.select(row_words.find_all(words), execution);
   if (!words.empty() && (joined ? *joined : vectors).count_missing() == words.size()) {
     throw InputError(fmt::format(
         "{} has a vector for none of the {} words; check that both have the same tokens and case{}",

@@ -176,23 +176,32 @@ void Vectors::append(const MatrixView& matrix, const Execution& execution) {
 }
 
 Vectors Vectors::select(std::span<const std::uint32_t> rows) const {
+  return select(rows, {.threads = 1});
+}
+
+Vectors Vectors::select(std::span<const std::uint32_t> rows, const Execution& execution) const {
   Vectors selected;
   selected.dimensions_ = dimensions_;
   selected.reserve(rows.size());
   selected.directions_.resize(rows.size() * stride());
   selected.lengths_.resize(rows.size());
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (rows[i] != kNoWord && rows[i] >= size()) {
-      throw InputError(fmt::format("Vectors: no row {} among {}", rows[i], size()));
+  const auto copy = [&](std::size_t begin, std::size_t end, unsigned thread) {
+    if (thread == 0) report_progress(execution, "joining vectors", begin, rows.size());
+    for (std::size_t i = begin; i < end; ++i) {
+      if (rows[i] != kNoWord && rows[i] >= size()) {
+        throw InputError(fmt::format("Vectors: no row {} among {}", rows[i], size()));
+      }
+      std::int32_t* to = selected.directions_.data() + i * stride();
+      if (rows[i] == kNoWord) {
+        std::fill_n(to, stride(), 0);
+        continue;
+      }
+      std::copy_n(direction(rows[i]).data(), stride(), to);
+      selected.lengths_[i] = lengths_[rows[i]];
     }
-    std::int32_t* to = selected.directions_.data() + i * stride();
-    if (rows[i] == kNoWord) {
-      std::fill_n(to, stride(), 0);
-      continue;
-    }
-    std::copy_n(direction(rows[i]).data(), stride(), to);
-    selected.lengths_[i] = lengths_[rows[i]];
-  }
+  };
+  // Tasks of a few huge pages, so that threads seldom wait for the same one.
+  ThreadTeam(execution.threads).run_ranges(rows.size(), kHugePage / (stride() + 1) + 1, copy);
   return selected;
 }
 

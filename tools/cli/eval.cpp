@@ -17,7 +17,7 @@ void run_eval(const Arguments& args, Console& console) {
   Vectors vectors;
   if (!args.vectors.empty()) {
     WordVectors table = read_vectors(args.vectors, args.vectors_options, args.execution);
-    vectors = join_vectors(grouping.words(), table.words, table.vectors)
+    vectors = join_vectors(grouping.words(), table.words, table.vectors, args.execution)
                   .value_or(std::move(table.vectors));
     options.vectors = &vectors;
   }

@@ -28,8 +28,9 @@ Input read_input(const Arguments& args, const WordList* frozen) {
   WordVectors table = read_vectors(args.vectors, args.vectors_options, args.execution);
   if (!has_counts)
     counted = tabulate({Vocabulary::once_each(table.words)}, options, args.execution);
-  Vectors vectors = join_vectors(counted.vocabulary.words(), table.words, table.vectors)
-                        .value_or(std::move(table.vectors));
+  Vectors vectors =
+      join_vectors(counted.vocabulary.words(), table.words, table.vectors, args.execution)
+          .value_or(std::move(table.vectors));
   return {std::move(counted), std::move(vectors)};
 }
 
