@@ -71,8 +71,14 @@ class Passes {
       const std::span<const Stack> stacks = slots.stacks_of(slots.tiers[tier]);
       if (stacks.size() > 1 && std::ranges::any_of(stacks, has_pairs)) tiers.push_back(tier);
     }
-    const Schedule schedule(slots, tiers, options_.groups, sizes_.to_trade);
+    std::optional<Schedule> planned;
     for (unsigned pass = 1; pass < options_.effort; ++pass) {
+      // Small layers soon find no more, so passes beyond the default number take large ones.
+      const bool is_extra = passes_done_ >= DiverseOptions{}.effort;
+      if (!planned || passes_done_ == DiverseOptions{}.effort)
+        planned.emplace(slots, tiers, options_.groups,
+                        is_extra ? sizes_.to_build : sizes_.to_trade);
+      const Schedule& schedule = *planned;
       for (std::size_t wave = 0; wave < schedule.waves(); ++wave) {
         deal(slots, schedule.wave(wave));
         trade(slots, slack_bits > 0);
