@@ -10,6 +10,7 @@ file(GLOB cpu_sources ${root}/src/backend/cpu/*.cpp ${root}/src/backend/order/*.
 add_executable(arm_tests
   ${cpu_sources}
   ${root}/src/backend/cpu/simd/kernels.cpp
+  ${root}/src/backend/reference/plain_shortlist.cpp
   ${root}/src/backend/reference/reference_backend.cpp
   ${root}/src/backend/space.cpp
   ${root}/src/entropy/partners.cpp
@@ -29,3 +30,6 @@ include(${root}/src/backend/cpu/simd/kernels.cmake)
 divgroup_add_kernels(arm_tests)
 target_include_directories(arm_tests PRIVATE ${root} ${root}/include ${root}/src ${gtest} ${gtest}/include)
 target_compile_definitions(arm_tests PRIVATE FMT_HEADER_ONLY XXH_INLINE_ALL)
+# Leaves out the functions that no test calls, some of which quote words through utf8proc.
+target_compile_options(arm_tests PRIVATE -ffunction-sections)
+target_link_options(arm_tests PRIVATE -Wl,--gc-sections)
