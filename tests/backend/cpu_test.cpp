@@ -4,6 +4,7 @@
 #include "backend/reference/reference_backend.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/generators.hpp"
+#include "tests/support/waves.hpp"
 
 // More and larger cases than emulated kernels have time for, aimed at what only the CPU skips.
 namespace divgroup::test {
@@ -22,6 +23,13 @@ TEST(CpuBackend, ScansAsTheReferenceDoesOnManyGroupings) {
     ASSERT_EQ(cpu->scan(input, ignore_tick), make_reference_backend()->scan(input, ignore_tick))
         << "seed " << seed;
   }
+}
+
+TEST(CpuBackend, ShortlistsALargeLayerAsTheReferenceDoes) {
+  const RandomWave wave({700, 3, 65}, 36);
+  const std::vector<Listing> expected = wave.on(*make_reference_backend());
+  for (const cpu::Kernels* kernels : cpu::supported_kernels())
+    EXPECT_EQ(wave.on(*make_cpu_backend(3, *kernels)), expected) << kernels->name;
 }
 
 TEST(CpuBackend, ProductsOfTheLargestCodesDoNotOverflowAtTheWidestVectors) {
