@@ -120,7 +120,8 @@ Table Similarity::best_matches(std::span<const Sequence> targets,
   Table sums(candidates.size(), targets.size());
   Table best(targets.size(), kTokensInPanel);
   std::vector<double> alike(targets.size());
-  LargeVector<double> panel(directions_[0].size() * kTokensInPanel);
+  // Never empty, as it would be without vectors: the loops add offsets to its address.
+  LargeVector<double> panel(std::max<std::size_t>(directions_[0].size(), 1) * kTokensInPanel);
   LargeVector<double> nearnesses(round_up(target_tokens, kTokenRows) * kTokensInPanel);
   const bool is_large =
       occurs_in.size() * target_tokens * directions_[0].size() >= kLeastSharedProducts;
