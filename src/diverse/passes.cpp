@@ -71,20 +71,20 @@ class Passes {
       const std::span<const Stack> stacks = slots.stacks_of(slots.tiers[tier]);
       if (stacks.size() > 1 && std::ranges::any_of(stacks, has_pairs)) tiers.push_back(tier);
     }
-    std::optional<Schedule> planned;
-    for (unsigned pass = 1; pass < options_.effort; ++pass) {
-      // Small layers soon find no more, so passes beyond the default number take large ones.
-      const bool is_extra = passes_done_ >= DiverseOptions{}.effort;
-      if (!planned || passes_done_ == DiverseOptions{}.effort)
-        planned.emplace(slots, tiers, options_.groups,
-                        is_extra ? sizes_.to_build : sizes_.to_trade);
-      const Schedule& schedule = *planned;
-      for (std::size_t wave = 0; wave < schedule.waves(); ++wave) {
-        deal(slots, schedule.wave(wave));
-        trade(slots, slack_bits > 0);
+    const auto trade_until = [&](std::uint64_t passes, std::size_t largest_layer) {
+      if (passes_done_ >= passes) return;
+      const Schedule schedule(slots, tiers, options_.groups, largest_layer);
+      for (; passes_done_ < passes; end_pass()) {
+        for (std::size_t wave = 0; wave < schedule.waves(); ++wave) {
+          deal(slots, schedule.wave(wave));
+          trade(slots, slack_bits > 0);
+        }
       }
-      end_pass();
-    }
+    };
+    // Small layers soon find no more, so passes beyond the default number take large ones.
+    const std::uint64_t last = passes_done_ + options_.effort - 1;
+    trade_until(std::min<std::uint64_t>(last, DiverseOptions{}.effort), sizes_.to_trade);
+    trade_until(last, sizes_.to_build);
     place(slots, assignment_.group_of);
   }
 
