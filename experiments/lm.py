@@ -20,22 +20,31 @@ import divgroup
 from divgroup.torch import GroupEmbedding
 from harness import command
 from harness.batches import Example
-from harness.groups import by_id, group_words
-from harness.text import END, PAD, Lexicon, Sentence, read_sentences, split
-from harness.training import Model, fit, mean_loss
+from harness.groups import add_group_flags, by_id, group_words
+from harness.tables import Table, add_table_flag
+from harness.text import END, RESERVED, Lexicon, Sentence, read_sentences, split
+from harness.training import Model, fit, mean_loss, next_token_losses
 from harness.transformer import Stack, adam, add_size_flags, embedding, future
 
 
 class LanguageModel(Model):
-    """Projects [word; group], or the word alone, to `width`. The output shares the words' table."""
+    """Projects [word; group], or the word alone, to `width`. The output shares the words' table.
+
+    A `table` takes the words' place in the input, and leaves their own to the output.
+    """
 
     def __init__(
-        self, words: int, grouping: divgroup.Grouping | None, width: int, layers: int
+        self,
+        words: int,
+        grouping: divgroup.Grouping | None,
+        width: int,
+        layers: int,
+        table: Table | None = None,
     ) -> None:
         super().__init__()
         self.stack = Stack(width, layers)
         self.words = embedding(words, width)
-        self.embed: nn.Module = self.words
+        self.embed: nn.Module = table or self.words
         if grouping is not None:
             self.embed = GroupEmbedding(grouping, width, width // 2)
             self.embed.word_embedding = self.words
@@ -50,9 +59,7 @@ class LanguageModel(Model):
 
     def losses(self, *batch: Tensor) -> Tensor:
         (ids,) = batch
-        targets = ids[:, 1:].flatten()
-        losses = nn.functional.cross_entropy(self(ids).flatten(0, 1), targets, reduction="none")
-        return losses[targets != PAD]
+        return next_token_losses(self(ids), ids)
 
 
 def read_splits(args: Namespace) -> Sequence[list[Sentence]]:
@@ -82,12 +89,18 @@ def experiment(args: Namespace) -> dict[str, Any]:
     parts = read_splits(args)
     words = Lexicon(parts[0], args.min_count)
     train, valid, test = ([([END, *words.ids(one), END],) for one in part] for part in parts)
-    grouping = None if args.method == "none" else group_words(args.method, words, parts[0], args)
+    grouping, table, groups = None, None, None
+    if args.table:
+        table = Table(words, parts[0], args.width, args)
+        groups = table.groups
+    elif args.method != "none":
+        grouping = by_id(group_words(args.method, words, parts[0], args))
+        groups = grouping.groups - RESERVED
 
-    model = LanguageModel(len(words), grouping and by_id(grouping), args.width, args.layers)
+    model = LanguageModel(len(words), grouping, args.width, args.layers, table)
     run = fit(model, adam(model.to(args.device)), train, valid, args)
     return {
-        "groups": grouping and grouping.groups,
+        "groups": groups,
         **run,
         "bigram_perplexity": bigram_perplexity(train, test, len(words)),
         "perplexity": math.exp(mean_loss(model, test, args)),
@@ -96,6 +109,8 @@ def experiment(args: Namespace) -> dict[str, Any]:
 
 def main() -> None:
     parser = command.new_parser("lm", __doc__, epochs=8, patience=2, batch=64, rate=0.003)
+    add_group_flags(parser)
+    add_table_flag(parser)
     parser.add_argument("--data", type=Path, required=True, help="the training text")
     parser.add_argument("--valid", type=Path, help="without this, --data is split 64/16/20")
     parser.add_argument("--test", type=Path, help="likewise")

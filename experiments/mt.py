@@ -3,31 +3,27 @@
     python experiments/mt.py --train train.en train.fr --valid valid.en valid.fr \\
         --test test.en test.fr --method entropy
 
-Each pair of files holds tokenised sentences, line by line. The last line printed is JSON.
+Each pair of files holds tokenised sentences, line by line. `--method repeat` is a control, which
+puts the source in the groups' place. The last line printed is JSON.
 """
 
-import io
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import torch
 from sacrebleu.metrics import BLEU
-from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 from torch import Tensor, nn
 
-import divgroup
 from harness import command
 from harness.batches import predictions
-from harness.groups import group_words
-from harness.text import END, PAD, RESERVED, Lexicon, Sentence, read_sentences
-from harness.training import Model, fit
+from harness.groups import add_group_flags, group_words
+from harness.pieces import learn_bpe
+from harness.text import END, PAD, RESERVED, Lexicon, Pair, Sentence, read_sentences
+from harness.training import Model, fit, next_token_losses
 from harness.transformer import Stack, adam, add_size_flags, embedding, future
-
-PREFIX = "#"  # keeps group ids apart from numbers in the text
-
-Pair = tuple[Sentence, Sentence]
 
 
 class Translator(Model):
@@ -48,10 +44,8 @@ class Translator(Model):
 
     def losses(self, *batch: Tensor) -> Tensor:
         source, target = batch
-        real = target[:, 1:] != PAD
-        states = self.decode(target[:, :-1], self.encode(source))[real]
-        scores = nn.functional.linear(states, self.target.weight)
-        return nn.functional.cross_entropy(scores, target[:, 1:][real], reduction="none")
+        states = self.decode(target[:, :-1], self.encode(source))
+        return next_token_losses(nn.functional.linear(states, self.target.weight), target)
 
     def translate(self, source: Tensor, most_pieces: int) -> list[list[int]]:
         """Takes the likeliest piece at each step."""
@@ -74,31 +68,19 @@ def read_pairs(source: Path, target: Path) -> list[Pair]:
     return [pair for pair in zip(first, second, strict=True) if any(pair)]
 
 
-def concat(sentence: Sentence, grouping: divgroup.Grouping) -> Sentence:
-    """What `divgroup encode --format concat --prefix '#'` writes."""
-    return sentence + [f"{PREFIX}{group}" for group in grouping.encode(" ".join(sentence))]
+def ending(
+    train: Sequence[Sentence], pieces: Callable[[Sentence], list[int]], first: int, args: Namespace
+) -> tuple[Callable[[Sentence], list[int]], int | None]:
+    """The ids that follow a source's pieces, and the number of groups among them.
 
-
-def learn_bpe(train: Sequence[Pair], pieces: int) -> SentencePieceProcessor:
-    """One model for source words, group ids and target words, as in the paper."""
-    lines = [" ".join(sentence) for pair in train for sentence in pair]
-    model = io.BytesIO()
-    try:
-        SentencePieceTrainer.train(
-            sentence_iterator=iter(lines),
-            model_writer=model,
-            model_type="bpe",
-            vocab_size=pieces,
-            hard_vocab_limit=False,
-            character_coverage=1.0,
-            normalization_rule_name="identity",
-            split_by_unicode_script=False,
-            split_by_number=False,
-            minloglevel=2,
-        )
-    except RuntimeError as error:
-        raise ValueError(f"cannot learn --pieces {pieces}: {error}") from None
-    return SentencePieceProcessor(model_proto=model.getvalue())
+    Groups are numbered from `first`, in the order of `divgroup encode --format concat`.
+    """
+    if args.method == "none":
+        return lambda _: [], None
+    if args.method == "repeat":
+        return pieces, None
+    grouping = group_words(args.method, Lexicon(train), train, args)
+    return lambda words: [first + group for group in grouping.encode(words)], grouping.groups
 
 
 def experiment(args: Namespace) -> dict[str, Any]:
@@ -106,25 +88,25 @@ def experiment(args: Namespace) -> dict[str, Any]:
         args.output.open("a").close()  # to fail before training, not after it
     parts = [read_pairs(*paths) for paths in (args.train, args.valid, args.test)]
     copies, references = ([" ".join(one) for one in side] for side in zip(*parts[2], strict=True))
-    grouping = None
-    if args.method != "none":
-        text = [source for source, _ in parts[0]]
-        grouping = group_words(args.method, Lexicon(text), text, args)
-        parts = [[(concat(source, grouping), target) for source, target in p] for p in parts]
 
-    bpe = learn_bpe(parts[0], args.pieces)
+    # Every method gets the same pieces, since no group id is among the text that they come from.
+    bpe = learn_bpe(chain.from_iterable(parts[0]), args.pieces, "--pieces")
 
     def cut(sentence: Sentence) -> Sentence:
         return list(bpe.encode(" ".join(sentence), out_type=str))
 
-    parts = [[(cut(source), cut(target)) for source, target in part] for part in parts]
-    sources, targets = (Lexicon(side) for side in zip(*parts[0], strict=True))
+    def pieces(source: Sentence) -> list[int]:
+        return sources.ids(cut(source))
+
+    sources, targets = (Lexicon(map(cut, side)) for side in zip(*parts[0], strict=True))
+    after, groups = ending([source for source, _ in parts[0]], pieces, len(sources), args)
     train, valid, test = (
-        [([*sources.ids(source), END], [END, *targets.ids(target), END]) for source, target in part]
+        [([*pieces(s), *after(s), END], [END, *targets.ids(cut(t)), END]) for s, t in part]
         for part in parts
     )
 
-    model = Translator(len(sources), len(targets), args.width, args.layers)
+    rows = len(sources) + (groups + 1 if groups else 0)  # unseen words have a group of their own
+    model = Translator(rows, len(targets), args.width, args.layers)
     run = fit(model, adam(model.to(args.device)), train, valid, args)
 
     longest = max(len(target) for _, target in train)
@@ -134,7 +116,7 @@ def experiment(args: Namespace) -> dict[str, Any]:
         args.output.write_text("".join(f"{line}\n" for line in translations), "utf-8")
     bleu = BLEU(tokenize="none", force=True, references=[references])
     return {
-        "groups": grouping and grouping.groups,
+        "groups": groups,
         **run,
         "signature": str(bleu.get_signature()),
         "copy_bleu": bleu.corpus_score(copies, None).score,
@@ -144,6 +126,7 @@ def experiment(args: Namespace) -> dict[str, Any]:
 
 def main() -> None:
     parser = command.new_parser("mt", __doc__, epochs=8, patience=2, batch=64, rate=0.002)
+    add_group_flags(parser, "repeat")
     for flag in ("--train", "--valid", "--test"):
         parser.add_argument(flag, type=Path, nargs=2, required=True, metavar=("SOURCE", "TARGET"))
     parser.add_argument("--output", type=Path, help="where to write the test's translations")

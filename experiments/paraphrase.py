@@ -1,4 +1,4 @@
-"""Paraphrases sentences by beam search, plain and with each selector, and judges the sets.
+"""Paraphrases with a Hugging Face model, plainly and with each selector, and judges the sets.
 
     python experiments/paraphrase.py asset.test.tsv sets.jsonl --plot lambda.svg
 
@@ -8,33 +8,13 @@ divgroup[huggingface,bleu] and matplotlib.
 """
 
 import argparse
-import json
 import lzma
+from collections.abc import Callable
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
-
-import divgroup
-from divgroup.decoding import Scorer, bleu, distinct
-
-K = 20  # as in the paper
-MOST_WORDS = 20  # likewise
-LAMBDAS = {0.0: "λ = 0", 0.25: "λ = 0.25", 0.5: "DiPS", 0.75: "λ = 0.75", 1.0: "λ = 1"}
-SETTINGS: dict[str, dict[str, Any] | None] = {
-    "beam search": None,
-    "DPP": {"method": "dpp"},
-    "SSR": {"method": "ssr"},
-    "L1 + D1": {"l2": 0, "d2": 0},
-    "L1 + D2": {"l2": 0, "d1": 0},
-    "L2 + D1": {"l1": 0, "d2": 0},
-    "L2 + D2": {"l1": 0, "d1": 0},
-    **{name: {"lambda_": value} for value, name in LAMBDAS.items()},
-}
-
-Sets = dict[tuple[str, str], list[str]]  # by setting and sentence
+from harness.decoders import MOST_WORDS, SETTINGS, Decoder, K, make_sets, plot, remembering, table
 
 
 def read_sentences(path: Path, count: int) -> dict[str, list[str]]:
@@ -45,27 +25,7 @@ def read_sentences(path: Path, count: int) -> dict[str, list[str]]:
     return {sentence: references for sentence, *references in short[:count]}
 
 
-def read_sets(path: Path, run: dict[str, str]) -> Sets:
-    records = map(json.loads, path.read_text().splitlines() if path.exists() else [])
-    return {(one["setting"], one["sentence"]): one["texts"] for one in records if one["run"] == run}
-
-
-def remembering(scorer: Scorer, steps: int) -> Scorer:
-    """All settings start with the same steps of plain search, so the model runs those once."""
-    known: dict[bytes, ArrayLike] = {}
-
-    def score(prefixes: NDArray[np.int64]) -> ArrayLike:
-        if prefixes.shape[1] > steps:
-            return scorer(prefixes)
-        if (key := prefixes.tobytes()) not in known:
-            known[key] = scorer(prefixes)
-        return known[key]
-
-    return score
-
-
-def decode(sentences: list[str], run: dict[str, str], sets: Sets, path: Path) -> None:
-    """Makes the sets that are missing."""
+def load(run: dict[str, str]) -> tuple[Callable[[str], Decoder], Any]:
     from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
     from divgroup.huggingface import Seq2Seq
@@ -73,48 +33,17 @@ def decode(sentences: list[str], run: dict[str, str], sets: Sets, path: Path) ->
     tokenizer = AutoTokenizer.from_pretrained(run["model"])
     network = AutoModelForSeq2SeqLM.from_pretrained(run["model"], dtype=run["dtype"])
     model = Seq2Seq(network, tokenizer)
-    selectors = {
-        name: None if options is None else divgroup.Selector(vectors=model.vectors, **options)
-        for name, options in SETTINGS.items()
-    }
-    for sentence in sentences:
+
+    def start(sentence: str) -> Decoder:
         length = len(tokenizer(sentence).input_ids)
         steps, longest = length // 2, length * 3 // 2
         prompt = run["prompt"].replace("{}", sentence)
         scorer = remembering(model.scorer(prompt, max_length=longest), steps)
-        for name, selector in selectors.items():
-            if (name, sentence) in sets:
-                continue
-            texts = model.paraphrase(
-                sentence, K, selector=selector, max_length=longest, scorer=scorer
-            )
-            sets[name, sentence] = texts
-            record = {"run": run, "setting": name, "sentence": sentence, "texts": texts}
-            with path.open("a") as file:
-                print(json.dumps(record), file=file)
+        return lambda selector: model.paraphrase(
+            sentence, K, selector=selector, max_length=longest, scorer=scorer
+        )
 
-
-def judge(sets: list[list[str]], references: list[list[str]]) -> tuple[float, float, float]:
-    """BLEU up to bigrams, as in the paper; the sets' mean 2-distinct; and words in a text."""
-    words = fmean(len(text.split()) for texts in sets for text in texts)
-    return bleu(sets, references, order=2), fmean(map(distinct, sets)), words
-
-
-def plot(figures: dict[str, tuple[float, float, float]], path: Path) -> None:
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(7, 2.8), layout="constrained")
-    for column, (axes, title) in enumerate(
-        zip(figure.subplots(1, 2), ["BLEU", "2-distinct"], strict=True)
-    ):
-        values = [figures[name][column] for name in LAMBDAS.values()]
-        axes.plot(list(LAMBDAS), values, "o-", label="DiPS")
-        axes.axhline(figures["beam search"][column], color="gray", ls="--", label="beam search")
-        axes.set(title=title, xlabel="λ", xticks=list(LAMBDAS))
-    axes.legend()
-    with rc_context({"svg.fonttype": "none"}):
-        figure.savefig(path)
+    return start, model.vectors
 
 
 def main() -> None:
@@ -130,21 +59,11 @@ def main() -> None:
 
     references = read_sentences(args.data, args.sentences)
     run = {"model": args.model, "prompt": args.prompt, "dtype": args.dtype}
-    sets = read_sets(args.sets, run)
-    missing = [one for one in references if any((name, one) not in sets for name in SETTINGS)]
-    if missing:
-        decode(missing, run, sets, args.sets)
-
-    figures = {
-        name: judge([sets[name, one] for one in references], list(references.values()))
-        for name in SETTINGS
-    }
+    sets = make_sets(list(references), list(SETTINGS), lambda: load(run), args.sets, run)
     print(f"{len(references)} sentences of {fmean(len(s.split()) for s in references):.1f} words\n")
-    print("| setting | BLEU | 2-distinct | words |\n|---|---|---|---|")
-    for name, row in figures.items():
-        print(f"| {name} | {' | '.join(f'{value:.1f}' for value in row)} |")
+    print(table(sets, list(references.values())))
     if args.plot:
-        plot(figures, args.plot)
+        plot(sets, list(references.values()), args.plot)
 
 
 if __name__ == "__main__":

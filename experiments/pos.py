@@ -20,21 +20,24 @@ from torch import Tensor, nn
 from divgroup.torch import GroupInterpolation
 from harness import command
 from harness.batches import Example, predictions
-from harness.groups import WIDTH, by_id, group_words, word2vec
-from harness.text import RESERVED, UNKNOWN, Lexicon, Sentence, read_sentences, split
+from harness.groups import WIDTH, add_group_flags, by_id, group_words, word2vec
+from harness.tables import Table, add_table_flag
+from harness.text import RESERVED, UNKNOWN, Lexicon, Pair, Sentence, read_sentences, split
 from harness.training import Model, fit
 
 HIDDEN = 64  # in each direction
 RARE = 5  # a rare word occurs in training, at most this often
 
-Tagged = tuple[Sentence, Sentence]
+
+def starting_from(vectors: NDArray[np.float32]) -> nn.Embedding:
+    return nn.Embedding.from_pretrained(torch.tensor(vectors), freeze=False)
 
 
 class Encoder(nn.Module):
-    def __init__(self, vectors: NDArray[np.float32], hidden: int) -> None:
+    def __init__(self, embedding: nn.Module, hidden: int) -> None:
         super().__init__()
-        self.embedding = nn.Embedding.from_pretrained(torch.tensor(vectors), freeze=False)
-        self.lstm = nn.LSTM(vectors.shape[1], hidden, batch_first=True, bidirectional=True)
+        self.embedding = embedding
+        self.lstm = nn.LSTM(embedding.embedding_dim, hidden, batch_first=True, bidirectional=True)
 
     def forward(self, ids: Tensor) -> Tensor:
         return self.lstm(self.embedding(ids))[0]
@@ -65,7 +68,7 @@ class Tagger(Model):
         return best
 
 
-def read_tagged(path: Path) -> list[Tagged]:
+def read_tagged(path: Path) -> list[Pair]:
     tagged = []
     for number, tokens in enumerate(read_sentences(path), 1):
         parts = [token.rpartition("/") for token in tokens]
@@ -95,19 +98,26 @@ def build(
     train: list[Sentence], words: Lexicon, tags: Lexicon, args: Namespace
 ) -> tuple[Tagger, int | None]:
     """The model, and the number of groups that it reads."""
+    if args.table:
+        table = Table(words, train, WIDTH, args)
+        tagger = Tagger(Encoder(table, HIDDEN), HIDDEN, words, tags)
+        if args.table == "bpe":  # which spells unseen words, so none need stand in for them
+            tagger.seen_once.fill_(False)
+        return tagger, table.groups
+
     ids = list(map(words.ids, train))
     width, hidden = WIDTH, HIDDEN
     if args.wide:
         groups = by_id(group_words("entropy", words, train, args)).groups
         width, hidden = matching_size(len(words), groups, len(tags))
     vectors = word2vec(ids, len(words), args.seed, width)
-    encoder = Encoder(vectors, hidden)
+    encoder = Encoder(starting_from(vectors), hidden)
     if args.method == "none":
         return Tagger(encoder, hidden, words, tags), None
 
     grouping = by_id(group_words(args.method, words, train, args, vectors))
     group_ids = [grouping.group_of[sentence].tolist() for sentence in ids]
-    group_encoder = Encoder(word2vec(group_ids, grouping.groups, args.seed), hidden)
+    group_encoder = Encoder(starting_from(word2vec(group_ids, grouping.groups, args.seed)), hidden)
     both = GroupInterpolation(grouping, encoder, group_encoder, alpha=0.5)
     return Tagger(both, hidden, words, tags), grouping.groups - RESERVED
 
@@ -128,6 +138,7 @@ def score(guesses: list[list[int]], test: Sequence[Example], counts: list[int]) 
     ]
     kinds = {
         "": [right for _, right in marks],
+        "seen_": [right for count, right in marks if count],
         "rare_": [right for count, right in marks if 0 < count <= RARE],
         "unseen_": [right for count, right in marks if count == 0],
     }
@@ -139,11 +150,13 @@ def score(guesses: list[list[int]], test: Sequence[Example], counts: list[int]) 
 
 
 def experiment(args: Namespace) -> dict[str, Any]:
-    if args.wide and args.method != "none":
-        raise ValueError("--wide is a baseline, so it goes with --method none")
+    if args.wide and (args.method != "none" or args.table):
+        raise ValueError("--wide is a baseline, so it goes with --method none and no --table")
     parts = split(read_tagged(args.data))
     sentences = [sentence for sentence, _ in parts[0]]
     words, tags = Lexicon(sentences), Lexicon(row for _, row in parts[0])
+    if args.table == "bpe":
+        words.add_unseen(sentence for part in parts[1:] for sentence, _ in part)
     train, valid, test = ([(words.ids(w), tags.ids(t)) for w, t in part] for part in parts)
     if all(tag == UNKNOWN for _, row in valid for tag in row):
         raise ValueError(
@@ -165,6 +178,8 @@ def experiment(args: Namespace) -> dict[str, Any]:
 
 def main() -> None:
     parser = command.new_parser("pos", __doc__, epochs=10, patience=1, batch=128, rate=0.005)
+    add_group_flags(parser)
+    add_table_flag(parser)
     parser.add_argument("--data", type=Path, required=True, help="split 64/16/20 by sentence")
     parser.add_argument(
         "--wide", action="store_true", help="give the baseline a grouped model's parameter count"

@@ -46,10 +46,11 @@ def as_flag(name: str, value: object) -> str:
 def table(task: str, results: list[Result]) -> str:
     """A row for each method and set of flags. Of two results with one seed, the later counts."""
     flags = [result["flags"] for result in results]
-    varied = [name for name in flags[0] if any(other[name] != flags[0][name] for other in flags)]
+    names = dict.fromkeys(name for given in flags for name in given)  # a version may add some
+    varied = [name for name in names if any(one.get(name) != flags[0].get(name) for one in flags)]
     setups: dict[str, dict[int, Result]] = defaultdict(dict)
     for result in results:
-        given = [as_flag(name, result["flags"][name]) for name in varied]
+        given = [as_flag(name, result["flags"].get(name)) for name in varied]
         setups[" ".join([result["method"], *filter(None, given)])][result["seed"]] = result
 
     rows = [["method", "seeds", "groups", "parameters", *COLUMNS[task]]]

@@ -1,1 +1,1 @@
-"""What the tagging, language-model and translation experiments share."""
+"""What the experiments share."""

@@ -7,13 +7,13 @@ from typing import Any
 
 import torch
 
+_FREE = ("epochs", "sentences", "ablation")  # how long a run trains, and what it decodes
+
 
 def _settings(args: Namespace) -> list[tuple[str, object]]:
     """The flags that shape training, but for where it runs and for how long."""
-    flags = sorted(vars(args).items())
-    return [
-        flag for flag in flags if isinstance(flag[1], str | int | float) and flag[0] != "epochs"
-    ]
+    flags = sorted(flag for flag in vars(args).items() if flag[0] not in _FREE)
+    return [flag for flag in flags if isinstance(flag[1], str | int | float)]
 
 
 class Checkpoint:
@@ -25,7 +25,8 @@ class Checkpoint:
 
     def __init__(self, args: Namespace, data: object, parts: dict[str, Any]) -> None:
         digest = hashlib.sha256(repr((_settings(args), data)).encode()).hexdigest()[:12]
-        folder: Path = args.runs / f"{args.task}-{args.method}-{args.seed}-{digest}"
+        names = [str(getattr(args, key)) for key in ("task", "method", "seed") if key in args]
+        folder: Path = args.runs / "-".join([*names, digest])
         folder.mkdir(parents=True, exist_ok=True)
         self._path = folder / f"{args.epochs}.pt"
         self._device = args.device

@@ -9,8 +9,6 @@ from typing import Any
 
 import torch
 
-from .groups import METHODS
-
 
 def positive(text: str) -> int:
     if int(text) < 1:
@@ -30,9 +28,7 @@ def new_parser(
     parser = ArgumentParser(description=about, formatter_class=RawDescriptionHelpFormatter)
     parser.set_defaults(task=task)
     add = parser.add_argument
-    add("--method", choices=METHODS, default="none", help="of grouping; none is the baseline")
-    add("--groups", type=positive, metavar="N", help="default: one for each Metaphone code")
-    add("--seed", type=int, default=1, help="for the groups, vectors and training (default: 1)")
+    add("--seed", type=int, default=1, help="for all but the split (default: 1)")
     option(parser, "--epochs", epochs, "the most passes over the training split")
     option(parser, "--patience", patience, "stop after so many epochs with no better validation")
     option(parser, "--batch", batch, "sentences in a step")
@@ -69,5 +65,5 @@ def run(parser: ArgumentParser, experiment: Callable[[Namespace], dict[str, Any]
         print(f"{parser.prog}: stopped; the same command goes on", file=sys.stderr)
         sys.exit(130)
     flags = {name: value for name, value in vars(args).items() if name not in ("output", "runs")}
-    named = {name: flags.pop(name) for name in ("task", "method", "seed", "device")}
+    named = {key: flags.pop(key) for key in ("task", "method", "seed", "device") if key in flags}
     print(json.dumps({**named, "flags": flags, **result}, default=str))

@@ -8,12 +8,14 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import IO, TypeVar
 
 import divgroup
 
 Sentence = list[str]
+Pair = tuple[Sentence, Sentence]
 T = TypeVar("T")
 
 PAD, UNKNOWN, END = range(3)  # END also starts a sentence
@@ -23,7 +25,7 @@ MOST_TOKENS = 1000  # in a line, since attention takes memory by the square
 _OPENERS: dict[str, Callable[..., IO[str]]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
 
 
-def _read_lines(path: Path) -> list[str]:
+def read_lines(path: Path) -> list[str]:
     """A CR ends a line only in a file with no LF, so a stray one cannot shift a translation."""
     try:
         with _OPENERS.get(path.suffix, open)(path, "rt", encoding="utf-8-sig", newline="") as file:
@@ -37,9 +39,13 @@ def _read_lines(path: Path) -> list[str]:
         raise ValueError(f"cannot read {path}: {getattr(error, 'strerror', '') or error}") from None
 
 
+def tokens(text: str) -> Sentence:
+    return re.findall(r"\S+", text, re.ASCII)
+
+
 def read_sentences(path: Path) -> list[Sentence]:
     """The tokens of each line up to the last that has any, split at ASCII white space."""
-    sentences = [re.findall(r"\S+", line, re.ASCII) for line in _read_lines(path)]
+    sentences = list(map(tokens, read_lines(path)))
     for number, sentence in enumerate(sentences, 1):
         if len(sentence) > MOST_TOKENS:
             raise ValueError(f"{path}:{number}: over {MOST_TOKENS} tokens; give a sentence a line")
@@ -63,9 +69,11 @@ def split(sentences: Sequence[T]) -> tuple[list[T], list[T], list[T]]:
 class Lexicon:
     """Numbers the words of the training split, after the reserved ids."""
 
-    def __init__(self, sentences: Iterable[Sentence], min_count: int = 1) -> None:
+    def __init__(
+        self, sentences: Iterable[Sentence], min_count: int = 1, most: int | None = None
+    ) -> None:
         counts = Counter(word for sentence in sentences for word in sentence)
-        kept = {word: count for word, count in counts.most_common() if count >= min_count}
+        kept = {word: count for word, count in counts.most_common(most) if count >= min_count}
         if not kept:
             raise ValueError(f"no word occurs {min_count} times in the training split")
         self.vocabulary = divgroup.Vocabulary(list(kept), list(kept.values()))
@@ -75,6 +83,13 @@ class Lexicon:
 
     def __len__(self) -> int:
         return len(self.words)
+
+    def add_unseen(self, sentences: Iterable[Sentence]) -> None:
+        """Gives new words ids, for a model that reads spelling. They stay out of `vocabulary`."""
+        for word in chain.from_iterable(sentences):
+            if self._ids.setdefault(word, len(self)) == len(self):
+                self.words.append(word)
+                self.counts.append(0)
 
     def ids(self, sentence: Sentence) -> list[int]:
         return [self._ids.get(word, UNKNOWN) for word in sentence]

@@ -15,18 +15,28 @@ from torch import Tensor, nn
 
 from .batches import Example, batches, tensors
 from .checkpoint import Checkpoint
+from .text import PAD
 
 WARM_UP_STEPS = 200  # or half an epoch, if that is less
 SECONDS_BETWEEN_SAVES = 60
 HOPELESS_LOSS = 100  # nats a token
+FUSED = {"fused": True} if torch.__version__ >= "2.4" else {}  # Adam in one pass over the weights
 
 
 class Model(nn.Module):
     equal_lengths = False  # whether a batch must be free of padding
+    longest_gradient: float | None = None
 
     def losses(self, *batch: Tensor) -> Tensor:
         """The cross-entropy of each real token."""
         raise NotImplementedError
+
+
+def next_token_losses(scores: Tensor, ids: Tensor) -> Tensor:
+    """`scores` are for each token of `ids` but the first."""
+    targets = ids[:, 1:].flatten()
+    losses = nn.functional.cross_entropy(scores.flatten(0, 1), targets, reduction="none")
+    return losses[targets != PAD]
 
 
 @dataclass
@@ -82,6 +92,8 @@ def fit(
             ):
                 losses = model.losses(*tensors(train, batch, args.device))
             (losses.sum() / args.batch).backward()
+            if model.longest_gradient:
+                nn.utils.clip_grad_norm_(model.parameters(), model.longest_gradient)
             optimizer.step()
             _follow(mean, model, done.steps)
             if time.monotonic() - saved >= SECONDS_BETWEEN_SAVES:

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from .command import option
+from .training import FUSED
 
 DROPOUT = 0.1
 HEADS = 4
@@ -18,7 +19,7 @@ def add_size_flags(parser: ArgumentParser) -> None:
 
 
 def adam(model: nn.Module) -> torch.optim.Optimizer:
-    return torch.optim.AdamW(model.parameters(), betas=(0.9, 0.98))
+    return torch.optim.AdamW(model.parameters(), betas=(0.9, 0.98), **FUSED)
 
 
 def embedding(rows: int, width: int) -> nn.Embedding:
@@ -34,6 +35,17 @@ def _positions(length: int, width: int, device: torch.device) -> Tensor:
     return torch.cat([angles.sin(), angles.cos()], dim=1)
 
 
+class _Dropout(nn.Module):
+    """Takes four choices from each random number. PyTorch's own costs a CPU a tenth of a step."""
+
+    def forward(self, states: Tensor) -> Tensor:
+        if not self.training:
+            return states
+        bits = states.new_empty(states.numel() // 4, dtype=torch.int64).random_(-(2**63), None)
+        kept = bits.view(torch.int16).view(states.shape) >= round(2**16 * (DROPOUT - 0.5))
+        return states * kept.to(states.dtype).div_(1 - DROPOUT)
+
+
 class Stack(nn.Module):
     """Layers of self-attention, and of attention to a memory if `attends_to_memory`."""
 
@@ -43,15 +55,12 @@ class Stack(nn.Module):
             raise ValueError(f"--width must be a multiple of {HEADS}, the number of heads")
         kind = nn.TransformerDecoderLayer if attends_to_memory else nn.TransformerEncoderLayer
         self.layers = nn.ModuleList(
-            kind(width, HEADS, 2 * width, DROPOUT, batch_first=True, norm_first=True)
+            kind(width, HEADS, 2 * width, 0.0, batch_first=True, norm_first=True)
             for _ in range(layers)
         )
-        # Only each block's output is dropped. More dropout costs a CPU a tenth of each step.
-        for layer in self.layers:
-            layer.dropout.p = layer.self_attn.dropout = 0.0
-            if attends_to_memory:
-                layer.multihead_attn.dropout = 0.0
-        self.dropout = nn.Dropout(DROPOUT)
+        self.dropout = _Dropout()
+        for layer in self.layers:  # Only each block's output is dropped.
+            layer.dropout1 = layer.dropout2 = layer.dropout3 = self.dropout
         self.norm = nn.LayerNorm(width)
 
     def forward(self, embedded: Tensor, **arguments: Tensor) -> Tensor:

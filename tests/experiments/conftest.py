@@ -46,6 +46,7 @@ def data(tmp_path_factory):
             "source": [" ".join(word for word, _ in one) for one in sentences],
             "target": list(map(translation, sentences)),
         }
+        forms["pairs"] = list(map("\t".join, zip(forms["source"], forms["target"], strict=True)))
         for form, lines in forms.items():
             (folder / f"{name}.{form}").write_text("\n".join(lines) + "\n", "utf-8")
     return folder
@@ -61,6 +62,10 @@ def flags(data):
         "pos": ["--data", data / "train.tagged", "--batch", 16],
         "lm": ["--data", data / "train.source", *small],
         "mt": [*pairs[0], *pairs[1], *pairs[2], *small],
+        "seq2seq": [
+            *(part for name in splits for part in (f"--{name}", data / f"{name}.pairs")),
+            *["--width", 32, "--hidden", 32, "--rate", 0.01, "--sentences", 3],
+        ],
     }
 
 

@@ -1,11 +1,15 @@
 import gzip
 import json
 import lzma
+import math
 import subprocess
 import sys
+from argparse import Namespace
 from pathlib import Path
 
 import pytest
+
+import divgroup
 
 pytest.importorskip("torch", reason="needs torch")
 
@@ -13,7 +17,9 @@ import torch
 
 from harness import checkpoint, training
 from harness.batches import batches
+from harness.groups import group_words
 from harness.text import UNKNOWN, Lexicon, read_sentences, split
+from harness.transformer import Stack
 
 EXPERIMENTS = Path(checkpoint.__file__).parents[1]
 TASKS = ["pos", "lm", "mt"]
@@ -31,9 +37,13 @@ def test_a_script_prints_one_line_of_json(task, flags, tmp_path):
     assert result[FIGURE[task]] >= 0
 
 
-@pytest.mark.parametrize("task", TASKS)
-def test_a_stopped_run_ends_as_an_unbroken_one(task, run, monkeypatch):
-    whole = run(task, "--method", "diverse", "--runs", "whole")
+@pytest.mark.parametrize(
+    "command",
+    [*([task, "--method", "diverse"] for task in TASKS), ["lm", "--table", "full"], ["seq2seq"]],
+    ids=" ".join,
+)
+def test_a_stopped_run_ends_as_an_unbroken_one(command, run, monkeypatch):
+    whole = run(*command, "--runs", "whole")
     stop = whole["steps"] * 3 // 4
     steps = []
 
@@ -46,9 +56,9 @@ def test_a_stopped_run_ends_as_an_unbroken_one(task, run, monkeypatch):
     monkeypatch.setattr(training, "SECONDS_BETWEEN_SAVES", 0)
     monkeypatch.setattr(training, "_follow", follow)
     with pytest.raises(SystemExit, match="130"):
-        run(task, "--method", "diverse")
-    assert run(task, "--method", "diverse") == whole
-    assert run(task, "--method", "diverse") == whole
+        run(*command)
+    assert run(*command) == whole
+    assert run(*command) == whole
     assert steps == [*range(1, stop + 1), *range(stop, whole["steps"] + 1)]
 
 
@@ -120,6 +130,13 @@ def test_bad_files_are_named(name, content, message, run):
         (["pos", "--data", "missing"], "cannot read missing"),
         (["pos", "--device", "cuda:99"], "cannot use --device"),
         (["pos", "--wide", "--method", "random"], "goes with --method none"),
+        (["pos", "--wide", "--table", "full"], "and no --table"),
+        (["pos", "--table", "full", "--method", "random"], "goes with --method none"),
+        (["lm", "--table", "hash"], "needs --groups"),
+        (["lm", "--table", "hash", "--groups", 999], "no more of them than words"),
+        (["lm", "--table", "quotient", "--groups", 4], "--groups 4 is too few"),
+        (["lm", "--table", "bpe", "--groups", 4], "cannot learn --groups 4"),
+        (["seq2seq", "--plot", "a.svg"], "goes with --ablation"),
         (["lm", "--width", 30], "a multiple of 4"),
         (["lm", "--valid", "valid"], "both --valid and --test"),
         (["lm", "--rate", 100], "diverged"),
@@ -131,6 +148,50 @@ def test_bad_files_are_named(name, content, message, run):
 def test_bad_flags_are_named(arguments, message, run):
     with pytest.raises(SystemExit, match=message):
         run(*arguments)
+
+
+def test_groups_as_a_share_of_the_words(run, data):
+    words = len({word for line in read_sentences(data / "train.source") for word in line})
+    result = run("mt", "--method", "entropy", "--groups", "V/5", "--epochs", 1)
+    assert result["groups"] == math.ceil(words / 5)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["lm", "--method", "context", "--groups", 6],
+        ["lm", "--table", "pair", "--groups", 6],
+        ["mt", "--method", "context", "--groups", "V/5"],
+        ["seq2seq"],
+    ],
+    ids=lambda command: " ".join(map(str, command)),
+)
+def test_the_test_text_shapes_neither_groups_nor_training(command, run, data):
+    Path("other").write_text("new dog\tthe the\n" * 999)
+    test = {"lm": ["--valid", data / "valid.source", "--test"], "mt": ["--test", "other"]}
+    flags = [*command, "--epochs", 1, *test.get(command[0], ["--test"])]
+    first = run(*flags, "other", "--runs", "first")
+    Path("other").write_text("a cat\tsaw saw\n" * 999)
+    assert run(*flags, "other")["valid_loss"] == first["valid_loss"]
+
+
+def test_context_groups_the_known_words_by_their_real_neighbours():
+    train = [line.split() for line in ["a x b once c", "a y b", "c x a", "c y", "b b a"]]
+    lexicon = Lexicon(train, min_count=2)
+    made = group_words("context", lexicon, train, Namespace(groups=3, seed=1))
+    known = [[0, 3, 1], [2], [0, 4, 1], [2, 3, 0], [2, 4], [1, 1, 0]]
+    assert list(made.words) == ["a", "b", "c", "x", "y"]
+    wanted = divgroup.group(known, method="context", groups=3)
+    assert made.group_of.tolist() == wanted.group_of.tolist()
+
+
+def test_dropout_drops_a_tenth_and_keeps_the_mean():
+    torch.manual_seed(0)
+    dropout, ones = Stack(4, 1).dropout, torch.ones(100, 100, 4)
+    dropped = dropout(ones)
+    assert dropped.unique().tolist() == pytest.approx([0, 1 / 0.9])
+    assert dropped.mean((0, 1)).tolist() == pytest.approx([1] * 4, abs=0.015)
+    assert dropout.eval()(ones).equal(ones)
 
 
 def test_the_split():

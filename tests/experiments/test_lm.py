@@ -52,7 +52,7 @@ def test_padding_is_not_scored(model):
     assert together == pytest.approx(alone.mean().item(), rel=1e-5)
 
 
-@pytest.mark.parametrize("method", ["none", "entropy", "diverse"])
+@pytest.mark.parametrize("method", ["none", "entropy", "diverse", "context"])
 def test_it_learns_what_bigrams_cannot(method, run):
     result = run("lm", "--method", method, "--groups", 6, "--epochs", 8)
     assert 3 < result["perplexity"] < result["bigram_perplexity"]  # the language's own is 3.6

@@ -10,12 +10,12 @@ pytest.importorskip("torch", reason="needs torch")
 import torch
 
 import mt
-from harness.text import END, PAD, read_sentences
+from harness.text import END, PAD, Lexicon, read_sentences
 
 
-@pytest.mark.parametrize("method", ["none", "random", "entropy"])
+@pytest.mark.parametrize("method", ["none", "random", "context"])
 def test_it_learns_to_translate(method, run, data):
-    result = run("mt", "--method", method, "--epochs", 12, "--output", "made")
+    result = run("mt", "--method", method, "--epochs", 20, "--output", "made")
     made, references = (
         path.read_text("utf-8").splitlines() for path in (Path("made"), data / "test.target")
     )
@@ -24,11 +24,22 @@ def test_it_learns_to_translate(method, run, data):
     assert result["bleu"] > 50
 
 
-def test_the_input_is_the_concat_format(data, tmp_path):
-    grouping = divgroup.group(divgroup.count(data / "train.source"), groups=8)
-    grouping.encode_file(data / "test.source", tmp_path / "out", format="concat", prefix=mt.PREFIX)
-    made = [mt.concat(sentence, grouping) for sentence in read_sentences(data / "test.source")]
-    assert made == read_sentences(tmp_path / "out")
+def test_every_method_has_the_same_pieces_and_then_its_own_ending(run, data, monkeypatch):
+    seen = []
+    monkeypatch.setattr(mt, "fit", lambda model, _, train, *rest: seen.append(train) or {})
+    for method in ("none", "repeat", "entropy"):
+        run("mt", "--method", method, "--groups", 8, "--pieces", 60)
+    plain, repeated, grouped = seen
+    assert repeated == [([*source[:-1] * 2, END], target) for source, target in plain]
+
+    text = read_sentences(data / "train.source")
+    grouping = divgroup.group(Lexicon(text).vocabulary, groups=8)
+    grouping.encode_file(data / "train.source", "out", format="concat")
+    first = 1 + max(max(source) for source, _ in plain)
+    ids = [
+        [first + int(id_) for id_ in one[len(one) // 2 :]] for one in read_sentences(Path("out"))
+    ]
+    assert grouped == [([*s[:-1], *own, END], t) for (s, t), own in zip(plain, ids, strict=True)]
 
 
 def test_a_batch_gives_what_its_sentences_give_alone():

@@ -32,6 +32,7 @@ def test_scores():
     assert pos.score([[3, 3, 3], [4, 3]], test, counts) == {
         **{"accuracy": 0.6, "rare_accuracy": 0.5, "unseen_accuracy": 1.0},
         **{"tokens": 5, "rare_tokens": 2, "unseen_tokens": 1},
+        **{"seen_accuracy": 0.5, "seen_tokens": 4},
     }
     assert pos.score([[3]], [([3], [3])], counts)["rare_accuracy"] is None
 
@@ -50,13 +51,18 @@ def test_the_wide_baseline_has_the_parameters_of_a_grouped_model(run):
     assert wide > 1.5 * plain
 
 
-def test_the_test_split_does_not_shape_training(run, data):
+@pytest.mark.parametrize(
+    "how",
+    [["--method", "diverse"], ["--method", "context"], ["--table", "bpe", "--groups", 40]],
+    ids=lambda how: how[1],
+)
+def test_the_test_split_does_not_shape_training(how, run, data):
     lines = (data / "train.tagged").read_text("utf-8").splitlines()
     for index in split(range(len(lines)))[2]:
         lines[index] = f"new{index}/NEW"
     Path("other").write_text("\n".join(lines), "utf-8")
-    first = run("pos", "--method", "diverse")
-    second = run("pos", "--method", "diverse", "--data", "other", "--runs", "afresh")
+    first = run("pos", *how)
+    second = run("pos", *how, "--data", "other", "--runs", "afresh")
     assert first["valid_loss"] == second["valid_loss"]
     assert second["accuracy"] == 0
 

@@ -31,6 +31,13 @@ def test_seeds_are_pooled_and_other_flags_are_not(tmp_path, monkeypatch, capsys)
     ]
 
 
+def test_a_flag_that_earlier_results_lack_makes_a_row():
+    later = result("none", 1, 0.8)
+    later["flags"]["table"] = "hash"
+    rows = summary.table("pos", [result("none", 1, 0.9), later]).splitlines()[2:]
+    assert [row.split("`")[1] for row in rows] == ["none", "none --table hash"]
+
+
 def test_it_reads_what_the_scripts_print(request):
     pytest.importorskip("torch", reason="needs torch")
     run = request.getfixturevalue("run")
