@@ -9,11 +9,13 @@ import math
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 
 import divgroup
@@ -22,15 +24,18 @@ from harness import command
 from harness.batches import Example
 from harness.groups import add_group_flags, by_id, group_words
 from harness.tables import Table, add_table_flag
-from harness.text import END, RESERVED, Lexicon, Sentence, read_sentences, split
-from harness.training import Model, fit, mean_loss, next_token_losses
+from harness.text import END, PAD, RESERVED, Lexicon, Sentence, read_sentences, split
+from harness.training import Model, fit, mean_loss
 from harness.transformer import Stack, adam, add_size_flags, embedding, future
+
+COMMON = 500  # words
 
 
 class LanguageModel(Model):
     """Projects [word; group], or the word alone, to `width`. The output shares the words' table.
 
-    A `table` takes the words' place in the input, and leaves their own to the output.
+    A `table` takes the words' place in the input, and leaves their own to the output. The output
+    first chooses among the COMMON words and "another", so most tokens need few scores.
     """
 
     def __init__(
@@ -44,6 +49,7 @@ class LanguageModel(Model):
         super().__init__()
         self.stack = Stack(width, layers)
         self.words = embedding(words, width)
+        self.another = nn.Parameter(torch.zeros(1, width))
         self.embed: nn.Module = table or self.words
         if grouping is not None:
             self.embed = GroupEmbedding(grouping, width, width // 2)
@@ -51,15 +57,29 @@ class LanguageModel(Model):
             nn.init.normal_(self.embed.group_embedding.weight, std=width**-0.5)
         self.project = nn.Linear(self.embed.embedding_dim, width, bias=False)
 
-    def forward(self, ids: Tensor) -> Tensor:
-        """The scores of each word of `ids` but the first, from the words and groups before it."""
+    def _states(self, ids: Tensor) -> Tensor:
         before = ids[:, :-1]
-        states = self.stack(self.project(self.embed(before)), src_mask=future(before))
-        return nn.functional.linear(states, self.words.weight)
+        return self.stack(self.project(self.embed(before)), src_mask=future(before))
+
+    def _choices(self) -> tuple[Tensor, Tensor]:
+        common, rare = self.words.weight[:COMMON], self.words.weight[COMMON:]
+        return torch.cat([common, self.another]) if len(rare) else common, rare
+
+    def forward(self, ids: Tensor) -> Tensor:
+        """The log-probabilities of each word of `ids` but the first, from what is before it."""
+        states = self._states(ids)
+        first, rare = ((states @ rows.T).log_softmax(-1) for rows in self._choices())
+        return torch.cat([first[..., :COMMON], first[..., -1:] + rare], -1)
 
     def losses(self, *batch: Tensor) -> Tensor:
         (ids,) = batch
-        return next_token_losses(self(ids), ids)
+        real = ids[:, 1:] != PAD
+        states, words = self._states(ids)[real], ids[:, 1:][real]
+        first, rare = self._choices()
+        (others,) = torch.where(words >= COMMON)
+        loss = partial(nn.functional.cross_entropy, reduction="none")
+        second = loss(states[others] @ rare.T, words[others] - COMMON)
+        return loss(states @ first.T, words.clamp(max=COMMON)).index_add(0, others, second)
 
 
 def read_splits(args: Namespace) -> Sequence[list[Sentence]]:

@@ -25,7 +25,6 @@ from harness.tables import Table, add_table_flag
 from harness.text import RESERVED, UNKNOWN, Lexicon, Pair, Sentence, read_sentences, split
 from harness.training import Model, fit
 
-HIDDEN = 64  # in each direction
 RARE = 5  # a rare word occurs in training, at most this often
 
 
@@ -60,8 +59,8 @@ class Tagger(Model):
 
     def losses(self, *batch: Tensor) -> Tensor:
         words, tags = batch
-        known = tags != UNKNOWN
-        return nn.functional.cross_entropy(self(words)[known], tags[known], reduction="none")
+        scores, tags = self(words).flatten(0, 1), tags.flatten()
+        return nn.functional.cross_entropy(scores, tags, reduction="none")[tags != UNKNOWN]
 
     def tag(self, words: Tensor) -> list[list[int]]:
         best: list[list[int]] = (self(words)[..., RESERVED:].argmax(-1) + RESERVED).tolist()
@@ -80,16 +79,17 @@ def read_tagged(path: Path) -> list[Pair]:
     return tagged
 
 
-def matching_size(words: int, groups: int, tags: int) -> tuple[int, int]:
+def matching_size(words: int, groups: int, tags: int, args: Namespace) -> tuple[int, int]:
     """The width and hidden size that give one encoder as many parameters as a grouped model."""
 
     def encoder(rows: int, width: int, hidden: int) -> int:
         return rows * width + 2 * 4 * hidden * (width + hidden + 2)
 
-    wanted = encoder(words, WIDTH, HIDDEN) + encoder(groups, WIDTH, HIDDEN) + 2 * HIDDEN * tags
-    width = WIDTH * (words + groups) // words
+    wanted = sum(encoder(rows, args.width, args.hidden) for rows in (words, groups))
+    wanted += 2 * args.hidden * tags
+    width = args.width * (words + groups) // words
     return width, min(
-        range(HIDDEN, 4 * HIDDEN),
+        range(args.hidden, 4 * args.hidden),
         key=lambda hidden: abs(encoder(words, width, hidden) + 2 * hidden * tags - wanted),
     )
 
@@ -98,18 +98,18 @@ def build(
     train: list[Sentence], words: Lexicon, tags: Lexicon, args: Namespace
 ) -> tuple[Tagger, int | None]:
     """The model, and the number of groups that it reads."""
+    width, hidden = args.width, args.hidden
     if args.table:
-        table = Table(words, train, WIDTH, args)
-        tagger = Tagger(Encoder(table, HIDDEN), HIDDEN, words, tags)
+        table = Table(words, train, width, args)
+        tagger = Tagger(Encoder(table, hidden), hidden, words, tags)
         if args.table == "bpe":  # which spells unseen words, so none need stand in for them
             tagger.seen_once.fill_(False)
         return tagger, table.groups
 
     ids = list(map(words.ids, train))
-    width, hidden = WIDTH, HIDDEN
     if args.wide:
         groups = by_id(group_words("entropy", words, train, args)).groups
-        width, hidden = matching_size(len(words), groups, len(tags))
+        width, hidden = matching_size(len(words), groups, len(tags), args)
     vectors = word2vec(ids, len(words), args.seed, width)
     encoder = Encoder(starting_from(vectors), hidden)
     if args.method == "none":
@@ -117,7 +117,8 @@ def build(
 
     grouping = by_id(group_words(args.method, words, train, args, vectors))
     group_ids = [grouping.group_of[sentence].tolist() for sentence in ids]
-    group_encoder = Encoder(starting_from(word2vec(group_ids, grouping.groups, args.seed)), hidden)
+    group_vectors = word2vec(group_ids, grouping.groups, args.seed, width)
+    group_encoder = Encoder(starting_from(group_vectors), hidden)
     both = GroupInterpolation(grouping, encoder, group_encoder, alpha=0.5)
     return Tagger(both, hidden, words, tags), grouping.groups - RESERVED
 
@@ -181,6 +182,8 @@ def main() -> None:
     add_group_flags(parser)
     add_table_flag(parser)
     parser.add_argument("--data", type=Path, required=True, help="split 64/16/20 by sentence")
+    command.option(parser, "--width", WIDTH, "of the embeddings")
+    command.option(parser, "--hidden", 64, "the LSTM's size in each direction")
     parser.add_argument(
         "--wide", action="store_true", help="give the baseline a grouped model's parameter count"
     )

@@ -52,7 +52,7 @@ install_for "$python"
 
 # It has the minor version of build/venv's Python, so that one build of the extension serves both.
 current=$PWD/build/conda/bin/python
-# The exporter's packages go here alone: they would replace the NumPy that the older PyTorch needs.
+# The last packages go here alone: they would replace the NumPy that the older PyTorch needs.
 make_current() {
   local version
   version=$("$python" -c 'import sysconfig; print(sysconfig.get_python_version())')
@@ -60,7 +60,8 @@ make_current() {
   echo "Installing conda-forge's PyTorch into build/conda" >&2
   micromamba create --quiet --yes --prefix "$PWD/build/conda" --override-channels \
     --channel conda-forge "python=$version" 'pytorch-cpu>=2.4' numpy pip &&
-    "$current" -m pip install --quiet --no-compile --requirement $requirements onnx onnxruntime onnxscript &&
+    "$current" -m pip install --quiet --no-compile --requirement $requirements \
+      matplotlib onnx onnxruntime onnxscript &&
     cp $requirements build/conda/requirements.txt
 }
 

@@ -16,8 +16,9 @@ from harness.training import mean_loss
 GROUPING = divgroup.Grouping([0, 1, 2, 3, 4, 5, 3, 4, 5, 6])
 
 
-@pytest.fixture
-def model():
+@pytest.fixture(params=[5, len(GROUPING)], ids=["two choices", "one choice"])
+def model(request, monkeypatch):
+    monkeypatch.setattr(lm, "COMMON", request.param)
     torch.manual_seed(0)
     return lm.LanguageModel(len(GROUPING), GROUPING, width=16, layers=2).eval()
 
@@ -40,8 +41,10 @@ def test_the_group_of_the_predicted_word_cannot_leak(model, mode):
 def test_the_chances_of_all_next_words_add_up_to_one(model):
     """A leak of any kind would let each candidate raise its own chance."""
     ids = torch.tensor([[END, 3, 4, word, 5] for word in range(len(GROUPING))])
-    chances = model(ids)[:, 2].softmax(-1).diagonal()
+    chances = model(ids)[:, 2].exp().diagonal()
     assert chances.sum().item() == pytest.approx(1, abs=1e-5)
+    scored = model.losses(ids[1:]).view(-1, 4)[:, 2]  # word 0 is padding
+    assert torch.allclose(scored, -chances[1:].log(), atol=1e-5)
 
 
 def test_padding_is_not_scored(model):

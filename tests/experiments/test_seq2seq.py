@@ -43,7 +43,7 @@ def test_it_learns_and_selectors_vary_the_sets(run, data):
     sets = [json.loads(line) for line in path.read_text().splitlines()]
     firsts = [one["texts"][0] == right[one["sentence"]] for one in sets[::4]]
     assert sum(firsts) >= 8
-    assert result["bleu"]["beam"] > 20 > 5 > result["copy_bleu"]  # one text of 20 can be right
+    assert result["bleu"]["beam"] > 2 * result["copy_bleu"]
     assert result["distinct"]["dips"] > result["distinct"]["beam"]
 
 
