@@ -7,6 +7,7 @@ A line of the data is a tokenised source, a tab and its paraphrase. The last lin
 
 import hashlib
 import math
+import sys
 from argparse import Namespace
 from collections.abc import Callable
 from itertools import chain
@@ -133,13 +134,20 @@ def experiment(args: Namespace) -> dict[str, Any]:
     references: dict[str, Texts] = {}
     for source, paraphrase in read_pairs(args.test):
         references.setdefault(" ".join(source), []).append(" ".join(paraphrase))
-    sentences = list(references)[: args.sentences]
-    wanted = [references[one] for one in sentences]
-
     parts = [
         [(source[:MOST_WORDS], target[:MOST_WORDS]) for source, target in read_pairs(path)]
         for path in (args.train, args.valid)
     ]
+    trained_on = set(map(tuple, chain.from_iterable(parts[0])))
+    seen = {one for one in references if tuple(tokens(one)[:MOST_WORDS]) in trained_on}
+    sentences = [one for one in references if not (args.unseen and one in seen)][: args.sentences]
+    if not sentences:
+        raise ValueError("--unseen leaves nothing, since every source of --test is in --train")
+    if leaked := len(seen.intersection(sentences)):
+        share = f"{leaked} of the {len(sentences)} test sources"
+        print(f"{share} are in --train; --unseen leaves them out", file=sys.stderr)
+    wanted = [references[one] for one in sentences]
+
     words = Lexicon(chain.from_iterable(parts[0]), most=VOCABULARY)
     train, valid = (
         [([*words.ids(source), END], [END, *words.ids(target), END]) for source, target in part]
@@ -165,6 +173,7 @@ def experiment(args: Namespace) -> dict[str, Any]:
     return {
         **run,
         "sentences": len(sentences),
+        "seen_sentences": leaked,
         "copy_bleu": decoders.judge([[one] for one in sentences], wanted).bleu,
         "bleu": {key: one.bleu for key, one in figures.items()},
         "distinct": {key: one.distinct for key, one in figures.items()},
@@ -179,6 +188,7 @@ def main() -> None:
     command.option(parser, "--width", 300, "of the embeddings")
     command.option(parser, "--hidden", 256, "the LSTMs' size")
     add("--sentences", type=command.positive, metavar="N", help="decode only the test's first")
+    add("--unseen", action="store_true", help="decode only sources that are nowhere in --train")
     add("--ablation", action="store_true", help="also decode with parts of DiPS, and with other λ")
     add("--plot", type=Path, help="where to draw the λ curve; needs matplotlib")
     command.run(parser, experiment)

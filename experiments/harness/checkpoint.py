@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-_FREE = ("epochs", "sentences", "ablation")  # how long a run trains, and what it decodes
+_FREE = ("epochs", "sentences", "unseen", "ablation")  # how long a run trains, and what it decodes
 
 
 def _settings(args: Namespace) -> list[tuple[str, object]]:

@@ -99,6 +99,18 @@ def test_another_model_decodes_afresh(run):
     assert run("seq2seq", "--epochs", 1)["bleu"] != run("seq2seq", "--epochs", 2)["bleu"]
 
 
+def test_sources_that_training_saw_are_counted_or_left_out(run):
+    Path("train").write_text("a b\tc d\nb a\td c\n")
+    Path("test").write_text("a b\td c\nd c\tb a\na d\tc b\n")
+    files = ["--train", "train", "--valid", "train", "--test"]
+    for flags, wanted in ([], (3, 2)), (["--unseen"], (1, 0)):
+        result = run("seq2seq", *files, "test", *flags)
+        assert (result["sentences"], result["seen_sentences"]) == wanted
+    assert len(list(Path("runs").glob("*/*.pt"))) == 1
+    with pytest.raises(SystemExit, match="every source of --test is in --train"):
+        run("seq2seq", *files, "train", "--unseen")
+
+
 def test_pairs_as_people_save_them(tmp_path):
     (tmp_path / "a").write_text("a café \tb\r\n\t\r\n\r\nc\td e\t\r\n", "utf-8-sig")
     assert seq2seq.read_pairs(tmp_path / "a") == [(["a", "café"], ["b"]), (["c"], ["d", "e"])]
