@@ -8,19 +8,18 @@ divgroup[huggingface,bleu] and matplotlib.
 """
 
 import argparse
-import lzma
 from collections.abc import Callable
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from harness.decoders import MOST_WORDS, SETTINGS, Decoder, K, make_sets, plot, remembering, table
+from harness.text import cells, read_lines
 
 
 def read_sentences(path: Path, count: int) -> dict[str, list[str]]:
     """The first sentences that are short enough, with their references."""
-    data = lzma.decompress(path.read_bytes()) if path.suffix == ".xz" else path.read_bytes()
-    rows = [line.split("\t") for line in data.decode("utf-8-sig").splitlines() if line.strip()]
+    rows = [cells(line) for line in read_lines(path) if line.strip()]
     short = [row for row in rows if len(row[0].split()) <= MOST_WORDS]
     return {sentence: references for sentence, *references in short[:count]}
 

@@ -24,7 +24,7 @@ from divgroup.decoding import Scorer, beam_search
 from harness import command, decoders
 from harness.decoders import MOST_WORDS, SETTINGS, Decoder, K, Texts
 from harness.groups import word2vec
-from harness.text import END, Lexicon, Pair, read_lines, tokens
+from harness.text import END, Lexicon, Pair, cells, read_lines, tokens
 from harness.training import FUSED, Model, fit, next_token_losses
 
 # The supplement's Table 1. Its other settings are the flags' defaults, K and MOST_WORDS.
@@ -94,7 +94,7 @@ class Paraphraser(Model):
 def read_pairs(path: Path) -> list[Pair]:
     pairs = []
     for number, line in enumerate(read_lines(path), 1):
-        match list(map(tokens, line.rstrip().split("\t"))):
+        match list(map(tokens, cells(line))):
             case [[_, *_] as source, [_, *_] as paraphrase]:
                 pairs.append((source, paraphrase))
             case fields if any(fields):

@@ -43,6 +43,14 @@ def tokens(text: str) -> Sentence:
     return re.findall(r"\S+", text, re.ASCII)
 
 
+def cells(line: str) -> list[str]:
+    """The texts between tabs, less a spreadsheet's quotes. A quote that is a token stays."""
+    return [
+        cell[1:-1].replace('""', '"') if re.fullmatch('"(?! )([^"]|"")*"', cell) else cell
+        for cell in line.rstrip().split("\t")
+    ]
+
+
 def read_sentences(path: Path) -> list[Sentence]:
     """The tokens of each line up to the last that has any, split at ASCII white space."""
     sentences = list(map(tokens, read_lines(path)))

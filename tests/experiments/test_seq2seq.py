@@ -1,3 +1,4 @@
+import csv
 import json
 import subprocess
 import sys
@@ -114,6 +115,17 @@ def test_sources_that_training_saw_are_counted_or_left_out(run):
 def test_pairs_as_people_save_them(tmp_path):
     (tmp_path / "a").write_text("a café \tb\r\n\t\r\n\r\nc\td e\t\r\n", "utf-8-sig")
     assert seq2seq.read_pairs(tmp_path / "a") == [(["a", "café"], ["b"]), (["c"], ["d", "e"])]
+
+
+@pytest.mark.parametrize("quoting", [None, csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+def test_a_spreadsheets_quotes_are_not_words(quoting, tmp_path):
+    rows = [['" a "', 'b "c" d'], ["e", '"f" or "g"']]
+    with (tmp_path / "a").open("w", newline="") as file:
+        if quoting is None:
+            file.writelines("\t".join(row) + "\n" for row in rows)
+        else:
+            csv.writer(file, "excel-tab", quoting=quoting).writerows(rows)
+    assert seq2seq.read_pairs(tmp_path / "a") == [(a.split(), b.split()) for a, b in rows]
 
 
 @pytest.mark.parametrize("line", ["a b", "a\t", "\tb", "1\ta\tb"])
