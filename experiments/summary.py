@@ -123,6 +123,7 @@ def plot(tasks: dict[str, list[Result]], path: Path) -> None:
                 drawn[name] = axes.axhline(means[0], color="black", ls=":")
                 continue
             style = {"color": f"C{len(styles)}", "marker": MARKERS[len(styles) % len(MARKERS)]}
+            style["ls"] = "-" if len(styles) < 10 else "--"  # there are ten colours
             (drawn[name],) = axes.plot(sizes, means, **styles.setdefault(name, style))
             ticks.update(sizes)
         axes.set(title=f"{task}.py", xlabel="rows", ylabel=heading, xscale="log")

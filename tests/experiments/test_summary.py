@@ -1,5 +1,6 @@
 import json
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -83,6 +84,15 @@ def test_the_plot_shows_the_means_against_rows(tabled, monkeypatch):
         "pair",
         "bpe",
     ]
+
+
+def test_the_manual_has_every_table_of_the_kept_results(monkeypatch, capsys):
+    root = Path(__file__).parents[2]
+    monkeypatch.setattr(sys, "argv", ["summary", str(root / "experiments/results.jsonl")])
+    summary.main()
+    tables = capsys.readouterr().out.strip().split("\n\n")
+    page = (root / "docs/experiments.md").read_text("utf-8")
+    assert [page.count(f"\n\n{table}\n\n") for table in tables] == [1] * 5
 
 
 def test_it_reads_what_the_scripts_print(request):
