@@ -5,20 +5,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 # The extension sees only the public API. It uses the stable ABI from Python 3.12 on.
-nanobind_add_module(divgroup_python STABLE_ABI NB_DOMAIN divgroup NB_SUPPRESS_WARNINGS
-  bindings/conversions.cpp
-  bindings/devices.cpp
-  bindings/evaluate.cpp
-  bindings/execution.cpp
-  bindings/grouping.cpp
-  bindings/module.cpp
-  bindings/order.cpp
-  bindings/select.cpp
-  bindings/sweep.cpp
-  bindings/tabulate.cpp
-  bindings/vectors.cpp
-  bindings/vocabulary.cpp
-)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} bindings/*.cpp)
+nanobind_add_module(divgroup_python STABLE_ABI NB_DOMAIN divgroup NB_SUPPRESS_WARNINGS ${sources})
 get_target_property(nanobind_library divgroup_python LINK_LIBRARIES)
 target_compile_options(${nanobind_library} PRIVATE -Wno-shadow)
 set_target_properties(divgroup_python PROPERTIES OUTPUT_NAME _core)

@@ -42,10 +42,15 @@ struct Execution {
   /// An exception thrown here passes through to the caller.
   std::function<bool(const Progress&)> on_progress = {};
 
-  /// Told of what is suspect but not wrong, such as a repeated word. Called on the calling thread.
+  /// Told of what is unusual but leaves the result right, such as a GPU that was passed over.
+  /// Called on the calling thread.
   std::function<void(std::string_view message)> on_warning = {};
 
   Terms terms = Terms::kFields;  ///< How warnings name options. For errors, see Error::message().
+
+  /// Given a line for a summary of how input was read, such as the column that named the rows.
+  /// Called on the calling thread.
+  std::function<void(std::string_view label, std::string_view text)> on_note = {};
 };
 
 }  // namespace divgroup

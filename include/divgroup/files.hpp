@@ -65,18 +65,32 @@ DIVGROUP_API Vocabulary add_counts_files(Vocabulary counted,
                                          const Execution& execution = {});
 
 enum class VectorsFormat {
-  kAuto,      ///< Told from the content.
-  kWord2vec,  ///< Text under a `rows dimensions` header, as in fastText's .vec too.
-  kGlove,     ///< Text without a header.
-  kBinary,    ///< word2vec's binary form.
-  kNpy,       ///< A NumPy matrix of float16, float32 or float64.
+  kAuto,         ///< Told from the content. Where two readings fit, an InputError names them.
+  kWord2vec,     ///< Text under a `rows dimensions` header, as in fastText's .vec too.
+  kGlove,        ///< Text without a header, in which each row starts with its word.
+  kBinary,       ///< word2vec's binary form.
+  kNpy,          ///< A NumPy matrix.
+  kMatrix,       ///< Text in which every column is a dimension.
+  kNpz,          ///< A NumPy archive.
+  kSafetensors,  ///< A safetensors file.
+  kFvecs,        ///< Each row is its int32 length, then that many float32 values.
+  kJsonLines,    ///< An object or an array of numbers on each line.
 };
 
 struct VectorsFileOptions {
-  /// One word a line, naming the rows of a bare matrix, in .npy or text, which are otherwise named
-  /// 0, 1, 2 and so on. A file that names its own rows takes none.
+  /// One word a line, naming the rows of a bare matrix, which are otherwise named 0, 1, 2 and so
+  /// on. A file that names its own rows takes none.
   std::filesystem::path words = {};
   VectorsFormat format = VectorsFormat::kAuto;
+
+  /// "WORD" or "WORD,VALUES": the column of a table, or the field of JSON lines, that names the
+  /// rows, and those that hold the values. Each is a name or a number from 1, and a table's values
+  /// may be ranges such as 3-6. WORD is left empty for rows without names.
+  std::string columns = {};
+  bool shared_columns = false;  ///< See CountsFileOptions.
+
+  /// Which of the matrices in an .npz or safetensors file to read, if it has several.
+  std::string matrix = {};
 };
 
 /// Keeps the file's order. Of a repeated word the first vector wins, with a warning.

@@ -43,7 +43,10 @@ void bind_vectors(nb::module_& module) {
       .def("__len__", &Vectors::size);
 
   nb::class_<VectorsFileOptions> options(module, "VectorsFileOptions");
-  options.def(nb::init<>()).def_rw("words", &VectorsFileOptions::words);
+  options.def(nb::init<>())
+      .def_rw("words", &VectorsFileOptions::words)
+      .def_rw("columns", &VectorsFileOptions::columns)
+      .def_rw("matrix", &VectorsFileOptions::matrix);
   def_choice(options, "format", &VectorsFileOptions::format);
   module.def(
       "read_vectors",

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from . import _core, _pickling
 from ._arrays import to_matrix, to_numpy
-from ._options import FilePath, Progress, execution
+from ._options import Columns, FilePath, Progress, columns_text, execution
 from ._vocabulary import is_mapping
 from ._words import Word, distinct_words, words_or_numerals
 
@@ -52,16 +52,20 @@ class Vectors:
         *,
         words: FilePath | None = None,
         format: str = _DEFAULTS.format,
+        columns: Columns | None = None,
+        matrix: str | None = None,
         threads: int | None = None,
         progress: Progress | None = None,
     ) -> Vectors:
         """Read word2vec, GloVe or fastText vectors, or a bare matrix with a file of its `words`.
 
         Without `words`, a matrix's words are its row numbers, "0", "1" and so on.
-        `format` is as for `--vectors-format`.
+        `format`, `columns` and `matrix` are as for `--vectors-format`, `--columns` and `--matrix`.
         """
         options = _core.VectorsFileOptions()
         options.format = str(format)
+        options.columns = columns_text(columns)
+        options.matrix = matrix or ""
         options.words = os.fspath(words or "")
         how = execution(threads=threads, progress=progress)
         names, native = _core.read_vectors(os.fspath(path), options, how)

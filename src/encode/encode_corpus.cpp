@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <atomic>
 
-#include "corpus/for_each_chunk.hpp"
 #include "divgroup/error.hpp"
 #include "divgroup/files.hpp"
 #include "encode/line_writer.hpp"
 #include "encode/tables.hpp"
 #include "encode/toolkit_checks.hpp"
+#include "io/corpus/for_each_chunk.hpp"
 #include "support/progress.hpp"
 
 namespace divgroup {

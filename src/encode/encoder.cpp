@@ -6,7 +6,7 @@
 
 #include "divgroup/error.hpp"
 #include "encode/tables.hpp"
-#include "io/text.hpp"
+#include "io/stream/text.hpp"
 #include "sizes/sizes.hpp"
 #include "support/options.hpp"
 

@@ -8,7 +8,7 @@
 
 #include "divgroup/error.hpp"
 #include "encode/marian.hpp"
-#include "io/text.hpp"
+#include "io/stream/text.hpp"
 #include "support/options.hpp"
 
 namespace divgroup {

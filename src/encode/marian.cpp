@@ -8,7 +8,7 @@
 
 #include "divgroup/encode.hpp"
 #include "divgroup/error.hpp"
-#include "io/text.hpp"
+#include "io/stream/text.hpp"
 #include "support/options.hpp"
 #include "support/progress.hpp"
 #include "vocabulary/word_index.hpp"

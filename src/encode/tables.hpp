@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "corpus/repeats.hpp"
 #include "divgroup/encode.hpp"
+#include "io/corpus/repeats.hpp"
 #include "vocabulary/word_index.hpp"
 
 namespace divgroup {

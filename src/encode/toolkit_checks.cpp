@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "encode/line_writer.hpp"
-#include "io/text.hpp"
+#include "io/stream/text.hpp"
 
 namespace divgroup {
 namespace {

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "corpus/tokens.hpp"
 #include "divgroup/encode.hpp"
+#include "io/corpus/tokens.hpp"
 
 namespace divgroup {
 

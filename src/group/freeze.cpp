@@ -8,7 +8,7 @@
 #include "divgroup/error.hpp"
 #include "group/by_columns.hpp"
 #include "group/methods.hpp"
-#include "io/text.hpp"
+#include "io/stream/text.hpp"
 #include "sizes/sizes.hpp"
 #include "support/options.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "divgroup/files.hpp"
-#include "io/input_file.hpp"
+#include "io/stream/input_file.hpp"
 
 // The readers of divgroup/files.hpp on files that are already open, which may lie in memory.
 namespace divgroup {

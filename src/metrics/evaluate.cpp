@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "divgroup/error.hpp"
-#include "io/messages.hpp"
+#include "io/stream/messages.hpp"
 #include "metrics/corpus_metrics.hpp"
 #include "metrics/recovery.hpp"
 #include "metrics/source_balance.hpp"

@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "corpus/corpus_reader.hpp"
-#include "corpus/tokens.hpp"
 #include "divgroup/evaluate.hpp"
+#include "io/corpus/corpus_reader.hpp"
+#include "io/corpus/tokens.hpp"
 
 namespace divgroup {
 

@@ -8,7 +8,7 @@
 
 #include "divgroup/evaluate.hpp"
 #include "divgroup/sweep.hpp"
-#include "io/text.hpp"
+#include "io/stream/text.hpp"
 #include "report/figures.hpp"
 #include "report/svg_plots.hpp"
 

@@ -8,7 +8,7 @@
 
 #include "divgroup/error.hpp"
 #include "divgroup/evaluate.hpp"
-#include "io/text.hpp"
+#include "io/stream/text.hpp"
 #include "sizes/sizes.hpp"
 
 namespace divgroup {

@@ -4,9 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "divgroup/select.hpp"
-#include "io/line_reader.hpp"
-#include "io/messages.hpp"
-#include "io/text.hpp"
+#include "io/stream/line_reader.hpp"
+#include "io/stream/messages.hpp"
+#include "io/stream/text.hpp"
 #include "support/keep_alive.hpp"
 
 namespace divgroup::selection {

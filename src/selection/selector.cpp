@@ -6,7 +6,7 @@
 
 #include "divgroup/error.hpp"
 #include "divgroup/select.hpp"
-#include "io/text.hpp"
+#include "io/stream/text.hpp"
 #include "selection/dips.hpp"
 #include "selection/dpp.hpp"
 #include "selection/similarity.hpp"

@@ -82,11 +82,10 @@ NamedChoices<UnknownWords> named_choices() {
 template <>
 NamedChoices<VectorsFormat> named_choices() {
   using enum VectorsFormat;
-  static constexpr NamedChoice<VectorsFormat> kNames[] = {{"auto", kAuto},
-                                                          {"word2vec", kWord2vec},
-                                                          {"glove", kGlove},
-                                                          {"binary", kBinary},
-                                                          {"npy", kNpy}};
+  static constexpr NamedChoice<VectorsFormat> kNames[] = {
+      {"auto", kAuto},   {"word2vec", kWord2vec}, {"glove", kGlove}, {"binary", kBinary},
+      {"npy", kNpy},     {"matrix", kMatrix},     {"npz", kNpz},     {"safetensors", kSafetensors},
+      {"fvecs", kFvecs}, {"jsonl", kJsonLines}};
   return kNames;
 }
 

@@ -36,6 +36,10 @@ inline constexpr Option kGroupingColumns = {"GroupingFileOptions::columns", "--c
                                             "Grouping.load"};
 inline constexpr Option kVectorsFormat = {"VectorsFileOptions::format", "--vectors-format",
                                           "format", "Vectors.load"};
+inline constexpr Option kVectorsColumns = {"VectorsFileOptions::columns", "--columns", "columns",
+                                           "Vectors.load"};
+inline constexpr Option kMatrix = {"VectorsFileOptions::matrix", "--matrix", "matrix",
+                                   "Vectors.load"};
 inline constexpr Option kWords = {"VectorsFileOptions::words", "--words", "words", "Vectors.load"};
 
 inline constexpr Option kVectors = {"GroupInput::vectors", "--vectors", "vectors="};

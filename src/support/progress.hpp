@@ -25,4 +25,8 @@ inline void warn(const Execution& execution, std::string_view draft) {
   if (execution.on_warning) execution.on_warning(detail::spell(draft, execution.terms));
 }
 
+inline void note(const Execution& execution, std::string_view label, std::string_view draft) {
+  if (execution.on_note) execution.on_note(label, detail::spell(draft, execution.terms));
+}
+
 }  // namespace divgroup

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "divgroup/error.hpp"
-#include "io/text.hpp"
+#include "io/stream/text.hpp"
 
 namespace divgroup {
 

@@ -12,7 +12,7 @@
 #include "divgroup/error.hpp"
 #include "divgroup/limits.hpp"
 #include "divgroup/vocabulary.hpp"
-#include "io/text.hpp"
+#include "io/stream/text.hpp"
 #include "vocabulary/check_limits.hpp"
 #include "vocabulary/pair_counter.hpp"
 #include "vocabulary/renumber.hpp"

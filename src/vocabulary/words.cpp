@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "divgroup/error.hpp"
-#include "io/text.hpp"
+#include "io/stream/text.hpp"
 #include "vocabulary/check_limits.hpp"
 #include "vocabulary/word_index.hpp"
 

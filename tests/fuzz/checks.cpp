@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <vector>
 
-#include "io/text.hpp"
+#include "io/stream/text.hpp"
 #include "tests/support/files.hpp"
 #include "vocabulary/word_index.hpp"
 

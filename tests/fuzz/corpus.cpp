@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "corpus/corpus_reader.hpp"
-#include "corpus/tokens.hpp"
+#include "io/corpus/corpus_reader.hpp"
+#include "io/corpus/tokens.hpp"
 #include "tests/fuzz/checks.hpp"
 #include "tests/support/files.hpp"
 

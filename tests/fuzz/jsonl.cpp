@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "divgroup/select.hpp"
-#include "io/line_reader.hpp"
+#include "io/stream/line_reader.hpp"
 #include "tests/fuzz/checks.hpp"
 #include "tests/support/files.hpp"
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/signatures.hpp"
+#include "io/stream/signatures.hpp"
 
 // Files for tests to read and write.
 namespace divgroup::test {

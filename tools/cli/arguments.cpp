@@ -54,12 +54,17 @@ class Command {
   }
 
   CLI::Option* takes_vectors() {
-    CLI::Option* vectors =
-        add_file(app, "--vectors", args.vectors, "word2vec, GloVe, fastText .vec or .npy vectors");
+    CLI::Option* vectors = add_file(app, "--vectors", args.vectors,
+                                    "Vectors as text, .npy, .npz, safetensors and more");
     add_file(app, "--words", args.vectors_options.words,
              "The words of a bare matrix's rows, one a line (default: 0, 1, ...)")
         ->needs(vectors);
     add_choice(app, "--vectors-format", args.vectors_options.format, "The form of the vectors");
+    takes_columns("--vectors-columns", args.vectors_options.columns, "--vectors");
+    app.add_option("--matrix", args.vectors_options.matrix,
+                   "Which matrix of an .npz or safetensors file")
+        ->type_name("NAME")
+        ->needs(vectors);
     return vectors;
   }
 
@@ -264,10 +269,10 @@ void declare_devices(CLI::App& program, Arguments& args) {
 /// --columns serves the tables that have no flag of their own.
 void share_columns(Arguments& args) {
   if (args.columns.empty()) return;
-  if (args.counts.empty() && args.grouping.empty()) {
-    throw OptionError("--columns goes with --counts or a grouping");
-  }
-  const bool shared = !args.counts.empty() && !args.grouping.empty();
+  const int kinds = (args.counts.empty() ? 0 : 1) + (args.grouping.empty() ? 0 : 1) +
+                    (args.vectors.empty() ? 0 : 1);
+  if (kinds == 0) throw OptionError("--columns goes with --counts, --vectors or a grouping");
+  const bool shared = kinds > 1;
   const auto apply = [&](auto& options) {
     if (!options.columns.empty()) return;
     options.columns = args.columns;
@@ -275,6 +280,7 @@ void share_columns(Arguments& args) {
   };
   apply(args.counts_options);
   apply(args.grouping_options);
+  apply(args.vectors_options);
 }
 
 }  // namespace

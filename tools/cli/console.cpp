@@ -26,6 +26,7 @@ std::string clock_time(double seconds) {
 void Console::attach(Execution& execution, bool quiet) {
   quiet_ = quiet;
   execution.on_warning = [this](std::string_view message) { warn(message); };
+  execution.on_note = [this](std::string_view label, std::string_view text) { note(label, text); };
   if (quiet || isatty(STDERR_FILENO) == 0) return;
   next_draw_ = Clock::now() + 500ms;
   execution.on_progress = [this](const Progress& progress) {

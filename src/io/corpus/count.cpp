@@ -1,0 +1,95 @@
+#include <algorithm>
+#include <map>
+#include <sstream>
+#include <string>
+#include <utility>
+
+#include "divgroup/vocabulary.hpp"
+#include "io/corpus/for_each_chunk.hpp"
+#include "io/corpus/repeats.hpp"
+#include "support/progress.hpp"
+#include "vocabulary/tally.hpp"
+
+namespace divgroup {
+
+/// One thread's share of counting, with the buffers that it reuses.
+class alignas(64) ChunkCounter {
+ public:
+  void count(const Tokens& tokens, Tally& tally) {
+    repeats_.find(tokens);
+    for (std::size_t entry = 0; entry < repeats_.size(); ++entry) {
+      batch_.push_back(repeats_.word(entry), repeats_.times(entry));
+    }
+    tally.add(batch_);
+  }
+
+ private:
+  Repeats repeats_;
+  Tally::Batch batch_;
+};
+
+namespace {
+
+Vocabulary count_in_parallel(CorpusReader& reader, const Execution& execution) {
+  Tally tally;
+  ThreadTeam team(execution.threads);
+  std::vector<ChunkCounter> counters(team.size());
+  for_each_chunk(reader, team, execution, "counting", [&](const Tokens& tokens, unsigned thread) {
+    counters[thread].count(tokens, tally);
+  });
+  return tally.vocabulary(team);
+}
+
+Vocabulary count_plainly(CorpusReader& reader, const Execution& execution) {
+  std::map<std::string, std::uint64_t> by_bytes;
+  for (std::string chunk; reader.next(chunk, execution);) {
+    report_progress(execution, "counting", reader.bytes_read(), reader.bytes());
+    reader.pass_warnings(execution);
+    std::istringstream text(chunk);
+    text.imbue(std::locale::classic());
+    for (std::string word; text >> word;) ++by_bytes[word];
+  }
+  std::vector<std::pair<std::string, std::uint64_t>> entries(by_bytes.begin(), by_bytes.end());
+  std::ranges::stable_sort(entries, [](auto& a, auto& b) { return a.second > b.second; });
+  WordList words;
+  std::vector<std::uint64_t> counts;
+  for (const auto& [word, count] : entries) {
+    words.push_back(word);
+    counts.push_back(count);
+  }
+  return {std::move(words), std::move(counts)};
+}
+
+}  // namespace
+
+Vocabulary count_words(const std::vector<std::filesystem::path>& corpora,
+                       const Execution& execution) {
+  CorpusReader reader(corpora);
+  return execution.device == Device::kReference ? count_plainly(reader, execution)
+                                                : count_in_parallel(reader, execution);
+}
+
+struct __attribute__((visibility("hidden"))) WordCounter::State {
+  Tally tally;
+  Tokens tokens;
+  ChunkCounter counter;
+};
+
+WordCounter::WordCounter() : state_(std::make_unique<State>()) {}
+WordCounter::WordCounter(WordCounter&&) noexcept = default;
+WordCounter& WordCounter::operator=(WordCounter&&) noexcept = default;
+WordCounter::~WordCounter() = default;
+
+void WordCounter::add(std::string_view text) {
+  while (!text.empty()) {
+    state_->tokens.split(take_chunk(text));
+    state_->counter.count(state_->tokens, state_->tally);
+  }
+}
+
+Vocabulary WordCounter::vocabulary(const Execution& execution) const {
+  ThreadTeam team(execution.threads);
+  return state_->tally.vocabulary(team);
+}
+
+}  // namespace divgroup

@@ -1,0 +1,158 @@
+#include <algorithm>
+#include <map>
+#include <sstream>
+#include <string>
+#include <utility>
+
+#include "divgroup/vocabulary.hpp"
+#include "io/corpus/for_each_chunk.hpp"
+#include "io/corpus/repeats.hpp"
+#include "support/progress.hpp"
+#include "vocabulary/pair_counter.hpp"
+#include "vocabulary/renumber.hpp"
+#include "vocabulary/sort_vocabulary.hpp"
+#include "vocabulary/word_index.hpp"
+
+namespace divgroup {
+
+/// What a thread can work out about a chunk alone, with the buffers that it reuses.
+struct alignas(64) FoldedChunk {
+  void fold(const Tokens& tokens) {
+    repeats.find(tokens);
+    words.clear();
+    for (std::size_t entry = 0; entry < repeats.size(); ++entry) {
+      words.emplace_back(repeats.word(entry));
+    }
+    lines.clear();
+    tokens.walk([&](std::size_t token) { lines.push_back(repeats.entry_of(token)); },
+                [&] { lines.push_back(kLineEdge); });
+  }
+
+  Repeats repeats;
+  std::vector<HashedWord> words;     ///< That of each entry.
+  std::vector<std::uint32_t> lines;  ///< Each token's entry, and kLineEdge for each line feed.
+};
+
+/// Words and their pairs, from chunks that come in the order of the text.
+class NeighbourTally {
+ public:
+  /// Uses up the chunk.
+  void add(FoldedChunk& chunk) {
+    index_.find_or_append_all(words_, chunk.words, ids_);
+    counts_.resize(words_.size());
+    for (std::size_t entry = 0; entry < ids_.size(); ++entry) {
+      counts_[ids_[entry]] += chunk.repeats.times(entry);
+    }
+    for (std::uint32_t& entry : chunk.lines) entry = entry == kLineEdge ? kLineEdge : ids_[entry];
+    pairs_.add(chunk.lines);
+  }
+
+  void end_line() { pairs_.add({&kLineEdge, 1}); }
+
+  /// The words in their final order, and the pairs to go with them. They come apart so that a
+  /// caller can free the tally before the pairs are sorted.
+  [[nodiscard]] std::pair<Vocabulary, std::vector<NeighbourPair>> parts(ThreadTeam& team) const {
+    const CountedWords counted = {&words_, counts_};
+    Vocabulary sorted = sort_vocabulary({&counted, 1}, team);
+    const std::vector<std::uint32_t> old_ids = places_among(words_, index_, sorted.words(), team);
+    std::vector<std::uint32_t> new_ids(old_ids.size());
+    for (std::uint32_t word = 0; word < old_ids.size(); ++word) new_ids[old_ids[word]] = word;
+    return {std::move(sorted), pairs_.pairs(new_ids)};
+  }
+
+ private:
+  WordList words_;
+  WordIndex index_;
+  std::vector<std::uint64_t> counts_;
+  PairCounter pairs_;
+  std::vector<std::uint32_t> ids_;
+};
+
+namespace {
+
+Vocabulary count_neighbours_in_parallel(CorpusReader& reader, const Execution& execution) {
+  ThreadTeam team(execution.threads);
+  auto [words, pairs] = [&] {
+    NeighbourTally tally;
+    std::vector<FoldedChunk> chunks(team.size());
+    for_each_chunk(
+        reader, team, execution, "counting",
+        [&](const Tokens& tokens, unsigned thread) { chunks[thread].fold(tokens); },
+        [&](const Tokens&, unsigned thread) { tally.add(chunks[thread]); });
+    return tally.parts(team);
+  }();
+  return with_neighbours(std::move(words), pairs);
+}
+
+Vocabulary count_neighbours_plainly(CorpusReader& reader, const Execution& execution) {
+  std::map<std::string, std::uint64_t> by_bytes;
+  std::map<std::pair<std::string, std::string>, std::uint64_t> by_pair;  // "" is the line's edge
+  std::string previous;
+  for (std::string chunk; reader.next(chunk, execution);) {
+    report_progress(execution, "counting", reader.bytes_read(), reader.bytes());
+    reader.pass_warnings(execution);
+    std::istringstream lines(chunk);
+    for (std::string line; std::getline(lines, line);) {
+      std::istringstream text(line);
+      text.imbue(std::locale::classic());
+      for (std::string word; text >> word; previous = word) {
+        ++by_bytes[word];
+        ++by_pair[{previous, word}];
+      }
+      if (!lines.eof() && !previous.empty()) ++by_pair[{std::exchange(previous, ""), ""}];
+    }
+  }
+  std::vector<std::pair<std::string, std::uint64_t>> entries(by_bytes.begin(), by_bytes.end());
+  std::ranges::stable_sort(entries, [](auto& a, auto& b) { return a.second > b.second; });
+  WordList words;
+  std::vector<std::uint64_t> counts;
+  std::map<std::string, std::uint32_t> id_of = {{"", kLineEdge}};
+  for (const auto& [word, count] : entries) {
+    id_of[word] = static_cast<std::uint32_t>(words.size());
+    words.push_back(word);
+    counts.push_back(count);
+  }
+  std::vector<NeighbourPair> pairs;
+  pairs.reserve(by_pair.size());
+  for (const auto& [pair, count] : by_pair) {
+    pairs.push_back({id_of[pair.first], id_of[pair.second], count});
+  }
+  return {std::move(words), std::move(counts), pairs};
+}
+
+}  // namespace
+
+Vocabulary count_neighbours(const std::vector<std::filesystem::path>& corpora,
+                            const Execution& execution) {
+  CorpusReader reader(corpora);
+  return execution.device == Device::kReference ? count_neighbours_plainly(reader, execution)
+                                                : count_neighbours_in_parallel(reader, execution);
+}
+
+struct __attribute__((visibility("hidden"))) NeighbourCounter::State {
+  NeighbourTally tally;
+  Tokens tokens;
+  FoldedChunk chunk;
+};
+
+NeighbourCounter::NeighbourCounter() : state_(std::make_unique<State>()) {}
+NeighbourCounter::NeighbourCounter(NeighbourCounter&&) noexcept = default;
+NeighbourCounter& NeighbourCounter::operator=(NeighbourCounter&&) noexcept = default;
+NeighbourCounter::~NeighbourCounter() = default;
+
+void NeighbourCounter::add(std::string_view text) {
+  while (!text.empty()) {
+    state_->tokens.split(take_chunk(text));
+    state_->chunk.fold(state_->tokens);
+    state_->tally.add(state_->chunk);
+  }
+  state_->tally.end_line();
+}
+
+Vocabulary NeighbourCounter::vocabulary(const Execution& execution) const {
+  ThreadTeam team(execution.threads);
+  auto [words, pairs] = state_->tally.parts(team);
+  return with_neighbours(std::move(words), pairs);
+}
+
+}  // namespace divgroup
