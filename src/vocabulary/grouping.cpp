@@ -9,6 +9,12 @@
 #include "io/stream/text.hpp"
 
 namespace divgroup {
+namespace {
+
+/// A group takes memory in every user of a grouping, whether it has words or not.
+constexpr std::size_t kMostEmptyGroups = std::size_t{1} << 24;
+
+}  // namespace
 
 Grouping::Grouping(WordList words, std::vector<std::uint32_t> group_of, std::size_t per_word)
     : words_(std::move(words)), group_of_(std::move(group_of)), per_word_(per_word) {
@@ -16,22 +22,26 @@ Grouping::Grouping(WordList words, std::vector<std::uint32_t> group_of, std::siz
     throw InputError(fmt::format("Grouping: {} words but {} group ids{}", size(), group_of_.size(),
                                  per_word == 1 ? "" : fmt::format(", at {} a word", per_word)));
   }
-  std::vector<std::uint32_t> used(group_of_.size() + 1);  // by the last word there, from 1
+  for (const std::uint32_t group : group_of_) {
+    if (group != kNoGroup) groups_ = std::max(groups_, std::size_t{group} + 1);
+  }
+  if (groups_ > group_of_.size() + kMostEmptyGroups) {
+    throw InputError(fmt::format(
+        "the group id {} would leave over {} groups without a word; number the groups from 0",
+        groups_ - 1, kMostEmptyGroups));
+  }
+  if (std::ranges::find(group_of_, kNoGroup) != group_of_.end()) {
+    std::ranges::replace(group_of_, kNoGroup, static_cast<std::uint32_t>(groups_++));
+  }
+  if (per_word == 1) return;
+  std::vector<std::uint32_t> last_word(groups_, kNoWord);
   for (std::uint32_t word = 0; word < size(); ++word) {
     for (const std::uint32_t group : groups_of(word)) {
-      std::uint32_t& user = used[std::min<std::size_t>(group, group_of_.size())];
-      if (std::exchange(user, word + 1) == word + 1 && group < group_of_.size()) {
+      if (std::exchange(last_word[group], word) == word) {
         throw InputError(fmt::format("the word {} has group {} twice; a word's groups must differ",
                                      excerpt(words_[word]), group));
       }
-      groups_ = std::max(groups_, std::size_t{group} + 1);
     }
-  }
-  const auto first_empty = static_cast<std::size_t>(std::ranges::find(used, 0) - used.begin());
-  if (first_empty < groups_) {
-    throw InputError(fmt::format(
-        "group {} has no word, but ids run up to {}; number the groups from 0 without gaps",
-        first_empty, groups_ - 1));
   }
 }
 

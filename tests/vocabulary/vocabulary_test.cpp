@@ -40,8 +40,10 @@ TEST(WordList, RefusesEndsThatDoNotFitItsBytes) {
 
 TEST(Grouping, NeedsDenseIds) {
   EXPECT_EQ(Grouping(word_list({"a", "b", "c"}), {1, 0, 1}).groups(), 2);
-  EXPECT_REFUSED(Grouping(word_list({"a", "b", "c"}), {2, 0, 2}), "group 1 has no word");
-  EXPECT_REFUSED(Grouping(word_list({"a"}), {kNoGroup}), "group 0 has no word");
+  EXPECT_EQ(Grouping(word_list({"a", "b", "c"}), {7, 1, 7}).groups(), 8);
+  EXPECT_EQ(Grouping(word_list({"a", "b", "c"}), {kNoGroup, 3, kNoGroup}),
+            Grouping(word_list({"a", "b", "c"}), {4, 3, 4}));
+  EXPECT_REFUSED(Grouping(word_list({"a"}), {1 << 30}), "number the groups from 0");
   EXPECT_REFUSED(Grouping(word_list({"a"}), {0, 0}), "1 words but 2");
 }
 
