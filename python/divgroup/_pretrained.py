@@ -1,67 +1,19 @@
-"""Saving and loading a Hugging Face model that holds a GroupEmbedding.
+"""Loading a Hugging Face model that holds a GroupEmbedding."""
 
-One of transformers' own classes builds an nn.Embedding from its config, and would fill that at
-random when the checkpoint has our layer's keys instead. So its saved config says how to build the
-layer, and stops any loader that does not know. transformers has no hook for either, so three of its
-methods are wrapped, once a GroupEmbedding joins a module. Other models pass straight through.
-"""
-
-import functools
+import json
+import re
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+from torch import nn
 
 from ._grouping import Grouping
+from ._layer_notes import KEYS, NOTE, read_note
 from ._options import FilePath
-from .torch import GroupEmbedding, GroupIds
+from .torch import GroupEmbedding
 
-_KEY = "divgroup_layers"
-
-# In place of the weights' file name, which transformers then refuses, and quotes.
-_NOTICE = "this model holds a GroupEmbedding; load it with divgroup.huggingface.from_pretrained"
-
-
-@functools.cache
-def teach_transformers() -> None:
-    from transformers import PreTrainedConfig, PreTrainedModel
-
-    save, tie = PreTrainedModel.save_pretrained, PreTrainedModel.tie_weights
-    to_dict = PreTrainedConfig.to_diff_dict
-
-    @functools.wraps(to_dict)
-    def to_diff_dict(config: Any) -> Any:
-        """Saving drops the attribute from a config, so it is added to what is written."""
-        notice = {"transformers_weights": _NOTICE} if hasattr(config, _KEY) else {}
-        return to_dict(config) | notice
-
-    @functools.wraps(save)
-    def save_pretrained(model: Any, *args: Any, **kwargs: Any) -> Any:
-        layers = _names_of_layers(model.base_model)
-        if not layers or not type(model).__module__.startswith("transformers."):
-            return save(model, *args, **kwargs)  # a user's own class builds its layers itself
-        ignored = model._keys_to_ignore_on_save
-        model._keys_to_ignore_on_save = [*(ignored or ()), *_repeated_keys(model)]
-        setattr(model.config, _KEY, [_describe(layer, names) for layer, names in layers.items()])
-        try:
-            return save(model, *args, **kwargs)
-        finally:
-            model._keys_to_ignore_on_save = ignored
-            _unmark(model.config)
-
-    @functools.wraps(tie)
-    def tie_weights(model: Any, *args: Any, **kwargs: Any) -> Any:
-        for name, module in model.named_modules():
-            missing = kwargs.get("missing_keys") or ()
-            if isinstance(module, GroupIds) and f"{name}.group_of" in missing:
-                module.reset_parameters()
-        if _names_of_layers(model) and getattr(model.config, "tie_word_embeddings", False):
-            layer, output = model.get_input_embeddings(), model.get_output_embeddings()
-            if isinstance(layer, GroupEmbedding) and output is not None:
-                _check_tie(layer, output)
-        return tie(model, *args, **kwargs)
-
-    PreTrainedModel.save_pretrained, PreTrainedModel.tie_weights = save_pretrained, tie_weights
-    PreTrainedConfig.to_diff_dict = to_diff_dict
+_FOR_HUB = ("cache_dir", "local_files_only", "revision", "subfolder", "token")
 
 
 def from_pretrained(path: FilePath, model_class: Any = None, **options: Any) -> Any:
@@ -85,12 +37,12 @@ def from_pretrained(path: FilePath, model_class: Any = None, **options: Any) -> 
     """
     import transformers
 
-    for_hub = ("cache_dir", "local_files_only", "revision", "subfolder", "token")
-    config = transformers.AutoConfig.from_pretrained(
-        path, **{name: options[name] for name in for_hub if name in options}
-    )
-    layers = getattr(config, _KEY, [])
-    _unmark(config)
+    for_hub = {name: options[name] for name in _FOR_HUB if name in options}
+    config = transformers.AutoConfig.from_pretrained(path, **for_hub)
+    if notes := vars(config).pop("divgroup_layers", None):  # where version 0.2 kept them
+        vars(config).pop("transformers_weights", None)
+    else:
+        notes = _saved_notes(path, options.get("variant"), for_hub)
     for name in [name for name in options if name != "dtype" and hasattr(config, name)]:
         setattr(config, name, options.pop(name))
     plain = model_class or getattr(transformers, config.architectures[0])
@@ -99,74 +51,92 @@ def from_pretrained(path: FilePath, model_class: Any = None, **options: Any) -> 
 
     def build(model: Any, *args: Any, **kwargs: Any) -> None:
         plain.__init__(model, *args, **kwargs)
-        for settings in layers:
-            model.base_model.set_submodule(settings["names"][0], _blank_layer(settings))
+        for note in notes:
+            _put_blank_layer(model, note)
 
     builder: Any = type(
         plain.__name__, (plain,), {"__init__": build, "__module__": plain.__module__}
     )
-    model = builder.from_pretrained(path, config=config, **options)
+    model, report = builder.from_pretrained(
+        path, config=config, **options | {"output_loading_info": True}
+    )
     model.__class__ = plain
-    for settings in layers:
-        layer = model.base_model.get_submodule(settings["names"][0])
-        layer.group_ids._off_meta = None  # it was the stand-in's
-        for name in settings["names"][1:]:
-            model.base_model.set_submodule(name, layer)
-    return model
+    for note in notes:
+        first, *others = _names_in(model, note)
+        if lost := sorted(key for key in report["missing_keys"] if key.startswith(f"{first}.")):
+            raise ValueError(f"transformers found no {', '.join(lost)} in {path}")
+        layer = model.get_submodule(first)
+        if layer.mode == "group":
+            layer.word_embedding = None
+        for name in others:
+            model.set_submodule(name, layer)
+    return (model, report) if options.get("output_loading_info") else model
 
 
-def _check_tie(layer: GroupEmbedding, output: Any) -> None:
-    if layer.word_embedding is None or layer.weight.shape[1] != output.weight.shape[1]:
-        raise ValueError(
-            f"cannot tie the output layer to a GroupEmbedding with mode={layer.mode!r}, which has "
-            'no word table of its width; use mode="sum", or set config.tie_word_embeddings = False'
-        )
+def _saved_notes(path: FilePath, variant: str | None, for_hub: dict[str, Any]) -> list[Any]:
+    from safetensors import safe_open
+    from transformers.utils import cached_file
+
+    def find(name: str) -> Any:
+        return cached_file(path, name, _raise_exceptions_for_missing_entries=False, **for_hub)
+
+    dot = f".{variant}." if variant else "."
+    files = [whole] if (whole := find(f"model{dot}safetensors")) else []
+    if not files and (index := find(f"model.safetensors.index{dot}json")):
+        shards = json.loads(Path(index).read_bytes())["weight_map"]
+        files = sorted({find(shard) for key, shard in shards.items() if key.endswith(NOTE)})
+    notes = []
+    for file in files:
+        with safe_open(file, "pt") as saved:
+            keys = saved.keys()
+            notes += [read_note(saved.get_tensor(key)) for key in keys if key.endswith(NOTE)]
+    return notes
 
 
-def _names_of_layers(model: Any) -> dict[GroupEmbedding, list[str]]:
-    """An encoder and a decoder may share one layer."""
-    names: dict[GroupEmbedding, list[str]] = {}
-    for name, module in model.named_modules(remove_duplicate=False):
-        if isinstance(module, GroupEmbedding):
-            names.setdefault(module, []).append(name)
-    return names
-
-
-def _repeated_keys(model: Any) -> list[str]:
+def _names_in(model: Any, note: dict[str, Any]) -> list[str]:
+    """Either the saved model or this one may be a base model, without a head."""
+    base = f"{model.base_model_prefix}."
+    known = dict(model.named_modules(remove_duplicate=False))
     return [
-        f"{name}.{key}"
-        for layer, names in _names_of_layers(model).items()
-        for name in names[1:]
-        for key in layer.state_dict()
+        next((one for one in (name, base + name, name.removeprefix(base)) if one in known), name)
+        for name in note["names"]
     ]
 
 
-def _unmark(config: Any) -> None:
-    if vars(config).pop(_KEY, None) is not None:
-        vars(config).pop("transformers_weights", None)
+def _put_blank_layer(model: Any, note: dict[str, Any]) -> None:
+    """Put a layer of the right shape round the model's own table. The checkpoint has its map."""
+    first, *others = _names_in(model, note)
+    tables = [model.get_submodule(name) for name in (first, *others)]
+    table = next((one for one in tables if type(one) is not nn.Embedding), tables[0])
+    if isinstance(table, GroupEmbedding):
+        return  # the class builds its own
+    places = np.arange(note["ids"] * note["per_word"]).reshape(note["ids"], -1)
+    layer = GroupEmbedding(Grouping(places % note["groups"]), **note["options"])
+    words = layer.word_embedding
+    fits = words is not None and words.embedding_dim == table.embedding_dim
+    kind = note.get("table", type(table).__name__ if fits else "Embedding")
+    if words is None:
+        layer.word_embedding = table  # only while loading, when T5 and others expect a weight
+        others.append(f"{first}.word_embedding")
+    elif kind == type(table).__name__:
+        for name in ("weight", "num_embeddings", "embedding_dim", "padding_idx", "sparse"):
+            setattr(table, name, getattr(words, name))
+        layer.word_embedding = table
+    elif kind != "Embedding":
+        raise ValueError(
+            f"the saved table of words is a {kind}, which {type(model).__name__} does not build; "
+            "pass a model_class that makes the GroupEmbedding in its __init__"
+        )
+    model.set_submodule(first, layer)
 
-
-def _describe(layer: GroupEmbedding, names: list[str]) -> dict[str, Any]:
-    rows, group_dim = layer.group_embedding.weight.shape
-    unknown = layer.group_ids.unknown_id is not None
-    return {
-        "names": names,
-        "ids": layer.num_embeddings,
-        "groups": rows - unknown,
-        "per_word": layer.group_ids.group_of[0].numel(),
-        "options": {
-            "word_dim": group_dim if layer.word_embedding is None else layer.weight.shape[1],
-            "group_dim": group_dim,
-            "mode": layer.mode,
-            "combine": layer.combine,
-            "padding_idx": layer.padding_idx,
-            "unknown": unknown,
-            "sparse": layer.sparse,
-        },
+    inside = re.compile(rf"^{re.escape(first)}\.")
+    model.all_tied_weights_keys = {
+        inside.sub(r"\g<0>word_embedding.", target): inside.sub(r"\g<0>word_embedding.", source)
+        for target, source in model.all_tied_weights_keys.items()
+        if fits or not (inside.match(source) or inside.match(target))
     }
-
-
-def _blank_layer(settings: dict[str, Any]) -> GroupEmbedding:
-    """Build a layer of the right shape. The checkpoint has its map."""
-    places = np.arange(settings["ids"] * settings["per_word"]).reshape(settings["ids"], -1)
-    return GroupEmbedding(Grouping(places % settings["groups"]), **settings["options"])
+    for setting, patterns in [
+        ("_keys_to_ignore_on_load_missing", [rf"^{re.escape(name)}\." for name in others]),
+        ("_keys_to_ignore_on_load_unexpected", [rf"{first}\.{key}$" for key in KEYS]),
+    ]:
+        setattr(model, setting, {*(getattr(model, setting) or ()), *patterns})

@@ -26,6 +26,8 @@ except ModuleNotFoundError as error:
     message = "divgroup.torch needs PyTorch; install it with: pip install torch"
     raise ModuleNotFoundError(message, name="torch") from None
 
+from . import _layer_notes
+
 __all__ = ["GroupEmbedding", "GroupIds", "GroupInterpolation"]
 
 
@@ -88,8 +90,20 @@ class GroupIds(nn.Module):
 
     def _load_from_state_dict(self, *args: Any, **kwargs: Any) -> None:
         super()._load_from_state_dict(*args, **kwargs)
+        self._keep_loaded_map()
+
+    def _keep_loaded_map(self) -> None:
         if not self.group_of.is_meta:
             self._off_meta = self.group_of.cpu().numpy().copy()
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        # transformers marks each tensor that it loads, leaves the rest empty, and marks the module.
+        if name == "_is_hf_initialized":
+            if hasattr(self.group_of, name):
+                self._keep_loaded_map()
+            else:
+                self.reset_parameters()
+        super().__setattr__(name, value)
 
     def grow(self, grouping: Grouping) -> None:
         """Take a grouping that `divgroup.group(init=..., freeze=True)` grew from this one."""
@@ -222,15 +236,18 @@ class GroupEmbedding(nn.Module):
         layer.to_empty(device=device)
         table.to(device, dtype)
         table.padding_idx, table.sparse = layer.padding_idx, layer.sparse
-        layer._start_groups_from(table.weight.detach(), grouping)
+        layer._start_groups_from(table, grouping)
         layer.word_embedding = None if mode == "group" else table
         return layer
 
-    def _start_groups_from(self, words: Tensor, grouping: Grouping) -> None:
+    def _start_groups_from(self, table: nn.Embedding, grouping: Grouping) -> None:
         groups = self.group_embedding.weight.detach().zero_()
+        if self.mode == "sum":
+            return
+        words = table(torch.arange(len(grouping), device=groups.device)).detach()  # with its scale
         if self.mode == "concat":
             groups.normal_(std=_spread(words))
-        elif self.mode == "group":
+        else:
             if groups.shape[1] != words.shape[1]:
                 raise ValueError(f"means of the table's rows need group_dim={words.shape[1]}")
             sums = torch.zeros_like(groups[: grouping.groups], dtype=torch.float32)
@@ -243,6 +260,19 @@ class GroupEmbedding(nn.Module):
     def __setstate__(self, state: dict[str, Any]) -> None:
         size = len(state["_modules"]["group_ids"].group_of)
         super().__setstate__({"combine": "sum", "num_embeddings": size} | state)
+
+    def _save_to_state_dict(self, state: Any, prefix: str, keep_vars: bool) -> None:
+        super()._save_to_state_dict(state, prefix, keep_vars)
+        # A model on the meta device is being loaded, and its keys are taken for those to find.
+        may_be_saved = "transformers.modeling_utils" in sys.modules
+        if prefix and may_be_saved and not self.group_ids.group_of.is_meta:
+            _layer_notes.add_note(self, state, prefix)
+
+    def _load_from_state_dict(self, state: Any, prefix: str, *args: Any, **kwargs: Any) -> None:
+        if prefix + _layer_notes.NOTE in state:
+            added = {prefix + key for key in _layer_notes.KEYS}
+            state = {key: value for key, value in state.items() if key not in added}
+        super()._load_from_state_dict(state, prefix, *args, **kwargs)
 
     @property
     def sparse(self) -> bool:
@@ -402,15 +432,6 @@ def _interpolate(words: Any, groups: Any, alpha: float) -> Any:
     return words
 
 
-def _on_adoption(_parent: nn.Module, _name: str, child: nn.Module | None) -> None:
-    if isinstance(child, GroupEmbedding) and "transformers.modeling_utils" in sys.modules:
-        from ._pretrained import teach_transformers
-
-        teach_transformers()
-
-
-# PyTorch 1.13 has neither, and nor does transformers 5 run on it.
-if hasattr(nn.modules.module, "register_module_module_registration_hook"):
-    nn.modules.module.register_module_module_registration_hook(_on_adoption)
+# PyTorch 1.13 lacks it.
 if hasattr(torch.serialization, "add_safe_globals"):
     torch.serialization.add_safe_globals([Grouping, Vocabulary])

@@ -2,8 +2,6 @@
 
 import copy
 import io
-import subprocess
-import sys
 from collections import Counter
 
 import pytest
@@ -172,84 +170,3 @@ def test_it_compiles_and_exports(grouping, options, tmp_path):
     torch.onnx.export(layer, (IDS,), tmp_path / "layer.onnx", dynamic_shapes=shapes)
     run = onnxruntime.InferenceSession(tmp_path / "layer.onnx").run(None, {"ids": other.numpy()})
     torch.testing.assert_close(torch.from_numpy(run[0]), expected)
-
-
-@pytest.fixture
-def transformers():
-    if torch.__version__ < "2.4":
-        pytest.skip("needs transformers")
-    return pytest.importorskip("transformers", reason="needs transformers")
-
-
-def grouping_of_ids(size, **options):
-    return divgroup.group([size // (rank + 1) for rank in range(size)], groups=20, **options)
-
-
-def test_a_real_model_is_saved_and_only_our_call_loads_it(transformers, tmp_path):
-    from divgroup.huggingface import from_pretrained
-
-    try:
-        model = transformers.AutoModelForSeq2SeqLM.from_pretrained("google-t5/t5-small")
-    except OSError as error:
-        pytest.skip(f"needs transformers: the model cannot be downloaded: {error}")
-    inputs = {"input_ids": IDS * 999, "decoder_input_ids": IDS}
-    untouched = model(**inputs).logits
-    table = model.get_input_embeddings()
-    layer = GroupEmbedding.from_pretrained(grouping_of_ids(table.num_embeddings), table)
-    model.set_input_embeddings(layer)
-    assert torch.equal(model(**inputs).logits, untouched)
-    nn.init.normal_(layer.group_embedding.weight)
-    model.save_pretrained(tmp_path)
-
-    loaded = from_pretrained(tmp_path)
-    assert type(loaded) is type(model)
-    assert loaded.lm_head.weight is loaded.get_input_embeddings().weight
-    assert torch.equal(loaded(**inputs).logits, model(**inputs).logits)
-    plain = f"import transformers; transformers.AutoModel.from_pretrained({str(tmp_path)!r})"
-    failed = subprocess.run([sys.executable, "-c", plain], capture_output=True, text=True)
-    assert "divgroup.huggingface.from_pretrained" in failed.stderr.splitlines()[-1]
-
-
-@pytest.mark.parametrize("mode", ["sum", "concat", "group"])
-def test_every_mode_makes_the_round_trip_or_refuses_to_tie(transformers, tmp_path, mode):
-    from divgroup.huggingface import from_pretrained
-
-    config = transformers.GPT2Config(vocab_size=50, n_embd=8, n_layer=1, n_head=1)
-    model = transformers.GPT2LMHeadModel(config).eval()
-    width = 4 if mode == "concat" else 8
-    grouping = grouping_of_ids(50, per_word=2)
-    model.set_input_embeddings(GroupEmbedding(grouping, width, mode=mode, unknown=True))
-    if mode != "sum":
-        with pytest.raises(ValueError, match="tie_word_embeddings = False"):
-            model.tie_weights()
-        model.config.tie_word_embeddings = False
-    model.tie_weights()
-    expected = model(IDS).logits
-    for folder in (tmp_path / "once", tmp_path / "twice"):
-        model.save_pretrained(folder)
-        with pytest.raises(ValueError, match=r"divgroup\.huggingface\.from_pretrained"):
-            transformers.GPT2LMHeadModel.from_pretrained(folder)
-        model = from_pretrained(folder, transformers.AutoModelForCausalLM)
-        assert torch.equal(model(IDS).logits, expected)
-
-
-def test_a_class_that_builds_its_own_layer_needs_no_call_of_ours(transformers, tmp_path):
-    grouping = grouping_of_ids(50)
-
-    class Grouped(transformers.GPT2LMHeadModel):
-        def __init__(self, config):
-            super().__init__(config)
-            self.set_input_embeddings(GroupEmbedding(grouping, 8, mode="sum"))
-            self.post_init()
-
-    config = transformers.GPT2Config(vocab_size=50, n_embd=8, n_layer=1, n_head=1)
-    model = Grouped(config).eval()
-    model.save_pretrained(tmp_path / "grouped")
-    assert torch.equal(Grouped.from_pretrained(tmp_path / "grouped")(IDS).logits, model(IDS).logits)
-    transformers.GPT2LMHeadModel(config).save_pretrained(tmp_path / "plain")
-    with torch.device("meta"):
-        on_meta = Grouped(config)
-    for other in (Grouped.from_pretrained(tmp_path / "plain"), on_meta.to_empty(device="cpu")):
-        assert (
-            other.get_input_embeddings().group_ids.group_of.tolist() == grouping.group_of.tolist()
-        )

@@ -1,3 +1,5 @@
+import sys
+from types import ModuleType
 from typing import Any
 
 import pytest
@@ -84,3 +86,13 @@ def test_bad_options() -> None:
         GroupInterpolation(GROUPING, nn.Identity(), nn.Identity(), alpha=2)
     with pytest.raises(ValueError, match="outputs differ"):
         GroupInterpolation(GROUPING, nn.Embedding(5, 4), nn.Embedding(3, 1))(IDS)
+
+
+def test_a_layer_needs_nothing_of_the_transformers_that_is_imported(
+    monkeypatch: pytest.MonkeyPatch,
+) -> None:
+    for name in ("transformers", "transformers.modeling_utils"):
+        monkeypatch.setitem(sys.modules, name, ModuleType(name))
+    first, second = (nn.Sequential(GroupEmbedding(divgroup.Grouping([1, 0]), 2)) for _ in range(2))
+    second.load_state_dict(first.state_dict())
+    assert torch.equal(second(torch.arange(2)), first(torch.arange(2)))
