@@ -1,7 +1,8 @@
 """Write the files in this folder. Only divgroup 0.2.0 (commit 5850fc2) may run it.
 
 Every later release must read them, so add to them, but never record one again with a later build.
-The contents are here too, for the tests to compare with.
+The contents are here too, for the tests to compare with. The pickles and layers were written under
+NumPy 1, because it cannot read the arrays that NumPy 2 pickles.
 """
 
 import json
