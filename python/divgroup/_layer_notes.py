@@ -43,6 +43,7 @@ def _describe(layer: Any) -> dict[str, Any]:
         "ids": layer.num_embeddings,
         "groups": rows - unknown,
         "per_word": layer.group_ids.group_of[0].numel(),
+        "words_digest": layer.group_ids._words_digest,
         "table": None if words is None else type(words).__name__,
         "options": {
             "word_dim": group_dim if words is None else words.embedding_dim,

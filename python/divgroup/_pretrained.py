@@ -66,6 +66,7 @@ def from_pretrained(path: FilePath, model_class: Any = None, **options: Any) -> 
         if lost := sorted(key for key in report["missing_keys"] if key.startswith(f"{first}.")):
             raise ValueError(f"transformers found no {', '.join(lost)} in {path}")
         layer = model.get_submodule(first)
+        layer.group_ids._words_digest = note.get("words_digest")
         if layer.mode == "group":
             layer.word_embedding = None
         for name in others:
@@ -111,7 +112,8 @@ def _put_blank_layer(model: Any, note: dict[str, Any]) -> None:
     if isinstance(table, GroupEmbedding):
         return  # the class builds its own
     places = np.arange(note["ids"] * note["per_word"]).reshape(note["ids"], -1)
-    layer = GroupEmbedding(Grouping(places % note["groups"]), **note["options"])
+    blank = Grouping((-1 - places) % note["groups"])  # from the highest down, as some may be empty
+    layer = GroupEmbedding(blank, **note["options"])
     words = layer.word_embedding
     fits = words is not None and words.embedding_dim == table.embedding_dim
     kind = note.get("table", type(table).__name__ if fits else "Embedding")

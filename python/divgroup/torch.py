@@ -8,6 +8,8 @@ Importing this lets `torch.load(weights_only=True)` read a `Grouping` or a `Voca
 """
 
 import copy
+import hashlib
+import json
 import sys
 from collections.abc import Callable, MutableMapping
 from typing import Any, ClassVar, Literal
@@ -67,10 +69,12 @@ class GroupIds(nn.Module):
 
     def _take(self, grouping: Grouping, device: Any) -> None:
         self._off_meta = grouping.encode(np.arange(len(grouping)))  # the meta device holds no data
+        self._words_digest = _digest(grouping, len(grouping))
         self.register_buffer("group_of", torch.tensor(self._off_meta, device=device))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__({"unknown_id": None, "ignore_index": None, "_off_meta": None} | state)
+        later = dict.fromkeys(["unknown_id", "ignore_index", "_off_meta", "_words_digest"])
+        super().__setstate__(later | state)
 
     def _apply(self, fn: Callable[[Tensor], Tensor], *args: Any, **kwargs: Any) -> Any:
         """Carry the map through `to("meta")` and `to_empty()`, which keep no values."""
@@ -93,8 +97,12 @@ class GroupIds(nn.Module):
         self._keep_loaded_map()
 
     def _keep_loaded_map(self) -> None:
-        if not self.group_of.is_meta:
-            self._off_meta = self.group_of.cpu().numpy().copy()
+        if self.group_of.is_meta:
+            return
+        loaded = self.group_of.cpu().numpy().copy()
+        if not np.array_equal(loaded, self._off_meta):  # it is another grouping's
+            self._off_meta, self._words_digest = loaded, None
+            self.unknown_id = None if self.unknown_id is None else int(loaded.max()) + 1
 
     def __setattr__(self, name: str, value: Any) -> None:
         # transformers marks each tensor that it loads, leaves the rest empty, and marks the module.
@@ -108,9 +116,11 @@ class GroupIds(nn.Module):
     def grow(self, grouping: Grouping) -> None:
         """Take a grouping that `divgroup.group(init=..., freeze=True)` grew from this one."""
         old = self._off_meta if self.group_of.is_meta else self.group_of.cpu().numpy()
-        if not np.array_equal(grouping.group_of[: len(old)], old):
+        digests = {self._words_digest, _digest(grouping, len(old))} - {None}
+        if len(digests) > 1 or not np.array_equal(grouping.group_of[: len(old)], old):
             raise ValueError(
-                f"the grouping must keep the groups of the layer's {len(old)} ids; "
+                f"the grouping must begin with the layer's {len(old)} words or ids, in their order "
+                "and in their groups; "
                 "make it with divgroup.group(counts, init=old_grouping, freeze=True)"
             )
         self.unknown_id = None if self.unknown_id is None else grouping.groups
@@ -136,6 +146,12 @@ class GroupIds(nn.Module):
             return self._look_up_any(ids)
         is_ignored = ids == ignored
         return self._fill(self._look_up_any(ids.masked_fill(is_ignored, 0)), is_ignored, ignored)
+
+
+def _digest(grouping: Grouping, size: int) -> str | None:
+    """Stands for the first words and their order. Token ids have none."""
+    words = grouping.words
+    return None if words is None else hashlib.sha256(json.dumps(words[:size]).encode()).hexdigest()
 
 
 class GroupEmbedding(nn.Module):
@@ -219,8 +235,8 @@ class GroupEmbedding(nn.Module):
 
         An `nn.Embedding` becomes `word_embedding`, so a layer that is tied to it stays tied. Under
         "sum" the groups start at zero, so the output is the table's. Under "group" each starts as
-        the mean of its words, and under "concat" at random, on the table's scale. `options` are
-        the layer's other keywords.
+        the mean of its words, or zero if it has none, and under "concat" at random, on the table's
+        scale. `options` are the layer's other keywords.
         """
         if not isinstance(table, nn.Embedding):
             rows = torch.as_tensor(table).detach().clone()
@@ -253,7 +269,7 @@ class GroupEmbedding(nn.Module):
             sums = torch.zeros_like(groups[: grouping.groups], dtype=torch.float32)
             for place in self.group_ids.group_of.reshape(len(words), -1).T:
                 sums.index_add_(0, place, words.float())
-            sizes = torch.tensor(grouping.sizes, device=sums.device).unsqueeze(1)
+            sizes = torch.tensor(grouping.sizes, device=sums.device).clamp(min=1).unsqueeze(1)
             summed = grouping.per_word if self.combine == "sum" else 1
             groups[: grouping.groups] = sums / (sizes * summed)
 

@@ -135,6 +135,48 @@ def test_a_trained_model_grows_and_keeps_its_outputs(corpus, per_word):
     torch.testing.assert_close(loaded(old_and_unknown)[:, : len(old)], expected)
 
 
+@pytest.mark.parametrize(
+    ("group_of", "words"),
+    [
+        ([0, 1, 1, 0], "acbd"),  # swapped within a group
+        ([0, 1, 1, 1], "abdc"),  # a new word in an old one's row
+        ([0, 1, 1], "abd"),
+        ([0, 1, 0, 1], "abcd"),
+        ([0, 1], "ab"),
+        ([[0, 1], [1, 0], [1, 0]], "abc"),
+    ],
+)
+def test_grow_refuses_old_words_that_changed_row_or_group(group_of, words):
+    old = divgroup.Grouping([0, 1, 1], list("abc"))
+    grown = divgroup.group({"d": 9, "c": 5, "b": 2, "a": 1}, groups=3, init=old, freeze=True)
+    made, restored = GroupEmbedding(old, 2), GroupEmbedding(old, 2)
+    restored.load_state_dict(made.state_dict())
+    for layer in (copy.deepcopy(made), restored, GroupIds(old)):
+        before = layer(torch.arange(3))
+        with pytest.raises(ValueError, match="in their order and in their groups"):
+            layer.grow(divgroup.Grouping(group_of, list(words)))
+        layer.grow(grown)
+        assert torch.equal(layer(torch.arange(4))[:3], before)
+
+
+def test_a_loaded_map_replaces_all_of_the_old_grouping():
+    layer = GroupIds(divgroup.Grouping([0, 1, 1], list("xyz")), unknown=True)
+    layer.load_state_dict(GroupIds(divgroup.Grouping([2, 0, 1], list("abc"))).state_dict())
+    assert layer(torch.arange(4)).tolist() == [2, 0, 1, 3]
+    layer.grow(divgroup.Grouping([2, 0, 1, 0], list("abcd")))
+    assert layer(torch.arange(5)).tolist() == [2, 0, 1, 0, 3]
+
+
+def test_an_empty_group_has_a_row_that_a_new_word_may_take():
+    rows = torch.tensor([[1.0], [2], [5], [8]])
+    gaps = divgroup.Grouping([1, 3, 3, 1])
+    layer = GroupEmbedding.from_pretrained(gaps, rows, mode="group", unknown=True)
+    assert layer.group_embedding.weight.flatten().tolist() == [0, 4.5, 0, 3.5, 0]
+    layer.group_embedding.weight.data[4] = 7
+    layer.grow(divgroup.Grouping([1, 3, 3, 1, 2, 5]))
+    assert layer(torch.tensor([0, 1, 4, 6])).flatten().tolist() == [4.5, 3.5, 0, 7]
+
+
 @current
 def test_a_checkpoint_with_a_grouping_loads_weights_only():
     made = divgroup.group({"a": 3, "b": 2, "caf\udce9": 1}, groups=2)

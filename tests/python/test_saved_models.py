@@ -125,6 +125,17 @@ def test_groups_start_on_the_scale_of_the_tables_output():
     torch.testing.assert_close(layer(IDS)[0], table(IDS)[0])
 
 
+def test_a_loaded_layer_knows_its_words_and_its_empty_groups(tmp_path):
+    groups, words = [0, 11] * 6, list("abcdefghijkl")
+    model = tiny("GPT2LMHeadModel")
+    model.set_input_embeddings(GroupEmbedding(divgroup.Grouping(groups, words), 4, unknown=True))
+    layer = assert_round_trip(model, tmp_path).get_input_embeddings()
+    assert layer.group_ids(torch.tensor([1, SIZE])).tolist() == [11, 12]
+    with pytest.raises(ValueError, match="in their order"):
+        layer.grow(divgroup.Grouping(groups, words[::-1]))
+    assert layer.grow(divgroup.Grouping([*groups, 3], [*words, "m"])).num_embeddings == 13
+
+
 def test_a_head_may_be_taken_off_or_put_on(tmp_path):
     model = grouped(tiny("Gemma2ForCausalLM"))
     model.save_pretrained(tmp_path / "whole", variant="mine")
