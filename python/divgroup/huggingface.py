@@ -95,7 +95,8 @@ class Seq2Seq:
             prompt: The model's input, in which the text replaces {}.
             max_length: In tokens, as `max_new_tokens` counts them. Without it the texts run to
                 their ends: a selector stops at one and a half times the source's length, and the
-                limit is the config's, or else 64 more than twice the source's length.
+                limit is the config's, or else 64 more than twice the source's length. A
+                text that has not ended by then is left out, and if none has, it is a ValueError.
             scorer: Replaces `self.scorer(the model's input)`, for example to constrain it.
         """
         beam = self.search(
@@ -146,9 +147,13 @@ class Seq2Seq:
             plain_steps=plain_steps,
             finish_after=finish_after,
         )
-        cut = sum(set(one.tokens[-1:]).isdisjoint(rules.ends) for one in beam)
-        if cut and max_length is None:
-            warn(f"{cut} of the texts had not ended after {longest} tokens; give max_length=")
+        if beam and max_length is None:
+            beam = [one for one in beam if set(one.tokens[-1:]).intersection(rules.ends)]
+            if not beam:
+                raise ValueError(
+                    f"no text had ended after {longest} tokens; give max_length= to run further, "
+                    "and to keep the texts that it cuts"
+                )
         return [Hypothesis((*forced, *one.tokens), one.log_probability) for one in beam]
 
     def _default_length(self, rules: Rules, source_length: int) -> int:

@@ -186,13 +186,21 @@ def test_settings_that_are_not_applied_draw_a_warning() -> None:
     model.paraphrase(TEXTS[0], 2)
 
 
-def test_a_text_that_the_default_limit_cuts_draws_a_warning() -> None:
+def test_a_text_that_the_default_limit_cuts_is_not_returned() -> None:
     model = tiny(suppress_tokens=[2])
-    with pytest.warns(UserWarning, match="after 72 tokens; give max_length="):
+    with pytest.raises(ValueError, match="after 72 tokens; give max_length="):
         model.paraphrase(TEXTS[0], 1)
-    with pytest.warns(UserWarning, match="after 100 tokens"):  # the model has no more positions
+    with pytest.raises(ValueError, match="after 100 tokens"):  # the model has no more positions
         model.paraphrase("w4 " * 50, 1)
     assert len(model.search(TEXTS[0], 1, max_length=80)[0].tokens) == 80
+
+    def ends_at_once_or_never(prefixes: Any) -> Any:
+        scores = np.full((len(prefixes), LOGITS), -np.inf, np.float32)
+        scores[:, [4] if prefixes.size else [2, 4]] = -1
+        return scores
+
+    assert len(model.search(TEXTS[0], 2, scorer=ends_at_once_or_never, max_length=72)) == 2
+    assert [one.tokens for one in model.search(TEXTS[0], 2, scorer=ends_at_once_or_never)] == [(2,)]
 
 
 @pytest.mark.parametrize(

@@ -86,7 +86,6 @@ def test_bart_gives_the_tokens_of_generate() -> None:
 
 
 @pytest.mark.usefixtures("model")
-@pytest.mark.filterwarnings("error:.*had not ended")
 def test_the_example_prints_two_different_sets_of_whole_texts(
     monkeypatch: pytest.MonkeyPatch, capsys: pytest.CaptureFixture[str]
 ) -> None:
