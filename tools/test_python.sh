@@ -61,7 +61,7 @@ make_current() {
   micromamba create --quiet --yes --prefix "$PWD/build/conda" --override-channels \
     --channel conda-forge "python=$version" 'pytorch-cpu>=2.4' numpy pip &&
     "$current" -m pip install --quiet --no-compile --requirement $requirements \
-      matplotlib onnx onnxruntime onnxscript &&
+      matplotlib onnx onnxruntime onnxscript pandas polars pyarrow &&
     cp $requirements build/conda/requirements.txt
 }
 

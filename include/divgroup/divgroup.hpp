@@ -14,6 +14,7 @@
 #include "divgroup/files.hpp"
 #include "divgroup/group.hpp"
 #include "divgroup/grouping.hpp"
+#include "divgroup/join.hpp"
 #include "divgroup/limits.hpp"
 #include "divgroup/metaphone.hpp"
 #include "divgroup/names.hpp"

@@ -7,6 +7,7 @@
 #include "bindings.hpp"
 #include "conversions.hpp"
 #include "divgroup/files.hpp"
+#include "divgroup/join.hpp"
 
 namespace divgroup::python {
 namespace {
@@ -116,6 +117,9 @@ void bind_words(nb::module_& module) {
              return self.index_of(bytes_of(word, keeper), option);
            })
       .def_prop_ro("is_numerals", &WordList::is_numerals)
+      .def_prop_ro("are_token_ids", &are_token_ids)
+      .def("name_rows", &name_rows, ReleasesGil())
+      .def("distinct_names", &distinct_names, ReleasesGil())
       .def("__len__", &WordList::size)
       .def(nb::self == nb::self);  // NOLINT(misc-redundant-expression)
 }

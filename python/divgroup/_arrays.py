@@ -15,6 +15,26 @@ def is_tensor(value: object) -> bool:
     return isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ()))
 
 
+def two_readings(problem: str, calls: dict[str, str]) -> ValueError:
+    """Return the error for an unclear value, with what to pass for each reading of it."""
+    choices = "".join(f"\n  {reading}: {code}" for reading, code in calls.items())
+    return ValueError(f"{problem}. Pass one of these in its place:{choices}")
+
+
+def are_distinct(values: NDArray[Any]) -> bool:
+    return len(np.unique(values)) == len(values)
+
+
+def _refuse_masked(values: object) -> None:
+    """NumPy would drop the mask, and show what lies under it."""
+    masked = sys.modules.get("numpy.ma")
+    if masked is not None and isinstance(values, masked.MaskedArray) and masked.is_masked(values):
+        raise ValueError(
+            "this array has masked values; leave them out, or say what they stand for, as "
+            "array.filled(0) does"
+        )
+
+
 def to_numpy(values: Any) -> NDArray[Any]:
     """View anything like an array on the host. Floats that NumPy lacks widen to float32."""
     if is_tensor(values):
@@ -25,14 +45,28 @@ def to_numpy(values: Any) -> NDArray[Any]:
         values = values.numpy()
     elif gpu_of(values) is not None and hasattr(values, "get"):  # CuPy copies only when told to
         values = values.get()
+    _refuse_masked(values)
     array = np.asarray(values)
     return array.astype(np.float32) if array.dtype.name == "bfloat16" else array
 
 
 def to_matrix(values: Any) -> tuple[NDArray[Any], str]:
     """Return a matrix in native byte order with strides in whole elements, and its type."""
+    if getattr(values, "ndim", 0) == 2 and np.ma.isMaskedArray(values) and np.ma.is_masked(values):
+        raise two_readings(
+            "vectors has masked values",
+            {
+                "for zeros": "vectors.filled(0)",
+                "to drop their rows, which renumbers the rest": "numpy.ma.compress_rows(vectors)",
+            },
+        )
+    if isinstance(values, list | tuple):
+        for row in values:
+            _refuse_masked(row)
     is_bfloat16 = is_tensor(values) and values.dtype == sys.modules["torch"].bfloat16
     matrix = to_numpy(values.detach().view(sys.modules["torch"].int16) if is_bfloat16 else values)
+    if matrix.dtype == object and matrix.ndim == 1 and len(matrix):
+        matrix = _stacked(matrix)
     if matrix.dtype.kind not in "biuf":
         raise TypeError(f"vectors must hold real numbers, not {matrix.dtype}")
     if matrix.ndim != 2:
@@ -44,6 +78,17 @@ def to_matrix(values: Any) -> tuple[NDArray[Any], str]:
     if not matrix.dtype.isnative or any(stride % matrix.itemsize for stride in matrix.strides):
         matrix = matrix.astype(matrix.dtype.name)
     return matrix, matrix.dtype.name
+
+
+def _stacked(rows: NDArray[Any]) -> NDArray[Any]:
+    """Make a matrix of a column of lists."""
+    arrays = [to_numpy(row) for row in rows]
+    for at, row in enumerate(arrays):
+        if row.ndim != 1:
+            raise ValueError(f"row {at} of vectors is {rows[at]!r}, not a list of numbers")
+        if len(row) != len(arrays[0]):
+            raise ValueError(f"row {at} of vectors has {len(row)} values, not {len(arrays[0])}")
+    return np.stack(arrays)
 
 
 def whole_numbers(name: str, values: Any) -> NDArray[np.uint64]:

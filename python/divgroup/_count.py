@@ -7,9 +7,11 @@ from . import _core
 from ._corpus import Corpus, Lines, checked_lines, paths_or_lines
 from ._options import Progress, execution
 from ._token_ids import Sequences, count_ids
+from ._untraced import untraced
 from ._vocabulary import Vocabulary
 
 
+@untraced
 def count(
     corpus: Corpus | None = None,
     *,

@@ -5,15 +5,18 @@ import os
 from typing import Any
 
 from . import _core
+from ._arrays import two_readings
 from ._corpus import Corpus, Lines, checked_lines, paths_or_lines
 from ._grouping import Grouping, resolve_grouping
 from ._options import DEFAULT_DEVICE, FilePath, Progress, Stream, execution
+from ._pairs import unpair
 from ._sources import Sources, split_sources
+from ._untraced import untraced
 from ._vectors import VectorsLike, resolve_vectors
-from ._vocabulary import resolve_counts
-from ._words import words_or_numerals
+from ._vocabulary import is_by_id, resolve_counts
 
 
+@untraced
 def evaluate(
     grouping: Grouping | FilePath,
     counts: Sources | None = None,
@@ -55,6 +58,7 @@ def evaluate(
     how = execution(device, threads, gpu_memory, progress, stream)
     source = "" if isinstance(grouping, Grouping) else os.fspath(grouping)
     grouping = resolve_grouping(grouping)
+    counts = unpair(counts)
     several = None if counts is None else split_sources(counts)
     if isinstance(several, _core.CountTable):
         several = [several.column(column) for column in range(several.columns)]
@@ -79,7 +83,30 @@ def _texts(corpus: Corpus | None, lines: Lines | None) -> _core.Texts:
 
 
 def _vocabulary_of(counts: Sources, grouping: Grouping, how: _core.Execution) -> _core.Vocabulary:
-    words, numbers = resolve_counts(counts, how, len(grouping))
+    own = grouping._words
+    counts = unpair(counts)
+    words, numbers = resolve_counts(counts, how, len(grouping) if own is None else 0)
     if words is None:
-        words = words_or_numerals(grouping._words, len(numbers))
+        words = _core.Words.numerals(len(numbers))
+        if own is not None and own != words:
+            words = _words_counted(own, words, is_by_id(counts))
     return _core.Vocabulary(words, numbers)
+
+
+def _words_counted(own: _core.Words, ids: _core.Words, by_id: bool) -> _core.Words:
+    """Say whether counts without words go by the grouping's own, or by token id."""
+    if not own.are_token_ids:
+        if by_id:
+            raise ValueError(
+                "the grouping has words, but these counts are by token id; count words"
+            )
+        return own
+    if by_id or len(own) != len(ids):
+        return ids
+    raise two_readings(
+        "the grouping's words are token ids in another order, and counts may follow either",
+        {
+            "by id": "dict(enumerate(counts))",
+            "in the grouping's order": "divgroup.Vocabulary(grouping.words, counts)",
+        },
+    )

@@ -7,7 +7,9 @@ import numpy as np
 from . import _core
 from ._grouping import Grouping, resolve_grouping
 from ._options import DEFAULT_DEVICE, FilePath, Progress, Stream, execution, whole
+from ._pairs import unpair
 from ._sources import Sources, Tabulated, tabulate
+from ._untraced import untraced
 from ._vectors import Vectors, VectorsLike, resolve_vectors
 from ._vocabulary import Vocabulary
 from ._words import Word, index_of, words_or_numerals
@@ -15,6 +17,7 @@ from ._words import Word, index_of, words_or_numerals
 _DEFAULTS = _core.GroupOptions()
 
 
+@untraced
 def group(
     counts: Sources | None = None,
     *,
@@ -51,8 +54,9 @@ def group(
 
             "context" takes a `Vocabulary` from `count(neighbours=True)`, a list of them, or
             sequences of token ids as `count(ids=...)` does.
-        vectors: A matrix with a row for each entry of the array or `Vocabulary`. Or, joined by
-            word: a path, a mapping from word to vector, or `Vectors` with words.
+        vectors: A matrix with a row for each token id, or for each word of a `Vocabulary`. Or,
+            joined by word: a path, a mapping from word to vector, a table with a column of words,
+            or `Vectors` with words.
         method: A name that `divgroup group --method` takes, such as "entropy" or "context".
         metric: How "distance" measures: "cosine" or "euclidean".
         groups: How many, those of pinned tokens included. The default is that of `init`, or else
@@ -114,11 +118,19 @@ def group(
         tabulated, embedding = _after(start, tabulated, embedding, how)
     words, numbers = tabulated.words, tabulated.counts
     options.balance_each = tabulated.balance_each
-    options.pin([index_of("pin", token, words) for token in pins])
+    options.pin(_pinned(pins, words))
     if start is not None:
         _core.start_from(start._native, words_or_numerals(words, len(numbers)), options, how)
     rows = None if embedding is None else embedding._joined(words, len(numbers), how)
     return Grouping._made(*_core.group(numbers, rows, words, tabulated.table, options, how), words)
+
+
+def _pinned(pins: Iterable[Word | int], words: _core.Words | None) -> list[int]:
+    """Among words that are token ids, an integer is such an id, whatever its rank."""
+    tokens = list(pins)
+    if tokens and words is not None and words.are_token_ids:
+        tokens = [one if isinstance(one, Word) else str(whole("pin", one)) for one in tokens]
+    return [index_of("pin", token, words) for token in tokens]
 
 
 def _after(
@@ -132,9 +144,11 @@ def _after(
     if counted.words is None and not by_id and not start._ids_are_ambiguous:
         raise ValueError("init has words, but these counts are by token id; count the words")
     if vectors is not None and vectors._words is None:
-        size = len(vectors) if counted.words is None else len(words)
-        names = words_or_numerals(counted.words, size)
-        vectors = Vectors.__new__(Vectors)._set(vectors._joined(None, size, how), names)
+        names = words_or_numerals(counted.words, len(vectors)).name_rows(len(vectors))
+        vectors = Vectors.__new__(Vectors)._set(vectors._native, names)
+    elif vectors is not None:
+        names = vectors._row_words(words)
+        vectors = Vectors.__new__(Vectors)._set(vectors._native, names)
     return Tabulated(
         None if by_id else grown.words, grown.counts, table, counted.balance_each
     ), vectors
@@ -147,16 +161,25 @@ def _tabulated(
     neighbours: bool,
     how: _core.Execution,
 ) -> Tabulated:
+    if not neighbours:
+        counts = unpair(counts, are_sources=balance_each is not None)
     if vectors is None:
         if counts is None:
             raise TypeError("group needs counts or vectors")
         return tabulate(counts, balance_each, neighbours, how)
     if counts is None:
-        once_each = tabulate(np.ones(len(vectors), np.uint64), balance_each, neighbours, how)
-        return once_each._replace(words=vectors._words)
+        words = None if vectors._words is None else vectors._words.distinct_names()
+        ones = np.ones(len(vectors if words is None else words), np.uint64)
+        return tabulate(ones, balance_each, neighbours, how)._replace(words=words)
     by_row = vectors._words is None
     tabulated = tabulate(counts, balance_each, neighbours, how, len(vectors) if by_row else 0)
-    if by_row and tabulated.words is not None and not isinstance(counts, Vocabulary):
+    words = tabulated.words
+    if (
+        by_row
+        and words is not None
+        and not isinstance(counts, Vocabulary)
+        and not words.are_token_ids
+    ):
         raise ValueError(
             "a mapping does not say which row belongs to which word; "
             "pass vectors=divgroup.Vectors(matrix, words)"

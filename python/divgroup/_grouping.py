@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core, _pickling
 from ._arrays import is_tensor, to_numpy, whole_numbers
 from ._options import Columns, FilePath, Progress, columns_text, execution, warn, whole
+from ._untraced import untraced
 from ._words import Word, distinct_words, words_or_numerals
 
 if TYPE_CHECKING:
@@ -93,6 +94,7 @@ class Grouping:
     dropped_words: int | None = None
     summary: str | None = None
 
+    @untraced
     def __init__(self, group_of: ArrayLike, words: Iterable[Word] | None = None) -> None:
         ids = whole_numbers("group_of", group_of)
         if ids.ndim not in (1, 2):
@@ -243,6 +245,7 @@ class Grouping:
         self, tokens: _Ids, *, unknown: str = ..., ignore_index: int | None = ...
     ) -> _Ids: ...
 
+    @untraced
     def encode(
         self,
         tokens: Any,

@@ -54,7 +54,8 @@ def warn(message: str) -> None:
 
 
 def _is_ours(depth: int) -> bool:
-    return sys._getframe(depth).f_globals.get("__package__") == __package__
+    """torch._dynamo's frame is the one that `untraced` puts between two of ours."""
+    return sys._getframe(depth).f_globals.get("__package__") in (__package__, "torch._dynamo")
 
 
 def _address_of(stream: Any) -> int:

@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._arrays import is_tensor, to_numpy
+from ._arrays import is_tensor, to_numpy, two_readings
 from ._gpu_arrays import export_matrix
 from ._options import DEFAULT_DEVICE, Progress, Stream, execution, warn, whole
+from ._untraced import untraced
 from ._vectors import VectorsLike, resolve_vectors
-from ._words import Word, index_of, words_or_numerals
+from ._words import Word, index_of, repeated_rows, words_or_numerals
 
 Start: TypeAlias = Iterable[Word | int] | ArrayLike | Word | int | os.PathLike[str]
 
@@ -34,6 +35,7 @@ class Coreset(NamedTuple):
 Coreset.__module__ = "divgroup"
 
 
+@untraced
 def farthest_first(
     vectors: VectorsLike,
     *,
@@ -55,8 +57,8 @@ def farthest_first(
     out if there is a radius.
 
     Args:
-        vectors: A matrix, `Vectors`, a path, or a mapping from word to vector. A matrix of
-            floats on a GPU, from PyTorch, CuPy or JAX, is ordered there.
+        vectors: A matrix, a table, `Vectors`, a path, or a mapping from word to vector. A matrix
+            of floats on a GPU, from PyTorch, CuPy or JAX, is ordered there.
         first: The row, or the word, to pick first. Without it or `start`, the seed chooses.
         limit: Stop after this many new picks.
         seed: Chooses the first row.
@@ -75,6 +77,7 @@ def farthest_first(
     return _pick(vectors, first, start, options, device, how).picks
 
 
+@untraced
 def coreset(
     vectors: VectorsLike,
     *,
@@ -145,7 +148,7 @@ def _pick(
             if str(device) != "auto":
                 raise
             warn(f"copying the matrix to the host: {error}")
-    table = resolve_vectors(vectors, how)
+    table = resolve_vectors(vectors, how, needs_words=isinstance(first, Word))
     name_rows(table._words, len(table))
     return _coreset_of(*_core.coreset(table._native, options, how), options)
 
@@ -191,6 +194,9 @@ def _rows_of_words(tokens: list[Word], words: _core.Words | None) -> NDArray[np.
     else:
         rows = words.find_all(_core.Words.of(iter(tokens)))
         if (rows != _core.NONE).all():
+            is_shared = np.isin(rows, words.find_all(words)[repeated_rows(words)])
+            if is_shared.any():
+                words.index_of(tokens[is_shared.argmax()], "start")  # refuses, naming the rows
             return rows
         unknown = tokens[(rows == _core.NONE).argmax()]
         problem = f"which is not among the {len(words)} words"
@@ -209,4 +215,9 @@ def _checked_rows(rows: NDArray[Any]) -> NDArray[np.uint32]:
         raise ValueError(f"start has row {rows.min()}, but rows count from 0 and are not negative")
     if rows.size and int(rows.max()) >= _core.NONE:
         raise ValueError(f"start has row {rows.max()}, which is past the last")
+    if rows.size > 2 and rows.max() <= 1:
+        raise two_readings(
+            "start holds only 0 and 1, so it may be a mask",
+            {"for a mask": "numpy.flatnonzero(start)", "for rows": "numpy.unique(start)"},
+        )
     return rows.astype(np.uint32)

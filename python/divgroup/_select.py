@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from . import _core, _pickling
 from ._arrays import to_numpy
 from ._options import Progress, execution, whole
+from ._untraced import untraced
 from ._vectors import Vectors, VectorsLike, resolve_vectors
 from ._words import Word
 
@@ -70,6 +71,7 @@ class Selector:
 
     __module__ = "divgroup"
 
+    @untraced
     def __init__(
         self,
         method: str = _DEFAULTS.method,
@@ -130,6 +132,7 @@ class Selector:
         _pickling.check_format(state)
         Selector.__init__(self, vectors=state["vectors"], **state["settings"])
 
+    @untraced
     def select(
         self,
         source: Tokens,
@@ -188,6 +191,7 @@ def select(
     return Selector(method, **options).select(source, candidates, k, progress=progress)
 
 
+@untraced
 def greedy_map(kernel: ArrayLike, k: int, *, progress: Progress | None = None) -> list[int]:
     """Return the greedy mode of a DPP with your own symmetric, positive semidefinite kernel.
 

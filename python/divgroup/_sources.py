@@ -36,8 +36,7 @@ def split_sources(counts: Any) -> list[Any] | _core.CountTable | None:
     if isinstance(counts, list | tuple):
         if not counts or not is_sequence(counts[0]):
             return None
-        if not isinstance(counts[0], list | tuple):
-            return list(counts)
+        return list(counts)
     array = to_numpy(counts)
     return None if array.ndim < 2 else _dense_table(array)
 
@@ -45,7 +44,7 @@ def split_sources(counts: Any) -> list[Any] | _core.CountTable | None:
 def tabulate(
     counts: Any, balance_each: bool | None, neighbours: bool, how: _core.Execution, ids: int = 0
 ) -> Tabulated:
-    """Take any counts that `group` does. Mappings from token ids are padded to `ids` entries."""
+    """Take counts that `unpair` has seen. Mappings from token ids are padded to `ids` entries."""
     if neighbours:
         sources = _sources_with_neighbours(counts, how)
         if isinstance(sources, list):

@@ -6,9 +6,12 @@ from typing import Any
 
 from . import _core
 from ._options import FilePath, Progress, execution, whole
+from ._pairs import unpair
 from ._sources import Sources, tabulate
+from ._untraced import untraced
 
 
+@untraced
 def sweep(
     counts: Sources,
     groups: Iterable[int] | int | None = None,
@@ -38,6 +41,6 @@ def sweep(
     how = execution(threads=threads, progress=progress)
     given = () if groups is None else groups if isinstance(groups, Iterable) else [groups]
     numbers = [whole("groups", number) for number in given]
-    summed = tabulate(counts, balance_each=False, neighbours=False, how=how).counts
+    summed = tabulate(unpair(counts), balance_each=False, neighbours=False, how=how).counts
     page = None if html is None else os.fspath(html)
     return _core.sweep(summed, numbers, keep_entropy, page, how)

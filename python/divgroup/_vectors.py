@@ -11,18 +11,23 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core, _pickling
-from ._arrays import to_matrix, to_numpy
+from ._arrays import to_matrix, to_numpy, two_readings
 from ._options import Columns, FilePath, Progress, columns_text, execution
+from ._table_vectors import split_table
+from ._tables import Column
+from ._untraced import untraced
 from ._vocabulary import is_mapping
-from ._words import Word, distinct_words, words_or_numerals
+from ._words import Word, copy_words, words_or_numerals
 
 _DEFAULTS = _core.VectorsFileOptions()
+_WHOLE = (int, np.integer)
 
 
 class Vectors:
     """A normalised copy of a matrix with a row for each word, to use in several calls.
 
-    With `words` naming the rows, it is joined to counts and groupings by word. A zero row counts
+    With `words` naming the rows, it is joined to counts and groupings by word, and a word that
+    repeats has its first row. A table's column of text or ids serves as `words`. A zero row counts
     as a missing vector, except under the Euclidean metric; NaN or infinity is a ValueError.
 
     Example:
@@ -33,10 +38,15 @@ class Vectors:
 
     __module__ = "divgroup"
 
+    _labels_may_be_stale = False  # a table's numbers name the rows, and nobody said that they do
+
+    @untraced
     def __init__(
         self, matrix: ArrayLike, words: Iterable[Word] | None = None, *, threads: int | None = None
     ) -> None:
-        self._set(_core.Vectors.of(*to_matrix(matrix), execution(threads=threads)), _named(words))
+        matrix, labels = split_table(matrix)
+        names = _label_words(labels) if words is None else _named(words)
+        self._set(_core.Vectors.of(*to_matrix(matrix), execution(threads=threads)), names)
 
     def _set(self, native: _core.Vectors, words: _core.Words | None) -> Vectors:
         if words is not None and len(words) != len(native):
@@ -89,12 +99,25 @@ class Vectors:
 
     def _joined(self, words: _core.Words | None, size: int, how: _core.Execution) -> _core.Vectors:
         """Return a row for each of these words, or for each id if there are none."""
-        if self._words is None:
-            if len(self) != size:
-                raise ValueError(f"{size} tokens but {len(self)} vectors; give a row for each")
+        if words is None and self._words is None and size == len(self):
             return self._native
-        joined = _core.join_vectors(words_or_numerals(words, size), self._words, self._native, how)
+        wanted = words_or_numerals(words, size)
+        joined = _core.join_vectors(wanted, self._row_words(wanted), self._native, how)
         return self._native if joined is None else joined
+
+    def _row_words(self, wanted: _core.Words) -> _core.Words:
+        """Return the word of each row, for a join to these words."""
+        if self._words is None or (self._labels_may_be_stale and not wanted.are_token_ids):
+            return wanted.name_rows(len(self))
+        if self._labels_may_be_stale and wanted.is_numerals and len(wanted) == len(self):
+            raise two_readings(
+                "the rows of vectors have numbers other than 0, 1, 2, which may be token ids",
+                {
+                    "for token ids": "divgroup.Vectors(vectors)",
+                    "to go by position": "divgroup.Vectors(vectors, range(len(vectors)))",
+                },
+            )
+        return self._words
 
     def __getstate__(self) -> dict[str, Any]:
         return {
@@ -120,11 +143,32 @@ class Vectors:
 VectorsLike: TypeAlias = Vectors | FilePath | Mapping[Any, Any] | ArrayLike
 
 
-def _named(words: Iterable[Word] | None) -> _core.Words | None:
-    return None if words is None else distinct_words(words)
+def _named(words: Iterable[Any]) -> _core.Words:
+    """Copy words. The word of a whole number is its numeral."""
+    if not isinstance(words, Word):
+        listed = to_numpy(words).tolist() if hasattr(words, "__array__") else words
+        words = (str(word) if isinstance(word, _WHOLE) else word for word in listed)
+    return copy_words(words)
 
 
-def resolve_vectors(vectors: Any, how: _core.Execution) -> Vectors:
+def _label_words(labels: list[Column]) -> _core.Words | None:
+    if len(labels) > 1:
+        raise two_readings(
+            "several columns of vectors could name its rows",
+            {
+                f"for {one.name!r}": f"divgroup.Vectors(vectors, {one.code('vectors')})"
+                for one in labels
+            },
+        )
+    if not labels:
+        return None
+    values = labels[0].values
+    return _named(
+        values if labels[0].is_whole else (v if isinstance(v, Word) else "" for v in values)
+    )
+
+
+def resolve_vectors(vectors: Any, how: _core.Execution, needs_words: bool = True) -> Vectors:
     """Take vectors in any of the forms that calls accept."""
     if isinstance(vectors, Vectors):
         return vectors
@@ -132,8 +176,11 @@ def resolve_vectors(vectors: Any, how: _core.Execution) -> Vectors:
     if isinstance(vectors, str | os.PathLike):
         names, native = _core.read_vectors(os.fspath(vectors), _DEFAULTS, how)
         return resolved._set(native, names)
-    words = None
     if is_mapping(vectors) and not hasattr(vectors, "shape"):  # a DataFrame's items are columns
-        words = vectors.keys()
-        vectors = np.stack([to_numpy(row) for row in vectors.values()])
-    return resolved._set(_core.Vectors.of(*to_matrix(vectors), how), _named(words))
+        words: _core.Words | None = _named(vectors.keys())
+        matrix = np.stack([to_numpy(row) for row in vectors.values()])
+    else:
+        matrix, labels = split_table(vectors)
+        words = _label_words(labels) if needs_words or len(labels) == 1 else None
+        resolved._labels_may_be_stale = words is not None and labels[0].is_whole
+    return resolved._set(_core.Vectors.of(*to_matrix(matrix), how), words)

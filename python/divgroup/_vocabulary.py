@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _pickling
-from ._arrays import token_ids, whole_list
-from ._options import Columns, FilePath, Progress, columns_text, execution, warn, whole
+from ._arrays import token_ids, two_readings, whole_list
+from ._options import Columns, FilePath, Progress, columns_text, execution, whole
+from ._pairs import unpair
 from ._words import Word, distinct_words
 
 _DEFAULTS = _core.CountsFileOptions()
@@ -187,6 +188,7 @@ def resolve_counts(
             "counts cannot be a path; use divgroup.count(path) for a corpus, or "
             "divgroup.Vocabulary.load(path) for a counts file"
         )
+    counts = unpair(counts)
     if not is_mapping(counts):
         return None, whole_list("counts", counts)
     if isinstance(counts, Vocabulary):
@@ -197,11 +199,22 @@ def resolve_counts(
         return None, _by_id(counts, ids)
     ordered = _core.merge([_in_own_order(counts)], how)
     if not isinstance(counts, Counter) and _core.look_like_ids(ordered.counts):
-        warn(
-            "these counts are consecutive, like the ids of a tokenizer's get_vocab(); if they are "
-            "ids, count the tokens of a corpus with collections.Counter or numpy.bincount"
+        raise two_readings(
+            "these counts are consecutive, like the ids of a tokenizer's get_vocab(), which say "
+            "nothing of how often a token occurs",
+            {
+                "for ids, counting each token once": "dict.fromkeys(dict(counts), 1)",
+                "for counts": "collections.Counter(dict(counts))",
+            },
         )
     return ordered.words, ordered.counts
+
+
+def is_by_id(counts: Any) -> bool:
+    """Whether counts say which token id each belongs to, as an array does not."""
+    if isinstance(counts, Vocabulary):
+        return counts._is_by_id
+    return is_mapping(counts) and _has_id_keys(counts)
 
 
 def _has_id_keys(mapping: Mapping[Any, Any]) -> bool:

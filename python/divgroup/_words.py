@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _core
 from ._options import whole
@@ -11,12 +12,22 @@ from ._options import whole
 Word: TypeAlias = str | bytes
 
 
-def distinct_words(words: Iterable[Word]) -> _core.Words:
-    """Copy words, none of which may repeat."""
+def copy_words(words: Iterable[Word]) -> _core.Words:
+    """Copy a list of words, or a table's column of them."""
     if isinstance(words, Word):
         raise TypeError("words must be a list of words, not one string")
-    copied = _core.Words.of(iter(words))
-    repeats = np.flatnonzero(copied.find_all(copied) != np.arange(len(copied)))
+    return _core.Words.of(iter(words.to_pylist() if hasattr(words, "to_pylist") else words))
+
+
+def repeated_rows(words: _core.Words) -> NDArray[np.intp]:
+    """Return the rows whose word an earlier row has."""
+    return np.flatnonzero(words.find_all(words) != np.arange(len(words)))
+
+
+def distinct_words(words: Iterable[Word]) -> _core.Words:
+    """Copy words, none of which may repeat."""
+    copied = copy_words(words)
+    repeats = repeated_rows(copied)
     if repeats.size:
         raise ValueError(f"the word {copied.to_list()[repeats[0]]!r} is there twice; keep one")
     return copied

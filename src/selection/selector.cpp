@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "divgroup/error.hpp"
+#include "divgroup/join.hpp"
 #include "divgroup/select.hpp"
 #include "io/stream/text.hpp"
 #include "selection/dips.hpp"
@@ -131,13 +132,15 @@ std::span<const std::uint32_t> tokens_of(std::span<const std::uint32_t> ids) { r
 namespace divgroup {
 
 struct Selector::State {
-  explicit State(WordVectors of) : table(std::move(of)), index(table.words) {}
+  explicit State(WordVectors of)
+      : table(std::move(of)), index(table.words), named_by_id(are_token_ids(table.words)) {}
 
   [[nodiscard]] std::uint32_t row_of(std::string_view word) const {
     if (table.words.empty()) throw InputError("the vectors have no words; name their rows");
     return index.find(table.words, word);
   }
   [[nodiscard]] std::uint32_t row_of(std::uint32_t id) const {
+    if (named_by_id) return index.find(table.words, std::to_string(id));
     if (id < table.vectors.size()) return id;
     throw InputError(fmt::format("token id {} is past the {} vectors; give a row for each id", id,
                                  table.vectors.size()));
@@ -166,6 +169,7 @@ struct Selector::State {
 
   WordVectors table;
   WordIndex index;
+  bool named_by_id;
 };
 
 Selector::Selector() : Selector(WordVectors{}) {}

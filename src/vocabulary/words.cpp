@@ -4,6 +4,7 @@
 
 #include "divgroup/error.hpp"
 #include "io/stream/text.hpp"
+#include "support/options.hpp"
 #include "vocabulary/check_limits.hpp"
 #include "vocabulary/word_index.hpp"
 
@@ -43,9 +44,18 @@ std::vector<std::uint32_t> WordList::find_all(const WordList& words) const {
 }
 
 std::uint32_t WordList::index_of(std::string_view word, std::string_view option) const {
+  std::uint32_t found = kNoWord;
   for (std::uint32_t index = 0; index < size(); ++index) {
-    if ((*this)[index] == word) return index;
+    if ((*this)[index] != word) continue;
+    if (found != kNoWord) {
+      throw InputError(fmt::format(
+          "{} {}: rows {} and {}, counting from 0, both have this name; {}", option, excerpt(word),
+          found, index,
+          in_terms("give the row's number", "rename one of them", "give the row's number")));
+    }
+    found = index;
   }
+  if (found != kNoWord) return found;
   throw InputError(
       fmt::format("{} {}: it is not among the {} words", option, excerpt(word), size()));
 }

@@ -90,9 +90,3 @@ def test_a_line_among_words_draws_a_warning():
     grouping = divgroup.Grouping([0, 1], ["a", "b"])
     with pytest.warns(UserWarning, match="'b c' was taken for one word"):
         assert grouping.encode(["a", "b c"]) == [0, 2]
-
-
-def test_a_tokenizers_ids_as_counts_draw_a_warning():
-    ids = {f"w{word}": word for word in range(40)} | {"<added>": 45}
-    with pytest.warns(UserWarning, match="get_vocab"):
-        assert len(divgroup.group(ids, groups=3)) == 41

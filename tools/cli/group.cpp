@@ -1,6 +1,7 @@
 #include <utility>
 
 #include "commands.hpp"
+#include "divgroup/join.hpp"
 #include "output.hpp"
 
 namespace divgroup::cli {
@@ -26,8 +27,10 @@ Input read_input(const Arguments& args, const WordList* frozen) {
   if (args.vectors.empty()) return {std::move(counted), {}};
 
   WordVectors table = read_vectors(args.vectors, args.vectors_options, args.execution);
-  if (!has_counts)
-    counted = tabulate({Vocabulary::once_each(table.words)}, options, args.execution);
+  if (!has_counts) {
+    counted =
+        tabulate({Vocabulary::once_each(distinct_names(table.words))}, options, args.execution);
+  }
   Vectors vectors =
       join_vectors(counted.vocabulary.words(), table.words, table.vectors, args.execution)
           .value_or(std::move(table.vectors));
