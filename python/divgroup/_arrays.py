@@ -25,10 +25,14 @@ def are_distinct(values: NDArray[Any]) -> bool:
     return len(np.unique(values)) == len(values)
 
 
+def _has_masked(values: object) -> bool:
+    ma = sys.modules.get("numpy.ma")
+    return ma is not None and isinstance(values, ma.MaskedArray) and bool(ma.is_masked(values))
+
+
 def _refuse_masked(values: object) -> None:
     """NumPy would drop the mask, and show what lies under it."""
-    masked = sys.modules.get("numpy.ma")
-    if masked is not None and isinstance(values, masked.MaskedArray) and masked.is_masked(values):
+    if _has_masked(values):
         raise ValueError(
             "this array has masked values; leave them out, or say what they stand for, as "
             "array.filled(0) does"
@@ -52,7 +56,7 @@ def to_numpy(values: Any) -> NDArray[Any]:
 
 def to_matrix(values: Any) -> tuple[NDArray[Any], str]:
     """Return a matrix in native byte order with strides in whole elements, and its type."""
-    if getattr(values, "ndim", 0) == 2 and np.ma.isMaskedArray(values) and np.ma.is_masked(values):
+    if _has_masked(values) and values.ndim == 2:
         raise two_readings(
             "vectors has masked values",
             {
@@ -89,6 +93,13 @@ def _stacked(rows: NDArray[Any]) -> NDArray[Any]:
         if len(row) != len(arrays[0]):
             raise ValueError(f"row {at} of vectors has {len(row)} values, not {len(arrays[0])}")
     return np.stack(arrays)
+
+
+def read_only_copy(values: NDArray[Any], dtype: type) -> NDArray[Any]:
+    """torch.compile fails on a read-only array whose memory is the extension's."""
+    copy: NDArray[Any] = values.astype(dtype)
+    copy.flags.writeable = False
+    return copy
 
 
 def whole_numbers(name: str, values: Any) -> NDArray[np.uint64]:

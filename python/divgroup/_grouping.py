@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _pickling
-from ._arrays import is_tensor, to_numpy, whole_numbers
+from ._arrays import is_tensor, read_only_copy, to_numpy, whole_numbers
 from ._options import Columns, FilePath, Progress, columns_text, execution, warn, whole
 from ._untraced import untraced
 from ._words import Word, distinct_words, words_or_numerals
@@ -177,13 +177,14 @@ class Grouping:
         """Write the .fsv file that Marian needs to read `encode_file(..., format="marian")`."""
         _core.write_marian_vocabulary(self._native, prefix, os.fspath(path), execution())
 
-    @property
+    @cached_property
+    @untraced
     def group_of(self) -> NDArray[np.int32]:
         """The group of each word in `words`, or of each token id, as a read-only array.
 
         With several groups a word, it is a matrix with a row for each word.
         """
-        return self._group_of.view(np.int32)
+        return read_only_copy(self._group_of, np.int32)
 
     @cached_property
     def words(self) -> tuple[str, ...] | None:
@@ -194,11 +195,13 @@ class Grouping:
     def _members(self) -> _core.Members:
         return _core.Members(self._native)
 
-    @property
+    @cached_property
+    @untraced
     def sizes(self) -> NDArray[np.int32]:
         """How many words each group has, as a read-only array."""
-        return self._members.sizes.view(np.int32)
+        return read_only_copy(self._members.sizes, np.int32)
 
+    @untraced
     def members(self, group: int) -> list[Any]:
         """Return the words of a group, or its token ids, in the order of their rows."""
         rows = self._members.of(whole("group", group))

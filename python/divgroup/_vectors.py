@@ -17,7 +17,7 @@ from ._table_vectors import split_table
 from ._tables import Column
 from ._untraced import untraced
 from ._vocabulary import is_mapping
-from ._words import Word, copy_words, words_or_numerals
+from ._words import Word, words_or_numerals
 
 _DEFAULTS = _core.VectorsFileOptions()
 _WHOLE = (int, np.integer)
@@ -145,10 +145,10 @@ VectorsLike: TypeAlias = Vectors | FilePath | Mapping[Any, Any] | ArrayLike
 
 def _named(words: Iterable[Any]) -> _core.Words:
     """Copy words. The word of a whole number is its numeral."""
-    if not isinstance(words, Word):
-        listed = to_numpy(words).tolist() if hasattr(words, "__array__") else words
-        words = (str(word) if isinstance(word, _WHOLE) else word for word in listed)
-    return copy_words(words)
+    if isinstance(words, Word):
+        raise TypeError("words must be a list of words, not one string")
+    listed: Any = to_numpy(words).tolist() if hasattr(words, "__array__") else words
+    return _core.Words.of(str(word) if isinstance(word, _WHOLE) else word for word in listed)
 
 
 def _label_words(labels: list[Column]) -> _core.Words | None:

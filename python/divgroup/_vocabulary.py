@@ -12,9 +12,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _pickling
-from ._arrays import token_ids, two_readings, whole_list
+from ._arrays import read_only_copy, token_ids, two_readings, whole_list
 from ._options import Columns, FilePath, Progress, columns_text, execution, whole
 from ._pairs import unpair
+from ._untraced import untraced
 from ._words import Word, distinct_words
 
 _DEFAULTS = _core.CountsFileOptions()
@@ -37,6 +38,7 @@ class Vocabulary(Mapping[str, int]):
 
     __module__ = "divgroup"  # the name in pickles
 
+    @untraced
     def __init__(self, words: Iterable[Word] = (), counts: ArrayLike = ()) -> None:
         self._native = _core.Vocabulary(distinct_words(words), whole_list("counts", counts))
 
@@ -76,10 +78,11 @@ class Vocabulary(Mapping[str, int]):
         """The words, in order."""
         return tuple(self._native.words.to_list())
 
-    @property
+    @cached_property
+    @untraced
     def counts(self) -> NDArray[np.int64]:
         """How often each word occurs, as a read-only array."""
-        return self._native.counts.view(np.int64)
+        return read_only_copy(self._native.counts, np.int64)
 
     @property
     def total(self) -> int:

@@ -12,13 +12,6 @@ from ._options import whole
 Word: TypeAlias = str | bytes
 
 
-def copy_words(words: Iterable[Word]) -> _core.Words:
-    """Copy a list of words, or a table's column of them."""
-    if isinstance(words, Word):
-        raise TypeError("words must be a list of words, not one string")
-    return _core.Words.of(iter(words.to_pylist() if hasattr(words, "to_pylist") else words))
-
-
 def repeated_rows(words: _core.Words) -> NDArray[np.intp]:
     """Return the rows whose word an earlier row has."""
     return np.flatnonzero(words.find_all(words) != np.arange(len(words)))
@@ -26,7 +19,9 @@ def repeated_rows(words: _core.Words) -> NDArray[np.intp]:
 
 def distinct_words(words: Iterable[Word]) -> _core.Words:
     """Copy words, none of which may repeat."""
-    copied = copy_words(words)
+    if isinstance(words, Word):
+        raise TypeError("words must be a list of words, not one string")
+    copied = _core.Words.of(iter(words))
     repeats = repeated_rows(copied)
     if repeats.size:
         raise ValueError(f"the word {copied.to_list()[repeats[0]]!r} is there twice; keep one")

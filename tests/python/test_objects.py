@@ -10,6 +10,8 @@ import pytest
 
 import divgroup
 
+pytestmark = pytest.mark.filterwarnings("ignore:the entropy method ignores vectors")
+
 RANDOM = np.random.default_rng(0)
 IDS = RANDOM.permutation(30)[(30 ** RANDOM.random(2000)).astype(int)]
 WORDS = [f"w{token}" for token in IDS]
@@ -286,10 +288,11 @@ def test_rows_may_share_a_name_or_lack_one():
 CALLS = {
     "farthest_first": lambda x: divgroup.farthest_first(x, limit=3),
     "coreset": lambda x: divgroup.coreset(divgroup.Vectors(x), limit=3).nearest,
-    "group": lambda x: divgroup.group(vectors=x, method="distance", groups=3).group_of,
+    "group": lambda x: divgroup.group(vectors=x, method="distance", groups=3).group_of + 1,
     "evaluate": lambda x: divgroup.evaluate(divgroup.Grouping([0, 1]), (x > 0).sum(1))["tokens"],
     "sweep": lambda x: divgroup.sweep((x > 0).sum(1), 2)["rows"][0]["entropy_bits"],
-    "count": lambda x: divgroup.count(ids=x.argmax(1)).counts,
+    "count": lambda x: divgroup.count(ids=x.argmax(1)).counts + 1,
+    "members": lambda x: (g := divgroup.Grouping([0, 1, 1])).sizes + g.members(1) + g[0],
     "encode": lambda x: divgroup.Grouping((x[:4, 0] > 0).long()).encode(x.argmax(1)),
     "select": lambda x: divgroup.select([0], [[1], [2], [3]], 2, vectors=x).selected,
     "greedy_map": lambda x: divgroup.greedy_map(x.T @ x, 2),
