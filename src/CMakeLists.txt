@@ -14,7 +14,7 @@ target_link_libraries(divgroup_rounds PUBLIC Threads::Threads)
 # The library's code, which the tests and benchmarks link to reach its internals.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 get_target_property(elsewhere divgroup_rounds SOURCES)
-list(REMOVE_ITEM sources ${elsewhere})
+list(REMOVE_ITEM sources ${elsewhere} support/sized_new.cpp)
 list(FILTER sources EXCLUDE REGEX "/simd/")  # kernels.cmake adds those that suit the processor
 add_library(divgroup_objects OBJECT ${sources} backend/cpu/simd/kernels.cpp)
 target_include_directories(divgroup_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
@@ -30,7 +30,8 @@ target_link_libraries(divgroup_objects PRIVATE Eigen3::Eigen nlohmann_json::nloh
 include(backend/cpu/simd/kernels.cmake)
 divgroup_add_kernels(divgroup_objects)
 
-add_library(divgroup SHARED)
+add_library(divgroup SHARED support/sized_new.cpp)
+target_link_options(divgroup PRIVATE LINKER:--wrap=_Znwm,--wrap=_Znam,--wrap=_ZnwmSt11align_val_t)
 add_library(divgroup::divgroup ALIAS divgroup)
 target_link_libraries(divgroup PRIVATE divgroup_objects)
 target_include_directories(divgroup PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <span>
@@ -150,10 +151,21 @@ DIVGROUP_API SelectSummary select_lines(const Selector& selector, const std::fil
                                         OutputFile& file, const SelectOptions& options,
                                         const Execution& execution = {});
 
-/// The greedy mode of a DPP with your own kernel: `size` by `size`, symmetric and positive
-/// semidefinite. Returns k rows in the order picked, or fewer if its rank is lower. It reads only
-/// those rows and the diagonal, and throws InputError if they hold NaN or infinity.
+struct KernelOptions {
+  /// That of the type in which the kernel was computed, such as FLT_EPSILON. It decides which gains
+  /// are only rounding.
+  double epsilon = std::numeric_limits<double>::epsilon();
+
+  /// Checking takes a copy of the kernel and size³ / 3 operations. Without it, only the diagonal
+  /// and the picks' rows are read.
+  bool check = true;
+};
+
+/// The greedy mode of a DPP with your own kernel, of `size` by `size`. Returns k rows in the order
+/// picked, or fewer if its rank is lower. Throws InputError unless it is finite, symmetric and
+/// positive semidefinite.
 DIVGROUP_API std::vector<std::uint32_t> greedy_map(std::span<const double> kernel, std::size_t size,
-                                                   std::size_t k, const Execution& execution = {});
+                                                   std::size_t k, const Execution& execution = {},
+                                                   const KernelOptions& options = {});
 
 }  // namespace divgroup

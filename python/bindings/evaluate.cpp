@@ -33,6 +33,7 @@ Figures run_evaluate(const Grouping& grouping, const Vocabulary* counts,
   return to_dict(without_gil([&] {
     std::optional<OutputFile> page;
     if (html) {
+      check_output_name(*html, Content::kHtml);
       page.emplace(*html, execution);
       page->check_spares(source);
       for (const std::filesystem::path& path : corpus.paths) page->check_spares(path);

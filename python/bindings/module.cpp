@@ -1,4 +1,5 @@
 #include <exception>
+#include <new>
 
 #include "bindings.hpp"
 #include "conversions.hpp"
@@ -25,6 +26,8 @@ void translate(const std::exception_ptr& thrown, void* device_error) {
     PyErr_SetObject(static_cast<PyObject*>(device_error), message(error).ptr());
   } catch (const Error& error) {
     PyErr_SetObject(PyExc_RuntimeError, message(error).ptr());
+  } catch (const std::bad_alloc& error) {
+    PyErr_SetObject(PyExc_MemoryError, to_message(error.what()).ptr());
   }
 }
 

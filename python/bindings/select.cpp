@@ -90,8 +90,10 @@ void bind_select(nb::module_& module) {
 
   module.def(
       "greedy_map",
-      [](const Kernel& kernel, std::size_t k, const Execution& execution) {
-        return greedy_map({kernel.data(), kernel.size()}, kernel.shape(0), k, execution);
+      [](const Kernel& kernel, std::size_t k, double epsilon, bool check,
+         const Execution& execution) {
+        return greedy_map({kernel.data(), kernel.size()}, kernel.shape(0), k, execution,
+                          {epsilon, check});
       },
       ReleasesGil());
 }

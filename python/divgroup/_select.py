@@ -9,7 +9,7 @@ from itertools import chain
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _pickling
 from ._arrays import to_numpy
@@ -191,17 +191,33 @@ def select(
     return Selector(method, **options).select(source, candidates, k, progress=progress)
 
 
+def _epsilon(kernel: Any, array: NDArray[Any]) -> float:
+    """That of the kernel's own type, which NumPy may lack."""
+    if "bfloat16" in str(getattr(kernel, "dtype", "")):
+        return 2.0**-7
+    return float(np.finfo(array.dtype if array.dtype.kind == "f" else np.float64).eps)
+
+
 @untraced
-def greedy_map(kernel: ArrayLike, k: int, *, progress: Progress | None = None) -> list[int]:
+def greedy_map(
+    kernel: ArrayLike, k: int, *, check: bool = True, progress: Progress | None = None
+) -> list[int]:
     """Return the greedy mode of a DPP with your own symmetric, positive semidefinite kernel.
 
-    That is k rows in the order picked, or fewer if the kernel's rank is lower.
+    That is k rows in the order picked, or fewer if the kernel's rank is lower, as far as its type
+    can tell. Any other kernel is a `ValueError`. That check takes time in proportion to the cube of
+    the size; `check=False` skips it, for a kernel that is right by construction.
 
     Example:
         >>> divgroup.greedy_map([[3, 2, 0], [2, 2, 0], [0, 0, 1]], 2)
         [0, 2]
     """
-    matrix = np.ascontiguousarray(to_numpy(kernel), dtype=np.float64)
+    given = to_numpy(kernel)
+    if given.dtype.kind == "c":
+        raise TypeError("the kernel must hold real numbers, not complex ones")
+    matrix = np.ascontiguousarray(given, dtype=np.float64)
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
         raise ValueError(f"the kernel must be a square matrix, not of shape {matrix.shape}")
-    return _core.greedy_map(matrix, whole("k", k), execution(progress=progress))
+    return _core.greedy_map(
+        matrix, whole("k", k), _epsilon(kernel, given), check, execution(progress=progress)
+    )

@@ -28,9 +28,9 @@ std::vector<std::uint32_t> large_and_tight_last(const Slots& slots, const Cluste
 }  // namespace
 
 void build_up(Slots& slots, GroupSums& sums, VacancyFiller& filler, Crew& crew,
-              std::size_t largest_layer) {
+              std::size_t largest_layer, Random& random) {
   const SumsView& view = sums.view();
-  Clusters clusters(slots, view, crew);
+  Clusters clusters(slots, view, random, crew);
   const Schedule schedule(slots, large_and_tight_last(slots, clusters, view.stride), view.groups,
                           largest_layer);
   crew.pulse();

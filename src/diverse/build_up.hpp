@@ -5,6 +5,7 @@
 #include "diverse/group_sums.hpp"
 #include "diverse/layers.hpp"
 #include "diverse/vacancies.hpp"
+#include "support/random.hpp"
 
 namespace divgroup {
 
@@ -15,6 +16,6 @@ namespace divgroup {
 /// it, and the cluster's mean stands in until then. What is left to cancel is then smallest, and it
 /// is the last tiers that decide the result, so the large and tight ones come last.
 void build_up(Slots& slots, GroupSums& sums, VacancyFiller& filler, Crew& crew,
-              std::size_t largest_layer);
+              std::size_t largest_layer, Random& random);
 
 }  // namespace divgroup

@@ -164,13 +164,17 @@ LargeVector<std::int32_t> means_of(const Clusters& clusters, const SumsView& vie
 
 }  // namespace
 
-Clusters::Clusters(const Slots& slots, const SumsView& view, Crew& crew)
+Clusters::Clusters(const Slots& slots, const SumsView& view, Random& random, Crew& crew)
     : words(slots.words), starts(1) {
   std::vector<TierRange> bands;
   for (std::size_t tier = 0; tier < slots.tiers.size(); ++tier) {
     starts.push_back(starts.back() + slots.tiers[tier].size);
     if (slots.tiers[tier].depth == 0) bands.push_back({tier, tier});
     ++bands.back().end;
+  }
+  for (const auto [first, end] : bands) {
+    std::span band = std::span(words).subspan(starts[first], starts[end] - starts[first]);
+    random.shuffle(band);
   }
   Bisector(*this, view, crew).run(std::move(bands));
   means = means_of(*this, view, crew);

@@ -8,12 +8,14 @@
 #include "diverse/crew.hpp"
 #include "diverse/layers.hpp"
 #include "support/large_vector.hpp"
+#include "support/random.hpp"
 
 namespace divgroup {
 
-/// For each tier, as many of its band's words as it has slots, which are alike.
+/// For each tier, as many of its band's words as it has slots, which are alike. The draws decide
+/// the samples, the ties and the order within a tier, and all later choices hang on those.
 struct Clusters {
-  Clusters(const Slots& slots, const SumsView& view, Crew& crew);
+  Clusters(const Slots& slots, const SumsView& view, Random& random, Crew& crew);
 
   std::vector<std::uint32_t> words;
   std::vector<std::size_t> starts;  ///< Of each tier's words, and then the end.

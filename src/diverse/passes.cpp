@@ -122,8 +122,10 @@ class Passes {
   void rebuild(Slots& slots, bool changes_loads) {
     const std::optional<double> before = sums_.mean_distance();
     std::vector<std::uint32_t> as_they_were = slots.words;
-    build_up(slots, sums_, filler_, crew_, sizes_.to_build);
-    if (sums_.mean_distance() > before && (!changes_loads || afford_loads(slots))) return;
+    build_up(slots, sums_, filler_, crew_, sizes_.to_build, random_);
+    // A tie goes to the new grouping, since only that depends on the seed.
+    if (before && sums_.mean_distance() >= before && (!changes_loads || afford_loads(slots)))
+      return;
     slots.words = std::move(as_they_were);
     sums_.recount(assignment_.group_of);
   }
@@ -198,6 +200,7 @@ class Passes {
   LayerSizes sizes_;
   std::uint64_t passes_done_ = 0;
   std::uint64_t early_pulses_ = 0;  // before the first word is placed
+  Random random_{options_.seed};
   Crew crew_;
   GroupSums sums_;
   VacancyFiller filler_;

@@ -17,6 +17,7 @@ namespace divgroup {
 EncodeSummary encode_corpus(const Encoder& encoder, const std::filesystem::path& corpus,
                             OutputFile& file, const EncodeOptions& options,
                             const Execution& execution) {
+  check_output_name(file.path(), Content::kCorpus);
   const Encoder::Tables& tables = encoder.tables();
   const std::size_t per_word = tables.grouping.per_word();
   LineWriter writer(options.format, options.prefix, per_word);

@@ -65,6 +65,7 @@ void append_lemma(std::string_view word, fmt::memory_buffer& out) {
 
 void write_marian_vocabulary(const Grouping& grouping, std::string_view prefix, OutputFile& file,
                              const Execution& execution) {
+  check_output_name(file.path(), Content::kCorpus);
   std::string text = "_lemma\n\n";
   std::string has_factors;
   for (const std::string& factor : marian::factor_names(prefix, grouping.per_word())) {

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "divgroup/terms.hpp"
+#include "io/stream/text.hpp"
+
 namespace divgroup {
 
 std::string Report::json() const {
@@ -18,10 +21,21 @@ std::string Report::json() const {
     if (const auto* real = std::get_if<double>(&value)) place = *real;
     if (const auto* text = std::get_if<std::string>(&value)) place = *text;
   }
-  return root.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+  const std::string dumped = root.dump(2, ' ', false, Json::error_handler_t::replace);
+  // JSON allows these control characters as they are, but a terminal would obey them.
+  std::string escaped;
+  for (std::string_view rest = dumped; !rest.empty();) {
+    const auto [code, length] = first_character(rest);
+    escaped += code >= 0x7f && code < 0xa0 ? fmt::format("\\u{:04x}", code)
+                                           : std::string(rest.substr(0, length));
+    rest.remove_prefix(length);
+  }
+  return escaped + '\n';
 }
 
-std::string Report::Line::printed() const { return fmt::format("{:<21} {}\n", label, text); }
+std::string Report::Line::printed() const {
+  return fmt::format("{:<21} {}\n", printable(label), printable(text));
+}
 
 std::string Report::text() const {
   std::string all;

@@ -43,9 +43,9 @@ class Shower {
   std::string add_entry(const std::string& key, std::uint32_t row) {
     std::string word(grouping_.words()[row]);
     report_.figures.push_back({key + "word", word});
-    if (counts_.empty()) return word;
+    if (counts_.empty()) return printable(word);
     report_.figures.push_back({key + "count", counts_[row]});
-    return fmt::format("{} ({})", word, Report::number(counts_[row]));
+    return fmt::format("{} ({})", printable(word), Report::number(counts_[row]));
   }
 
   void add_word(const std::string& key, std::uint32_t row) {

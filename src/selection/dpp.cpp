@@ -10,6 +10,7 @@
 
 #include "divgroup/error.hpp"
 #include "divgroup/limits.hpp"
+#include "selection/check_kernel.hpp"
 #include "support/progress.hpp"
 
 namespace divgroup::selection {
@@ -40,6 +41,22 @@ class GrowingFactor {
   [[nodiscard]] const std::vector<std::uint32_t>& picks() const { return picks_; }
   [[nodiscard]] double log_determinant() const { return log_determinant_; }
 
+  /// About how far the row's gain moves when each entry of the kernel is off by its own size. It
+  /// grows with the weights that express the row through the picks.
+  [[nodiscard]] double sensitivity(std::uint32_t row) const {
+    VectorXd weights = factor_.row(row).head(std::ssize(picks_));
+    double sum = kernel_(row, row);
+    for (Index at = weights.size(); at-- > 0;) {
+      const std::uint32_t pick = picks_[at];
+      const double weight = weights[at] / factor_(pick, at);
+      weights.head(at) -= weight * factor_.row(pick).head(at).transpose();
+      sum += weight * weight * kernel_(pick, pick);
+    }
+    return sum;
+  }
+
+  void pass_over(std::uint32_t row) { gains_[row] = 0; }
+
   void pick(std::uint32_t row) {
     const Index done = std::ssize(picks_);
     auto column = factor_.col(done);
@@ -60,14 +77,17 @@ class GrowingFactor {
   double log_determinant_ = 0;
 };
 
-/// Stops early when no gain can be told from 0.
-void pick_greedily(GrowingFactor& factor, std::size_t k, const Execution& execution) {
+/// Stops early when no gain can be told from 0, in entries with that epsilon.
+void pick_greedily(GrowingFactor& factor, std::size_t k, double epsilon,
+                   const Execution& execution) {
   const double tie = kTie * std::max(std::ranges::max(factor.gains()), 0.0);
   while (factor.is_finite() && factor.picks().size() < k) {
     report_progress(execution, "picking", factor.picks().size(), k);
     const std::uint32_t row = first_largest(factor.gains(), tie);
     if (factor.gains()[row] <= tie) break;
-    factor.pick(row);
+    const double noise = 8 * epsilon;  // that of a double is far below the tie
+    const bool is_noise = noise > kTie && factor.gains()[row] <= noise * factor.sensitivity(row);
+    is_noise ? factor.pass_over(row) : factor.pick(row);
   }
   if (!factor.is_finite()) throw InputError("the kernel holds NaN, infinity or a huge number");
 }
@@ -185,7 +205,7 @@ Selection select_by_dpp(const Table& kernel, std::size_t k, Random* random,
 
   GrowingFactor factor(repaired.data(), size, k);
   if (random == nullptr) {
-    pick_greedily(factor, k, execution);
+    pick_greedily(factor, k, 0, execution);
   } else {
     const std::vector<Index> kept = draw_eigenvalues(values, static_cast<Index>(k), *random);
     const MatrixXd projection = spectrum.blend(kept, VectorXd::Ones(std::ssize(kept)));
@@ -204,14 +224,20 @@ Selection select_by_dpp(const Table& kernel, std::size_t k, Random* random,
 }  // namespace divgroup::selection
 
 std::vector<std::uint32_t> divgroup::greedy_map(std::span<const double> kernel, std::size_t size,
-                                                std::size_t k, const Execution& execution) {
+                                                std::size_t k, const Execution& execution,
+                                                const KernelOptions& options) {
+  if (!(options.epsilon >= 0 && options.epsilon < 1)) {
+    throw OptionError(
+        fmt::format("greedy_map: epsilon is {}; it must be from 0 to below 1", options.epsilon));
+  }
   if (size > limits::kWords || kernel.size() != size * size) {
     throw InputError(
         fmt::format("greedy_map: {0} numbers are not a kernel of {1} by {1}", kernel.size(), size));
   }
   k = std::min(k, size);
   if (k == 0) return {};
+  if (options.check) selection::check_kernel(kernel, size, options.epsilon, execution);
   selection::GrowingFactor factor(kernel.data(), static_cast<Eigen::Index>(size), k);
-  selection::pick_greedily(factor, k, execution);
+  selection::pick_greedily(factor, k, options.epsilon, execution);
   return factor.picks();
 }

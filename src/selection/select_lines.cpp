@@ -100,6 +100,7 @@ SelectSummary select_lines(const Selector& selector, const std::filesystem::path
                            OutputFile& file, const SelectOptions& options,
                            const Execution& execution) {
   check_select_options(options);
+  check_output_name(file.path(), Content::kJsonLines);
   file.check_spares(path);
   InputFile input(path, execution);
   begin_text(input);

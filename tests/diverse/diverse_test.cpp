@@ -158,6 +158,33 @@ TEST(Diverse, DoesNotDependOnThreads) {
   EXPECT_EQ(with({.threads = 3}), with({.device = Device::kReference}));
 }
 
+// Two independent groupings into five put a fifth of the rows of any group into each of the
+// other's.
+TEST(Diverse, SeedsGiveIndependentGroupings) {
+  constexpr std::size_t kRows = 3000;
+  constexpr std::size_t kGroups = 5;
+  const std::vector<std::uint64_t> counts(kRows, 1);
+  std::vector<float> classes(kRows * 3);  // sorted, so that the start cannot be bettered
+  for (std::size_t row = 0; row < kRows; ++row) classes[row * 3 + row * 3 / kRows] = 1;
+  for (const Vectors& vectors :
+       {DiverseProblem(0, kRows, kGroups, 8).vectors, Vectors(classes, 3)}) {
+    const auto with = [&](std::uint64_t seed) {
+      return group_by_diversity(counts, vectors, {.groups = kGroups, .seed = seed}).group_of;
+    };
+    const std::vector<std::uint32_t> first = with(0);
+    for (const std::uint64_t seed : {1, 2}) {
+      const std::vector<std::uint32_t> second = with(seed);
+      std::vector<double> shared(kGroups * kGroups);
+      for (std::size_t row = 0; row < kRows; ++row) ++shared[first[row] * kGroups + second[row]];
+      const double expected = static_cast<double>(kRows) / (kGroups * kGroups);
+      double chi_squared = 0;
+      for (const double rows : shared)
+        chi_squared += (rows - expected) * (rows - expected) / expected;
+      EXPECT_LT(chi_squared, 46);  // passed once in 10,000 times, at 16 degrees of freedom
+    }
+  }
+}
+
 TEST(Diverse, NoPassLowersDiversityOrChangesALoadOrASize) {
   for (std::uint64_t seed = 0; seed < 60; ++seed) {
     SCOPED_TRACE(seed);

@@ -71,12 +71,12 @@ void Console::note(std::string_view label, std::string_view text) {
 
 void Console::warn(std::string_view message) {
   erase_bar();
-  print(fmt::format("divgroup: warning: {}\n", message));
+  print(fmt::format("divgroup: warning: {}\n", printable(message)));
 }
 
 void Console::fail(std::string_view message) {
   erase_bar();
-  print(fmt::format("divgroup: error: {}\n", message));
+  print(fmt::format("divgroup: error: {}\n", printable(message)));
 }
 
 }  // namespace divgroup::cli

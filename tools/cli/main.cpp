@@ -1,15 +1,16 @@
 #include <fmt/format.h>
 
+#include <csignal>
 #include <exception>
 #include <new>
+#include <typeinfo>
 
 #include "arguments.hpp"
 #include "console.hpp"
-#include "output.hpp"
 
 int main(int argc, char** argv) {
   using namespace divgroup;
-  cli::handle_signals();
+  std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size then fails a write, as a full disk does
   cli::Console console;
   try {
     std::optional<cli::Arguments> args = cli::parse_arguments(argc, argv);
@@ -27,8 +28,8 @@ int main(int argc, char** argv) {
     return 2;
   } catch (const Error& error) {
     console.fail(error.message(Terms::kFlags));
-  } catch (const std::bad_alloc&) {
-    console.fail("out of memory");
+  } catch (const std::bad_alloc& error) {
+    console.fail(typeid(error) == typeid(std::bad_alloc) ? "out of memory" : error.what());
   } catch (const std::exception& error) {
     console.fail(error.what());
   }

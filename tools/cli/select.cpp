@@ -33,8 +33,7 @@ void run_select(const Arguments& args, Console& console) {
                  fmt::format("{:.6g}, before repair", *summary.smallest_eigenvalue));
   }
   if (summary.unconverged_lines > 0) {
-    console.warn(fmt::format("ADMM had not converged on {} of the lines; swaps still improved them",
-                             Report::number(summary.unconverged_lines)));
+    console.note("ADMM at its limit", Report::share(summary.unconverged_lines, summary.lines));
   }
 }
 

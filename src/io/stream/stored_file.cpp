@@ -16,7 +16,7 @@
 namespace divgroup {
 namespace {
 
-constexpr std::size_t kHeadBytes = 8;
+constexpr std::size_t kHeadBytes = 40;  // enough for the window of a compressed file
 
 }  // namespace
 

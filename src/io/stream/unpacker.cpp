@@ -7,12 +7,14 @@
 #include <zstd_errors.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <exception>
 #include <new>
 #include <vector>
 
 #include "divgroup/error.hpp"
 #include "io/stream/signatures.hpp"
+#include "support/out_of_memory.hpp"
 
 namespace divgroup {
 namespace {
@@ -24,6 +26,30 @@ constexpr const char* kEndsEarly = "it ends early";
   throw InputError(
       fmt::format("{}: the compressed data is truncated or damaged ({}); get a whole copy",
                   file.name(), cause != nullptr ? cause : kEndsEarly));
+}
+
+/// The memory that the header of a file's first member asks for, or 0 if it does not say.
+std::uint64_t window_bytes(std::string_view head) {
+  const auto byte_at = [&](std::size_t at) -> std::uint64_t {
+    return at < head.size() ? static_cast<unsigned char>(head[at]) : 0;
+  };
+  const Compression compression = compression_of(head);
+  if (compression == Compression::kBzip2) return byte_at(3) % 16 * 400'000;
+  if (compression == Compression::kXz) {
+    const std::size_t filter = head.find("\x21\x01", 14);  // LZMA2, in the block's header
+    if (filter == std::string_view::npos) return 0;
+    const std::uint64_t bits = byte_at(filter + 2) % 64;
+    return (2 + bits % 2) << (bits / 2 + 11);
+  }
+  if (!head.starts_with("\x28\xb5")) return 0;  // a frame that zstd skips
+  constexpr std::uint64_t kSingleSegment = 0x20;
+  if ((byte_at(4) & kSingleSegment) != 0) return ZSTD_getFrameContentSize(head.data(), head.size());
+  return (8 + byte_at(5) % 8) << (byte_at(5) / 8 + 7);
+}
+
+[[noreturn]] void fail_for_memory(const StoredFile& file, std::uint64_t window) {
+  if (window == 0) throw std::bad_alloc();
+  throw OutOfMemory(window, " to unpack " + printable(file.name()));
 }
 
 /// gzip goes through zlib, because libarchive does not compare its checksums.
@@ -96,7 +122,7 @@ class ZstdUnpacker final : public Unpacker {
 
  private:
   [[noreturn]] void fail(std::size_t error) const {
-    if (ZSTD_getErrorCode(error) == ZSTD_error_memory_allocation) throw std::bad_alloc();
+    if (ZSTD_getErrorCode(error) == ZSTD_error_memory_allocation) fail_for_memory(file_, window_);
     if (ZSTD_getErrorCode(error) == ZSTD_error_dictionary_wrong) {
       throw InputError(
           fmt::format("{}: it needs the dictionary it was compressed with; unpack it with `zstd "
@@ -107,6 +133,7 @@ class ZstdUnpacker final : public Unpacker {
   }
 
   StoredFile& file_;
+  std::uint64_t window_ = window_bytes(file_.head());
   std::unique_ptr<ZSTD_DCtx, std::size_t (*)(ZSTD_DCtx*)> context_;
   std::vector<char> block_ = std::vector<char>(kBlockBytes);
   ZSTD_inBuffer in_ = {};
@@ -118,6 +145,7 @@ class LibarchiveUnpacker final : public Unpacker {
   LibarchiveUnpacker(StoredFile& file, int (*support_filter)(archive*))
       : file_(file), archive_(archive_read_new(), archive_read_free) {
     if (!archive_) throw std::bad_alloc();
+    errno = 0;
     support_filter(archive_.get());
     archive_read_support_format_raw(archive_.get());
     archive_read_support_format_empty(archive_.get());
@@ -133,6 +161,7 @@ class LibarchiveUnpacker final : public Unpacker {
   }
 
   std::size_t unpack(char* buffer, std::size_t size) override {
+    errno = 0;
     const la_ssize_t got = empty_ ? 0 : archive_read_data(archive_.get(), buffer, size);
     if (got < 0 || read_error_) fail();
     // libarchive stops without a word where the next bzip2 member has no whole header.
@@ -171,11 +200,14 @@ class LibarchiveUnpacker final : public Unpacker {
 
   [[noreturn]] void fail() const {
     if (read_error_) std::rethrow_exception(read_error_);
+    // libarchive's own code does not tell bzip2's lack of memory from damage, but malloc's does.
+    if (errno == ENOMEM) fail_for_memory(file_, window_);
     fail_as_damaged(file_, archive_error_string(archive_.get()));
   }
 
   StoredFile& file_;
   std::vector<char> block_ = std::vector<char>(kBlockBytes);
+  std::uint64_t window_ = window_bytes(file_.head());
   std::exception_ptr read_error_;
   std::uint64_t data_end_ = 0;  // past the last byte read that is not zero
   std::unique_ptr<archive, int (*)(archive*)> archive_;

@@ -7,6 +7,8 @@
 #include "divgroup/error.hpp"
 #include "divgroup/files.hpp"
 #include "divgroup/limits.hpp"
+#include "io/matrices/npy_header.hpp"
+#include "io/stream/output_name.hpp"
 #include "io/stream/signatures.hpp"
 #include "io/stream/text.hpp"
 #include "io/tables/grouping_formats.hpp"
@@ -30,7 +32,9 @@ bool any_tab_or_line_break(const WordList& words) {
 class RowWriter {
  public:
   RowWriter(const WordList& words, OutputFile& file)
-      : file_(file), may_hold_breaks_(any_tab_or_line_break(words)) {}
+      : file_(file), may_hold_breaks_(any_tab_or_line_break(words)) {
+    check_output_name(file.path(), Content::kTable);
+  }
 
   void write(std::string_view word) { end_line(put(word)); }
 
@@ -121,13 +125,25 @@ std::string_view word_at(const WordList& words, std::size_t index) {
   return words[index];
 }
 
+/// As int64, which NumPy and PyTorch index with. kNoWord becomes -1.
+void write_row_numbers(const WordList& words, std::span<const std::uint32_t> rows,
+                       OutputFile& file) {
+  std::string bytes = npy_header_bytes("<i8", {rows.size()});
+  for (const std::uint32_t row : rows) {
+    if (row != kNoWord) word_at(words, row);
+    const std::uint64_t value = row == kNoWord ? UINT64_MAX : row;
+    for (int shift = 0; shift < 64; shift += 8) bytes += static_cast<char>(value >> shift);
+  }
+  file.write(bytes);
+}
+
 }  // namespace
 
 void write_counts(const Vocabulary& vocabulary, OutputFile& file) {
   write_table(vocabulary.words(), vocabulary.counts(), file);
 }
 
-bool takes_token_ids(const std::filesystem::path& path) { return path.string().ends_with(".npy"); }
+bool takes_token_ids(const std::filesystem::path& path) { return names_array(path); }
 
 void write_grouping(const Grouping& grouping, OutputFile& file) {
   if (takes_token_ids(file.path())) return write_npy_grouping(grouping, file);
@@ -140,6 +156,7 @@ void write_grouping(const Grouping& grouping, OutputFile& file) {
 }
 
 void write_order(const WordList& words, std::span<const std::uint32_t> order, OutputFile& file) {
+  if (names_array(file.path())) return write_row_numbers(words, order, file);
   RowWriter writer(words, file);
   for (const std::uint32_t index : order) writer.write(word_at(words, index));
   writer.flush();
@@ -162,6 +179,7 @@ void write_assignment(const WordList& words, const Coreset& coreset, OutputFile&
     throw InputError(fmt::format("write_assignment: {} words but {} nearest picks", words.size(),
                                  coreset.nearest.size()));
   }
+  if (names_array(file.path())) return write_row_numbers(words, coreset.nearest, file);
   RowWriter writer(words, file);
   for (std::size_t row = 0; row < words.size(); ++row) {
     if (coreset.nearest[row] == kNoWord) continue;

@@ -44,7 +44,8 @@ TEST(OutputFile, AppearsOnlyWhenCommitted) {
   {
     OutputFile abandoned(path);
     abandoned.write("newer");
-    EXPECT_EQ(abandoned.temporary_path().parent_path(), folder.path());
+    EXPECT_EQ(read_file(abandoned.temporary_path()), "newer");
+    EXPECT_THAT(folder.names(), ElementsAre("out"));
   }
   EXPECT_EQ(read_file(path), "older");
   save(path, "newer");
