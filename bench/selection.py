@@ -89,10 +89,11 @@ def decoding_step(model: Seq2Seq) -> None:
 def given_kernel() -> None:
     features = np.random.default_rng(0).standard_normal((1000, 1000))
     kernel = features @ features.T / 1000
-    print_header("greedy MAP, N = 1,000", "divgroup, ms", "NumPy, ms")
+    print_header("greedy MAP, N = 1,000", "divgroup, ms", "unchecked, ms", "NumPy, ms")
+    runs = (divgroup.greedy_map, partial(divgroup.greedy_map, check=False), PLAIN["greedy_map"])
     for k in (20, 100, 500):
-        calls = [partial(run, kernel, k) for run in (divgroup.greedy_map, PLAIN["greedy_map"])]
-        if calls[0]() != calls[1]():
+        calls = [partial(run, kernel, k) for run in runs]
+        if calls[0]() != calls[2]():
             raise SystemExit("greedy MAP and its NumPy version disagree")
         print_row(f"k = {k}", *(f"{typical(call, 21):.2f}" for call in calls))
 

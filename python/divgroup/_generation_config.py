@@ -23,18 +23,15 @@ _CHANGES_NO_TOKEN = frozenset(
     output_scores pad_token_id prefill_chunk_size return_dict_in_generate target_lookbehind
     transformers_version use_cache""".split()  # noqa: SIM905
 )
+# These choose and tune the search of `generate`, in whose place the caller asks for ours.
+_OF_ANOTHER_SEARCH = frozenset(
+    """diversity_penalty do_sample early_stopping epsilon_cutoff eta_cutoff length_penalty min_p
+    num_beam_groups num_beams num_return_sequences penalty_alpha temperature top_h top_k top_p
+    typical_p""".split()  # noqa: SIM905
+)
+_ACCEPTED = _APPLIED | _CHANGES_NO_TOKEN | _OF_ANOTHER_SEARCH
 # Older configs spell out their defaults. The others' are zero, false or empty.
-_DEFAULTS = {
-    "guidance_scale": 1,
-    "length_penalty": 1,
-    "num_beam_groups": 1,
-    "num_beams": 1,
-    "num_return_sequences": 1,
-    "temperature": 1,
-    "top_k": 50,
-    "top_p": 1,
-    "typical_p": 1,
-}
+_DEFAULTS = {"guidance_scale": 1}
 
 
 class Rules:
@@ -61,11 +58,11 @@ class Rules:
         self.longest = _length(config.max_new_tokens, config.max_length)
 
     def not_applied(self) -> list[str]:
-        """Each setting that would change what `generate` does and is not followed here."""
+        """Each setting that could change the tokens under any search, and is not followed here."""
         return [
             f"{name}={value!r}"
             for name, value in sorted(self._config.to_dict().items())
-            if not (name.startswith("_") or name in _APPLIED or name in _CHANGES_NO_TOKEN)
+            if not (name.startswith("_") or name in _ACCEPTED)
             and value
             and value != _DEFAULTS.get(name)
         ]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ._cached_decoder import CachedDecoder
 from ._generation_config import Rules
-from ._options import warn, whole
+from ._options import whole
 from ._pretrained import from_pretrained
 from ._select import Selector
 from ._vectors import Vectors
@@ -25,7 +25,7 @@ class Seq2Seq:
     """An encoder-decoder model and its tokenizer. The model stays on its device.
 
     Put it in eval mode, as `from_pretrained` does. Each search follows `model.generation_config`
-    as it is then, and warns of the settings that it does not apply.
+    as it is then, and refuses a rule for tokens that it cannot apply.
 
     Example:
         >>> from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
@@ -67,9 +67,9 @@ class Seq2Seq:
         """
         rules = Rules(self.model, self.tokenizer)
         if settings := rules.not_applied():
-            warn(
-                f"the search does not apply {', '.join(settings)}; "
-                "set each to None in model.generation_config to silence this"
+            raise ValueError(
+                f"the search cannot apply {', '.join(settings)}; "
+                "set each to None in model.generation_config"
             )
         longest = rules.longest if max_length is None else whole("max_length", max_length)
         return _ModelScorer(self.model, self.tokenizer, text, rules, longest, special)

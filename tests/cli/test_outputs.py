@@ -1,5 +1,6 @@
 """No output replaces or pollutes a file of the user's."""
 
+import gzip
 import subprocess
 from pathlib import Path
 
@@ -29,7 +30,9 @@ def shell(run, program):
         "count corpus.txt -o /dev/stdout >> corpus.txt",
         "group --counts counts.tsv --groups 2 -o counts.tsv",
         "group corpus.txt --init groups.tsv --report groups.tsv",
-        "group corpus.txt --init groups.tsv >> groups.tsv",
+        "group corpus.txt --init groups.tsv -o groups.tsv",
+        "group corpus.txt --init groups.tsv --freeze >> groups.tsv",
+        "order --vectors vectors.txt --start start --distances >> start",
         "group --counts groups.tsv --init groups.tsv -o groups.tsv",
         "group corpus.txt --groups 2 -o link --report corpus.txt",
         "group corpus.txt --groups 2 --report counts.tsv >> counts.tsv",
@@ -51,11 +54,24 @@ def test_an_output_that_is_an_input_is_refused(shell, line):
 
 
 def test_a_grouping_may_replace_its_start_and_picks_may_follow_theirs(shell):
-    assert shell("group corpus.txt --init groups.tsv -o groups.tsv").returncode == 0
+    assert shell("group corpus.txt --init groups.tsv --freeze -o groups.tsv").returncode == 0
     assert len(Path("groups.tsv").read_text().splitlines()) == 5
     Path("start").write_text("a\n")
     assert shell("order --vectors vectors.txt --start start --limit 1 >> start").returncode == 0
     assert Path("start").read_text() == "a\nc\n"
+
+
+@pytest.mark.parametrize("start", ["start", "- < start"])
+def test_picks_begin_on_a_line_of_their_own(shell, start):
+    Path("start").write_text("a")
+    assert shell(f"order --vectors vectors.txt --limit 1 --start {start} >> start").returncode == 0
+    assert Path("start").read_text() == "a\nc\n"
+
+
+def test_text_is_not_appended_to_a_compressed_start(shell):
+    Path("start").write_bytes(gzip.compress(b"a\n"))
+    assert shell("order --vectors vectors.txt --start start >> start").returncode == 2
+    assert gzip.decompress(Path("start").read_bytes()) == b"a\n"
 
 
 @pytest.mark.parametrize("closed", ["2>&-", "<&- 2>&-", ">&- 2>&-"])

@@ -174,16 +174,13 @@ def test_the_cache_goes_by_the_name_that_the_model_takes(name: str) -> None:
     assert set(widths[1:]) == {1}
 
 
-def test_settings_that_are_not_applied_draw_a_warning() -> None:
-    ignored = {"do_sample": True, "length_penalty": 2.0, "num_beams": 4, "unheard_of": 3}
-    model = tiny(**BART_LARGE_CNN, **ignored, temperature=1.0, top_k=50, use_cache=True)
-    listed = "do_sample=True, length_penalty=2.0, num_beams=4, unheard_of=3;"
-    with pytest.warns(UserWarning, match=f"does not apply {listed}") as caught:
+def test_settings_of_another_search_change_nothing_and_other_rules_are_refused() -> None:
+    of_generate = {"do_sample": True, "length_penalty": 2.0, "num_beams": 4, "top_k": 5}
+    model = tiny(**BART_LARGE_CNN, **of_generate, guidance_scale=2.0, unheard_of=3, use_cache=True)
+    with pytest.raises(ValueError, match=r"cannot apply guidance_scale=2\.0, unheard_of=3;"):
         model.paraphrase(TEXTS[0], 2)
-    assert [one.filename for one in caught] == [__file__]
-    for name in ignored:
-        setattr(model.model.generation_config, name, None)
-    model.paraphrase(TEXTS[0], 2)
+    model.model.generation_config.guidance_scale = model.model.generation_config.unheard_of = None
+    assert model.paraphrase(TEXTS[0], 2) == tiny(**BART_LARGE_CNN).paraphrase(TEXTS[0], 2)
 
 
 def test_a_text_that_the_default_limit_cuts_is_not_returned() -> None:

@@ -81,8 +81,7 @@ def test_t5_gives_the_tokens_of_generate() -> None:
 def test_bart_gives_the_tokens_of_generate() -> None:
     bart = load("facebook/bart-large-cnn")
     for text in [ARTICLE, SENTENCE, "Rain stopped play at Lord's on Tuesday, with India on 212."]:
-        with pytest.warns(UserWarning, match="early_stopping=True, length_penalty=2.0, num_beams"):
-            assert_greedy_as_generate(bart, text)
+        assert_greedy_as_generate(bart, text)
 
 
 @pytest.mark.usefixtures("model")

@@ -117,6 +117,31 @@ def test_ssr_solves_the_linear_programme_and_leaves_no_swap(size: int, k: int) -
             assert min(d[[*kept, x]].min(0).sum() for x in range(size)) > result.score - 1e-7
 
 
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+def test_greedy_map_stops_at_the_rank_in_any_type(dtype: type) -> None:
+    for seed, (size, rank) in enumerate([(6, 5), (50, 5), (300, 5), (300, 20)] * 3):
+        features = np.random.default_rng(seed).standard_normal((size, rank)).astype(dtype)
+        if dtype != np.float16 or size > 6:  # so few rows may be dependent within three digits
+            assert len(divgroup.greedy_map(features @ features.T, size)) == rank
+    assert divgroup.greedy_map(np.diag([1e-4, 1, 1e4]).astype(dtype), 3) == [2, 1, 0]
+
+
+def test_greedy_map_refuses_what_is_no_kernel() -> None:
+    indefinite = np.eye(300)
+    indefinite[-3:, -3:] = 1.6 * np.eye(3) - 0.6  # far from the picks, and each pair is valid
+    for kernel in (indefinite, indefinite.astype(np.float32), -np.eye(2), [[0, 1], [1, 0]]):
+        with pytest.raises(ValueError, match="not positive semidefinite"):
+            divgroup.greedy_map(kernel, 2)
+    assert divgroup.greedy_map(indefinite, 2, check=False) == [0, 1]
+    values, vectors = np.linalg.eigh(indefinite)
+    assert len(divgroup.greedy_map(vectors * values.clip(0) @ vectors.T, 300)) == 299
+
+    lopsided = np.array([[2, 1], [0, 3]])
+    with pytest.raises(ValueError, match=r"not symmetric: it has 0 at \[1, 0\] and 1 at"):
+        divgroup.greedy_map(lopsided, 2)
+    assert divgroup.greedy_map((lopsided + lopsided.T) / 2, 2) == [1, 0]
+
+
 def test_greedy_map_takes_a_kernel() -> None:
     features = np.random.default_rng(0).standard_normal((200, 30))
     kernel = features @ features.T

@@ -96,8 +96,8 @@ class GzipUnpacker final : public Unpacker {
 /// zstd goes through its own library, because libarchive refuses the windows of `zstd --long=31`.
 class ZstdUnpacker final : public Unpacker {
  public:
-  explicit ZstdUnpacker(StoredFile& file)
-      : file_(file), context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
+  ZstdUnpacker(StoredFile& file, std::uint64_t window)
+      : file_(file), window_(window), context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
     if (!context_) throw std::bad_alloc();
     ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax,
                            ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
@@ -133,7 +133,7 @@ class ZstdUnpacker final : public Unpacker {
   }
 
   StoredFile& file_;
-  std::uint64_t window_ = window_bytes(file_.head());
+  std::uint64_t window_;
   std::unique_ptr<ZSTD_DCtx, std::size_t (*)(ZSTD_DCtx*)> context_;
   std::vector<char> block_ = std::vector<char>(kBlockBytes);
   ZSTD_inBuffer in_ = {};
@@ -142,8 +142,8 @@ class ZstdUnpacker final : public Unpacker {
 
 class LibarchiveUnpacker final : public Unpacker {
  public:
-  LibarchiveUnpacker(StoredFile& file, int (*support_filter)(archive*))
-      : file_(file), archive_(archive_read_new(), archive_read_free) {
+  LibarchiveUnpacker(StoredFile& file, std::uint64_t window, int (*support_filter)(archive*))
+      : file_(file), window_(window), archive_(archive_read_new(), archive_read_free) {
     if (!archive_) throw std::bad_alloc();
     errno = 0;
     support_filter(archive_.get());
@@ -207,7 +207,7 @@ class LibarchiveUnpacker final : public Unpacker {
 
   StoredFile& file_;
   std::vector<char> block_ = std::vector<char>(kBlockBytes);
-  std::uint64_t window_ = window_bytes(file_.head());
+  std::uint64_t window_;
   std::exception_ptr read_error_;
   std::uint64_t data_end_ = 0;  // past the last byte read that is not zero
   std::unique_ptr<archive, int (*)(archive*)> archive_;
@@ -217,15 +217,18 @@ class LibarchiveUnpacker final : public Unpacker {
 }  // namespace
 
 std::unique_ptr<Unpacker> unpacker_for(StoredFile& file) {
-  switch (compression_of(file.head())) {
+  const std::string_view head = file.head();
+  switch (compression_of(head)) {
     case Compression::kGzip:
       return std::make_unique<GzipUnpacker>(file);
     case Compression::kXz:
-      return std::make_unique<LibarchiveUnpacker>(file, archive_read_support_filter_xz);
+      return std::make_unique<LibarchiveUnpacker>(file, window_bytes(head),
+                                                  archive_read_support_filter_xz);
     case Compression::kBzip2:
-      return std::make_unique<LibarchiveUnpacker>(file, archive_read_support_filter_bzip2);
+      return std::make_unique<LibarchiveUnpacker>(file, window_bytes(head),
+                                                  archive_read_support_filter_bzip2);
     case Compression::kZstd:
-      return std::make_unique<ZstdUnpacker>(file);
+      return std::make_unique<ZstdUnpacker>(file, window_bytes(head));
     case Compression::kPlain:
       break;
   }
