@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "divgroup/export.hpp"
+#include "divgroup/values.hpp"
 
 namespace divgroup {
 
@@ -36,15 +37,22 @@ class DIVGROUP_API CountTable {
   [[nodiscard]] std::size_t size() const { return ends_.size(); }
   [[nodiscard]] std::size_t columns() const { return weights_.size(); }
   [[nodiscard]] Kind kind() const { return kind_; }
-  [[nodiscard]] std::span<const double> weights() const { return weights_; }
+  [[nodiscard]] std::span<const double> weights() const& { return weights_; }
+  [[nodiscard]] Values<double> weights() const&& { return Values<double>::copy_of(weights()); }
 
   /// The tokens of each column.
-  [[nodiscard]] std::span<const std::uint64_t> totals() const { return totals_; }
+  [[nodiscard]] std::span<const std::uint64_t> totals() const& { return totals_; }
+  [[nodiscard]] Values<std::uint64_t> totals() const&& {
+    return Values<std::uint64_t>::copy_of(totals());
+  }
 
   /// The entries that are not 0, by rising column.
-  [[nodiscard]] std::span<const Entry> row(std::size_t word) const {
+  [[nodiscard]] std::span<const Entry> row(std::size_t word) const& {
     const std::size_t begin = word == 0 ? 0 : ends_[word - 1];
     return {entries_.data() + begin, ends_[word] - begin};
+  }
+  [[nodiscard]] Values<Entry> row(std::size_t word) const&& {
+    return Values<Entry>::copy_of(row(word));
   }
 
   /// The sum of each row: in a table of sources, the words' counts.

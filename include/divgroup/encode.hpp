@@ -26,7 +26,8 @@ class DIVGROUP_API Encoder {
  public:
   explicit Encoder(Grouping grouping);
 
-  [[nodiscard]] const Grouping& grouping() const;
+  [[nodiscard]] const Grouping& grouping() const&;
+  [[nodiscard]] Grouping grouping() const&& { return grouping(); }
 
   /// Throws InputError if the grouping has several groups a word.
   [[nodiscard]] std::uint32_t group_of(std::string_view word,

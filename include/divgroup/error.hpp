@@ -21,7 +21,8 @@ class DIVGROUP_API Error : public std::runtime_error {
   [[nodiscard]] std::string message(Terms terms) const { return detail::spell(draft(), terms); }
 
   /// The message in all terms, to build another error from.
-  [[nodiscard]] const std::string& draft() const { return *draft_; }
+  [[nodiscard]] const std::string& draft() const& { return *draft_; }
+  [[nodiscard]] std::string draft() const&& { return *draft_; }
 
  private:
   std::shared_ptr<const std::string> draft_;  // copying an exception must not throw

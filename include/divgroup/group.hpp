@@ -72,12 +72,15 @@ struct GroupOptions {
   /// fewer than `initial` has.
   std::optional<double> keep_entropy = {};
 
-  /// Moves no word that has groups in `initial`, whose groups are then the default. New words avoid
-  /// the groups that hold one word there while others exist. A pinned word must be alone there
-  /// already, or be new and take a new group. put_first() keeps the old words' rows.
+  /// Moves no word that has groups in `initial`, whose groups are then the default. New words
+  /// fill empty groups, and never join one that holds one word there. A pinned word must be alone
+  /// there already, or be new and take an empty group. put_first() keeps the old words' rows.
   bool freeze = false;
 
   std::size_t dropped_words = 0;  ///< Those of the start that the input lacks, for the report.
+
+  /// Without `freeze`: rising ids below `groups` that `initial` skips, and that only pins may take.
+  Values<std::uint32_t> gaps = {};
 };
 
 /// How a grouping differs from the one that it started from.
@@ -89,7 +92,7 @@ struct Changes {
 };
 
 struct GroupResult {
-  std::vector<std::uint32_t> group_of;  ///< Ids are 0..groups-1, and no group is empty.
+  std::vector<std::uint32_t> group_of;  ///< Ids are 0..groups-1. Only a start's gaps stay empty.
   std::size_t groups = 0;
   double entropy_bits = 0;
   double bound_bits = 0;  ///< No grouping with these groups and pins has more entropy.
@@ -113,7 +116,7 @@ struct GroupResult {
 };
 
 /// For a check before any file is read. Throws OptionError if the method lacks vectors, cannot
-/// start from a grouping, or would ignore one of the options, which group() lets pass.
+/// start from a grouping, or would ignore one of the options. group() checks the same.
 DIVGROUP_API void check_group_options(const GroupOptions& options, bool has_vectors,
                                       bool has_initial);
 
@@ -121,12 +124,12 @@ DIVGROUP_API void check_group_options(const GroupOptions& options, bool has_vect
 DIVGROUP_API bool needs_neighbours(Method method);
 
 /// Sets `initial` to the groups that `start` gives `words`, `dropped_words`, and `groups` and
-/// `per_word`, if unset, to its own. Under `freeze` it is an InputError if a word would be dropped.
+/// `per_word`, if unset, to its own; with its `groups` come its `gaps`. Under `freeze` it is an
+/// InputError if a word would be dropped.
 DIVGROUP_API void start_from(const Grouping& start, const WordList& words, GroupOptions& options,
                              const Execution& execution = {});
 
-/// Throws InputError if the input or the options cannot be used, or do not suit the method. It
-/// warns if words of the start moved or were dropped.
+/// Throws InputError if the input or the options cannot be used, or do not suit the method.
 DIVGROUP_API GroupResult group(const GroupInput& input, const GroupOptions& options = {},
                                const Execution& execution = {});
 

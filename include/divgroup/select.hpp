@@ -109,7 +109,8 @@ class DIVGROUP_API Selector {
   explicit Selector(WordVectors table);
 
   /// What it was made from. The words are empty for token ids.
-  [[nodiscard]] const WordVectors& table() const;
+  [[nodiscard]] const WordVectors& table() const&;
+  [[nodiscard]] WordVectors table() const&& { return table(); }
 
   /// Takes texts, whose words ASCII white space separates.
   [[nodiscard]] Selection select(std::string_view source, std::span<const std::string> candidates,

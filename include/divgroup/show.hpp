@@ -10,6 +10,7 @@
 #include "divgroup/export.hpp"
 #include "divgroup/grouping.hpp"
 #include "divgroup/report.hpp"
+#include "divgroup/values.hpp"
 #include "divgroup/vocabulary.hpp"
 
 // Looking inside a grouping.
@@ -21,9 +22,15 @@ class DIVGROUP_API Members {
   explicit Members(const Grouping& grouping);
 
   /// Rows of the grouping, rising. Throws InputError if there is no such group.
-  [[nodiscard]] std::span<const std::uint32_t> of(std::size_t group) const;
+  [[nodiscard]] std::span<const std::uint32_t> of(std::size_t group) const&;
+  [[nodiscard]] Values<std::uint32_t> of(std::size_t group) const&& {
+    return Values<std::uint32_t>::copy_of(of(group));
+  }
 
-  [[nodiscard]] std::span<const std::uint32_t> sizes() const { return sizes_; }
+  [[nodiscard]] std::span<const std::uint32_t> sizes() const& { return sizes_; }
+  [[nodiscard]] Values<std::uint32_t> sizes() const&& {
+    return Values<std::uint32_t>::copy_of(sizes());
+  }
 
  private:
   std::vector<std::uint32_t> sizes_;

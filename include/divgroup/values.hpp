@@ -11,7 +11,8 @@
 namespace divgroup {
 
 /// The span in an option. It views a named container or another span, which must outlive the call,
-/// and keeps a temporary container, which would not.
+/// and keeps a temporary container, which would not. The accessors of a temporary object give one
+/// too, with a copy of what they would view.
 template <class T>
 class Values : public std::span<const T> {
   using Span = std::span<const T>;
@@ -47,6 +48,10 @@ class Values : public std::span<const T> {
     view_kept();
   }
 
+  static constexpr Values copy_of(Span values) {
+    return std::vector<T>(values.begin(), values.end());
+  }
+
   constexpr Values(const Values& other) : Span(other) {
     if (!other.kept_.empty() && !other.empty()) kept_.assign(other.begin(), other.end());
     view_kept();
@@ -63,7 +68,38 @@ class Values : public std::span<const T> {
     return *this;
   }
 
+  /// As a span's, but a part of a temporary keeps what the whole kept.
+  [[nodiscard]] constexpr Span first(std::size_t size) const& { return Span::first(size); }
+  [[nodiscard]] constexpr Values first(std::size_t size) const&& { return part(first(size)); }
+  [[nodiscard]] constexpr Span last(std::size_t size) const& { return Span::last(size); }
+  [[nodiscard]] constexpr Values last(std::size_t size) const&& { return part(last(size)); }
+  [[nodiscard]] constexpr Span subspan(std::size_t from, std::size_t size = kRest) const& {
+    return Span::subspan(from, size);
+  }
+  [[nodiscard]] constexpr Values subspan(std::size_t from, std::size_t size = kRest) const&& {
+    return part(subspan(from, size));
+  }
+
+  template <std::size_t Size>
+  [[nodiscard]] constexpr auto first() const {
+    return Span::template first<Size>();
+  }
+  template <std::size_t Size>
+  [[nodiscard]] constexpr auto last() const {
+    return Span::template last<Size>();
+  }
+  template <std::size_t From, std::size_t Size = std::dynamic_extent>
+  [[nodiscard]] constexpr auto subspan() const {
+    return Span::template subspan<From, Size>();
+  }
+
  private:
+  static constexpr std::size_t kRest = std::dynamic_extent;
+
+  [[nodiscard]] constexpr Values part(Span values) const {
+    return kept_.empty() ? Values(values) : copy_of(values);
+  }
+
   constexpr void view_kept() {
     if (!kept_.empty()) Span::operator=(kept_);
   }

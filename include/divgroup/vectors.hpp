@@ -9,6 +9,7 @@
 
 #include "divgroup/execution.hpp"
 #include "divgroup/export.hpp"
+#include "divgroup/values.hpp"
 #include "divgroup/words.hpp"
 
 namespace divgroup {
@@ -81,12 +82,16 @@ class DIVGROUP_API Vectors {
   [[nodiscard]] std::size_t count_missing() const;
   [[nodiscard]] double length(std::size_t row) const { return lengths_[row]; }
 
-  [[nodiscard]] std::span<const double> lengths() const { return lengths_; }
+  [[nodiscard]] std::span<const double> lengths() const& { return lengths_; }
+  [[nodiscard]] Values<double> lengths() const&& { return Values<double>::copy_of(lengths()); }
 
   /// Rows lie one after another, padded with zeros to a multiple of four values.
   [[nodiscard]] std::size_t stride() const { return (dimensions_ + 3) / 4 * 4; }
-  [[nodiscard]] std::span<const std::int32_t> direction(std::size_t row) const {
+  [[nodiscard]] std::span<const std::int32_t> direction(std::size_t row) const& {
     return {directions_.data() + row * stride(), dimensions_};
+  }
+  [[nodiscard]] Values<std::int32_t> direction(std::size_t row) const&& {
+    return Values<std::int32_t>::copy_of(direction(row));
   }
 
   bool operator==(const Vectors&) const = default;

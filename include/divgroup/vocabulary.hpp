@@ -12,6 +12,7 @@
 
 #include "divgroup/execution.hpp"
 #include "divgroup/export.hpp"
+#include "divgroup/values.hpp"
 #include "divgroup/words.hpp"
 
 namespace divgroup {
@@ -48,11 +49,17 @@ class DIVGROUP_API Vocabulary {
   [[nodiscard]] std::size_t size() const { return counts_.size(); }
   [[nodiscard]] const WordList& words() const& { return words_; }
   [[nodiscard]] WordList words() && { return std::move(words_); }
-  [[nodiscard]] std::span<const std::uint64_t> counts() const { return counts_; }
+  [[nodiscard]] std::span<const std::uint64_t> counts() const& { return counts_; }
+  [[nodiscard]] Values<std::uint64_t> counts() const&& {
+    return Values<std::uint64_t>::copy_of(counts());
+  }
   [[nodiscard]] std::uint64_t total() const { return total_; }
 
   /// By left word, then right word. Empty unless they were counted.
-  [[nodiscard]] std::span<const NeighbourPair> neighbours() const { return neighbours_; }
+  [[nodiscard]] std::span<const NeighbourPair> neighbours() const& { return neighbours_; }
+  [[nodiscard]] Values<NeighbourPair> neighbours() const&& {
+    return Values<NeighbourPair>::copy_of(neighbours());
+  }
 
   bool operator==(const Vocabulary&) const = default;
 

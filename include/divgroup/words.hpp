@@ -36,9 +36,12 @@ class DIVGROUP_API WordList {
   [[nodiscard]] bool is_numerals() const { return numerals_ > 0 && numerals_ == size(); }
 
   /// The view lasts until the list changes.
-  [[nodiscard]] std::string_view operator[](std::size_t index) const {
+  [[nodiscard]] std::string_view operator[](std::size_t index) const& {
     const std::size_t begin = index == 0 ? 0 : ends_[index - 1];
     return {bytes_.data() + begin, ends_[index] - begin};
+  }
+  [[nodiscard]] std::string operator[](std::size_t index) const&& {
+    return std::string((*this)[index]);
   }
 
   /// For each of `words`, the index of its first occurrence in this list, or kNoWord.

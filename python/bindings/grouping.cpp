@@ -129,11 +129,12 @@ void bind_encoder(nb::module_& module) {
 }  // namespace
 
 void bind_grouping(nb::module_& module) {
+  module.attr("NO_GROUP") = kNoGroup;
   nb::class_<Grouping>(module, "Grouping")
       .def("__init__",
            [](Grouping* self, const WordList& words, const InArray<std::uint32_t>& group_of,
               std::size_t per_word) { new (self) Grouping(words, copy_of(group_of), per_word); })
-      .def_prop_ro("words", &Grouping::words)
+      .def_prop_ro("words", [](const Grouping& self) -> const WordList& { return self.words(); })
       .def_prop_ro("group_of", [](const Grouping& self) { return view_of(self.group_of()); })
       .def_prop_ro("per_word", &Grouping::per_word)
       .def_prop_ro("groups", &Grouping::groups);

@@ -46,15 +46,15 @@ _KEPT = (*_MEASURES, *_CHANGES, "summary")
 class Grouping:
     """The group of each word, or of each token id. It never changes.
 
-    `divgroup.group` makes one. `Grouping(group_of, words)` adopts groups made elsewhere, which
-    must be numbered from 0 without gaps; a matrix gives each word a row of different groups.
-    Groupings are equal if they would save the same file.
+    `divgroup.group` makes one. `Grouping(group_of, words)` adopts groups made elsewhere. Ids
+    stay as they are, and -1 takes the one after the highest; a matrix gives each word a row of
+    different ids. Groupings are equal if they would save the same file.
 
     `grouping["cat"]` is a word's group, or a tuple of its groups, and `"cat" in grouping` says
     whether it has one. An integer stands for a token id, as in `encode`.
 
     Attributes:
-        groups: The number of groups, C.
+        groups: The number of groups, C: the highest id, plus one.
         per_word: How many different groups each word has, K.
         entropy_bits: The entropy of the groups' shares of all tokens. It is None unless `group`
             made the grouping, since files hold no counts; `evaluate` measures any grouping.
@@ -96,7 +96,9 @@ class Grouping:
 
     @untraced
     def __init__(self, group_of: ArrayLike, words: Iterable[Word] | None = None) -> None:
-        ids = whole_numbers("group_of", group_of)
+        given = to_numpy(group_of)
+        is_noise = given == -1
+        ids = whole_numbers("group_of", np.where(is_noise, 0, given) if is_noise.any() else given)
         if ids.ndim not in (1, 2):
             raise ValueError(
                 "group_of must have one dimension, or a row for each word, "
@@ -104,10 +106,12 @@ class Grouping:
             )
         if not ids.size:
             raise ValueError("a grouping needs at least one word")
-        if ids.max() >= ids.size:
-            raise ValueError(f"{len(ids)} words cannot fill groups 0 to {ids.max()}; renumber them")
+        if ids.max() >= _core.MOST_WORDS:
+            raise ValueError(f"the group id {ids.max()} is too large; number the groups from 0")
+        narrow = ids.astype(np.uint32)
+        narrow[is_noise] = _core.NO_GROUP
         names = _core.Words.numerals(len(ids)) if words is None else distinct_words(words)
-        native = _core.Grouping(names, ids.astype(np.uint32).ravel(), ids.size // len(ids))
+        native = _core.Grouping(names, narrow.ravel(), ids.size // len(ids))
         self._adopt(native, has_words=words is not None)
 
     @classmethod

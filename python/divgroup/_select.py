@@ -130,7 +130,20 @@ class Selector:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         _pickling.check_format(state)
-        Selector.__init__(self, vectors=state["vectors"], **state["settings"])
+        # A stored selector may hold settings that it never used, which a call may not give.
+        settings = state["settings"]
+        used = {"method", "sample", "seed"}
+        if settings["method"] == "dips":
+            used |= {name for name in settings if hasattr(_DIPS, name)}
+        if state["vectors"] is not None:
+            used |= (
+                {"similarity"} if settings["similarity"] == "cosine" else {"similarity", "sigma"}
+            )
+        Selector.__init__(
+            self,
+            vectors=state["vectors"],
+            **{name: settings[name] for name in used & set(settings)},
+        )
 
     @untraced
     def select(

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "divgroup/error.hpp"
@@ -24,12 +23,12 @@ namespace {
 Encoder::Tables::Tables(Grouping from) : grouping(std::move(from)), index(grouping.words()) {
   if (grouping.size() == 0) throw InputError("cannot encode with a grouping that has no words");
   const std::vector<std::uint32_t> sizes = sizes_of(grouping.group_of(), grouping.groups());
-  for (std::uint32_t group = 0; group < sizes.size(); ++group) {
-    if (sizes[group] > 1) shared_groups.push_back(group);
-  }
-  if (shared_groups.size() < grouping.per_word()) {
-    shared_groups.resize(sizes.size());
-    std::iota(shared_groups.begin(), shared_groups.end(), 0);
+  for (const std::uint32_t least : {2, 1}) {  // never an empty group, which no model has trained
+    shared_groups.clear();
+    for (std::uint32_t group = 0; group < sizes.size(); ++group) {
+      if (sizes[group] >= least) shared_groups.push_back(group);
+    }
+    if (shared_groups.size() >= grouping.per_word()) break;
   }
 }
 
@@ -69,7 +68,7 @@ void Encoder::Tables::unknown_ids(std::string_view word, UnknownWords unknown,
 
 Encoder::Encoder(Grouping grouping) : tables_(std::make_shared<Tables>(std::move(grouping))) {}
 
-const Grouping& Encoder::grouping() const { return tables_->grouping; }
+const Grouping& Encoder::grouping() const& { return tables_->grouping; }
 
 std::uint32_t Encoder::group_of(std::string_view word, UnknownWords unknown) const {
   if (grouping().per_word() > 1) {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "divgroup/error.hpp"
 #include "group/by_columns.hpp"
@@ -24,13 +23,13 @@ class Growth {
         per_word_(options.per_word.value_or(1)),
         groups_(options.groups.value_or(0)),
         group_of_(options.initial.begin(), options.initial.end()),
-        sizes_(sizes_of(group_of_, count_groups(group_of_))) {}
+        old_groups_(count_groups(group_of_)),
+        sizes_(sizes_of(group_of_, old_groups_)) {}
 
   std::vector<std::uint32_t> run(const Execution& execution) && {
-    const std::size_t empty = groups_ - sizes_.size() + std::ranges::count(sizes_, 0);
-    if (empty > find_new_words().size() * per_word_) fail_as_too_many(empty);
-    check_group_count(input_.counts.size(), groups_);
+    check_new_groups_fill();
     sizes_.resize(groups_);
+    check_room();
     pin();
     const std::vector<std::uint32_t> words = find_new_words();
     if (words.empty()) return std::move(group_of_);
@@ -73,29 +72,63 @@ class Growth {
     return words;
   }
 
-  [[noreturn]] void fail_as_too_many(std::size_t empty) {
-    const std::size_t words = find_new_words().size();
-    throw InputError(fmt::format(
-        "{} new words cannot fill {} new groups, and {} moves no old word; lower {} to {} or less",
-        words, empty, option::kFreeze.name(), option::kGroups.name(),
-        groups_ - empty + words * per_word_));
+  /// The option that sets the number of groups to this.
+  [[nodiscard]] std::string setting_groups(std::string_view change, std::size_t groups) const {
+    return options_.keep_entropy
+               ? fmt::format("in place of {}, set {} to {}", option::kKeepEntropy.name(),
+                             option::kGroups.name(), groups)
+               : fmt::format("{} {} to {}", change, option::kGroups.name(), groups);
   }
 
-  /// An old word must be alone already, and keeps its id. A new one takes the first new groups.
+  void check_new_groups_fill() {
+    const std::size_t words = find_new_words().size();
+    if (groups_ - old_groups_ <= words * per_word_) return;
+    throw InputError(
+        fmt::format("{} new words cannot fill {} new groups, and {} moves no old word; {} or less",
+                    words, groups_ - old_groups_, option::kFreeze.name(),
+                    setting_groups("lower", old_groups_ + words * per_word_)));
+  }
+
+  /// A new pin needs empty groups. Other new words need groups that are empty or already shared,
+  /// since a group of one word may be a pin.
+  void check_room() {
+    const auto pins = static_cast<std::size_t>(std::ranges::count_if(
+        options_.pinned, [&](std::uint32_t word) { return groups_of(word)[0] == kNoGroup; }));
+    const auto empty = static_cast<std::size_t>(std::ranges::count(sizes_, 0));
+    const std::size_t shared = groups_ - empty - std::ranges::count(sizes_, 1);
+    const bool has_others = find_new_words().size() > pins;
+    const std::size_t needed =
+        pins * per_word_ + (has_others ? per_word_ - std::min(per_word_, shared) : 0);
+    if (needed <= empty) return;
+    throw InputError(fmt::format(
+        "{}, and {} moves no old word; {} or more",
+        pins * per_word_ > empty
+            ? "a new pinned word needs a new group"
+            : "new words would have to join a word that is alone in its group, as a pin is",
+        option::kFreeze.name(), setting_groups("raise", groups_ + needed - empty)));
+  }
+
+  /// The groups that new words may take. The start's gaps come last, as empty groups fill in order.
+  [[nodiscard]] std::vector<std::uint32_t> open_groups() const {
+    std::vector<std::uint32_t> open;
+    for (std::uint32_t group = 0; group < groups_; ++group) {
+      if (sizes_[group] != 1) open.push_back(group);
+    }
+    std::ranges::stable_partition(
+        open, [&](std::uint32_t group) { return group >= old_groups_ || sizes_[group] > 0; });
+    return open;
+  }
+
+  /// An old word must be alone already, and keeps its id. A new one takes the first empty groups.
   void pin() {
-    auto next = sizes_.begin();
+    const std::vector<std::uint32_t> open = open_groups();
+    auto next = open.begin();
     for (const std::uint32_t word : options_.pinned) {
       for (std::uint32_t& group : groups_of(word)) {
         if (group == kNoGroup) {
-          next = std::find(next, sizes_.end(), 0);
-          if (next == sizes_.end()) {
-            throw InputError(fmt::format(
-                "cannot pin the new word {}: that would move old words, which {} forbids; raise {} "
-                "to make room for it",
-                name_of(word), option::kFreeze.name(), option::kGroups.name()));
-          }
-          *next = 1;
-          group = static_cast<std::uint32_t>(next - sizes_.begin());
+          next = std::find_if(next, open.end(), [&](auto one) { return sizes_[one] == 0; });
+          group = *next;
+          sizes_[group] = 1;
         } else if (sizes_[group] > 1) {
           throw InputError(fmt::format(
               "cannot pin the word {}: it shares group {} in {}, and {} moves no old word",
@@ -105,32 +138,12 @@ class Growth {
     }
   }
 
-  /// A group of one word may be a pin, so it is open only where there is no other choice.
-  std::vector<std::uint32_t> open_groups() {
-    std::vector<char> is_pinned(groups_);
-    for (const std::uint32_t word : options_.pinned) {
-      for (const std::uint32_t group : groups_of(word)) is_pinned[group] = 1;
-    }
-    std::vector<std::uint32_t> open;
-    std::vector<std::uint32_t> lone;
-    for (std::uint32_t group = 0; group < groups_; ++group) {
-      if (is_pinned[group] == 0) (sizes_[group] == 1 ? lone : open).push_back(group);
-    }
-    if (open.size() + lone.size() < per_word_) {
-      throw InputError(fmt::format("the pins leave too few groups for the new words; raise {}",
-                                   option::kGroups.name()));
-    }
-    const std::size_t wanted =
-        open.empty() ? lone.size() : per_word_ - std::min(per_word_, open.size());
-    std::ranges::copy(std::span(lone).last(wanted), std::back_inserter(open));  // pins come first
-    return open;
-  }
-
   const GroupInput& input_;
   const GroupOptions& options_;
   std::size_t per_word_;
   std::size_t groups_;
   std::vector<std::uint32_t> group_of_;
+  std::size_t old_groups_;
   std::vector<std::uint32_t> sizes_;
 };
 

@@ -12,13 +12,12 @@
 #include "divgroup/metaphone.hpp"
 #include "entropy/measure.hpp"
 #include "group/freeze.hpp"
+#include "group/gaps.hpp"
 #include "group/keep_entropy.hpp"
 #include "group/methods.hpp"
 #include "group/pins.hpp"
-#include "report/figures.hpp"
 #include "sizes/sizes.hpp"
 #include "support/options.hpp"
-#include "support/progress.hpp"
 #include "vocabulary/total_count.hpp"
 
 namespace divgroup {
@@ -40,7 +39,7 @@ void check_taken(const MethodEntry& entry, bool MethodEntry::* takes, const Opti
                                 option.name(), entry.name, takers));
 }
 
-void check_method(const GroupOptions& options, bool has_vectors, bool has_initial) {
+void check_method(const GroupOptions& options, bool has_vectors, bool has_initial, bool has_table) {
   const MethodEntry& entry = entry_of(options.method);
   if (entry.needs_vectors && !has_vectors) {
     throw OptionError(fmt::format(
@@ -59,12 +58,20 @@ void check_method(const GroupOptions& options, bool has_vectors, bool has_initia
                                   option::kFreeze.name(), option::kInitial.name()));
   }
   if (options.keep_entropy) check_keep_entropy(*options.keep_entropy, options.groups.has_value());
+  const GroupOptions defaults;
   check_taken(entry, &MethodEntry::takes_metric, option::kMetric,
-              options.metric != GroupOptions().metric);
-  check_taken(entry, &MethodEntry::takes_columns, option::kBalanceEach, options.balance_each);
+              options.metric != defaults.metric);
+  check_taken(entry, &MethodEntry::takes_columns, option::kBalanceEach, has_table);
   check_taken(entry, &MethodEntry::takes_columns, option::kPerWord,
               options.per_word.value_or(1) != 1);
   if (options.per_word) check_per_word(*options.per_word, options.groups.value_or(limits::kWords));
+  const bool has_rounds = has_table || options.per_word.value_or(1) > 1 || options.freeze;
+  check_taken(entry, &MethodEntry::takes_effort, option::kEffort,
+              options.effort != defaults.effort && !has_rounds);
+  check_taken(entry, &MethodEntry::takes_slack, option::kEntropySlack,
+              options.entropy_slack != defaults.entropy_slack);
+  check_taken(entry, &MethodEntry::takes_initial, option::kTolerance,
+              options.tolerance != defaults.tolerance);
 }
 
 void check_table(const GroupInput& input, const GroupOptions& options) {
@@ -83,6 +90,10 @@ void check_table(const GroupInput& input, const GroupOptions& options) {
   }
   if (has_neighbours && !entry.needs_neighbours) {
     throw InputError(fmt::format("the {} method takes no table of neighbours", entry.name));
+  }
+  if (options.balance_each && table == nullptr) {
+    throw InputError(fmt::format("{} needs the counts by source; give the table of tabulate()",
+                                 option::kBalanceEach.name()));
   }
   std::uint64_t most = total_count(input.counts);
   if (table != nullptr && table->columns() > 0)
@@ -107,7 +118,10 @@ void check(const GroupInput& input, const GroupOptions& options) {
         fmt::format("give the number of groups as {}; without words, Metaphone cannot choose it",
                     option::kGroups.name()));
   }
-  check_method(options, input.vectors != nullptr, !options.initial.empty());
+  const bool has_sources =
+      input.table != nullptr && input.table->kind() == CountTable::Kind::kSources;
+  check_method(options, input.vectors != nullptr, !options.initial.empty(),
+               options.balance_each || has_sources);
   check_table(input, options);
 }
 
@@ -129,6 +143,22 @@ GroupResult group_with_pins(const GroupInput& input, const GroupOptions& options
                                 : group_around_pins(input, options, group_rest);
 }
 
+/// Pins take the first ids, gaps or not.
+GroupResult group_around_gaps(const GroupInput& input, const GroupOptions& options,
+                              const Execution& execution) {
+  const std::size_t taken = options.pinned.size() * options.per_word.value_or(1);
+  const std::span gaps(std::ranges::lower_bound(options.gaps, taken), options.gaps.end());
+  if (gaps.empty()) return group_with_pins(input, options, execution);
+  const WithoutGaps ids(gaps, options.groups.value_or(0));
+  GroupOptions closed = options;
+  closed.groups = ids.groups();
+  closed.initial = ids.close(options.initial);
+  GroupResult result = group_with_pins(input, closed, execution);
+  result.group_of = ids.reopen(std::move(result.group_of));
+  result.groups = options.groups.value_or(0);
+  return result;
+}
+
 /// The number of groups, where the start or the share to keep decides it.
 std::size_t implied_groups(const GroupInput& input, const GroupOptions& options) {
   const std::size_t least = options.keep_entropy
@@ -138,7 +168,28 @@ std::size_t implied_groups(const GroupInput& input, const GroupOptions& options)
   return std::max(least, count_groups(options.initial));
 }
 
-/// The bounds are a fresh grouping's, which hold for a frozen one too.
+/// The bounds are a fresh grouping's, which hold for a frozen one too. No search takes more groups
+/// than words, which gain nothing unless a word has several.
+void add_fresh_figures(const GroupInput& input, const GroupOptions& options, GroupResult& frozen,
+                       const Execution& execution) {
+  if (frozen.groups > input.counts.size() && frozen.per_word > 1) {
+    frozen.bound_bits = bound_of_sets(input.counts, frozen.groups, frozen.per_word);
+    if (input.table == nullptr) return;
+    frozen.conditional_bound_bits =
+        conditional_bound_bits(*input.table, frozen.groups, frozen.per_word);
+    return;
+  }
+  GroupOptions afresh = options;
+  afresh.groups = std::min(frozen.groups, input.counts.size());
+  afresh.initial = {};
+  if (entry_of(options.method).refine_new_words != nullptr) afresh.method = Method::kEntropy;
+  const GroupResult fresh = group_with_pins(input, afresh, execution);
+  frozen.bound_bits = fresh.bound_bits;
+  frozen.conditional_bound_bits = fresh.conditional_bound_bits;
+  frozen.fresh_entropy_bits = fresh.entropy_bits;
+  frozen.fresh_conditional_entropy_bits = fresh.conditional_entropy_bits;
+}
+
 GroupResult group_frozen(const GroupInput& input, const GroupOptions& options,
                          const Execution& execution) {
   const std::size_t groups = options.groups.value_or(0);
@@ -148,19 +199,14 @@ GroupResult group_frozen(const GroupInput& input, const GroupOptions& options,
   check_pins(input.counts.size(), options.pinned);
   std::vector<std::uint32_t> group_of = grow_frozen(input, options, execution);
 
-  GroupOptions afresh = options;
-  afresh.initial = {};
-  if (entry_of(options.method).refine_new_words != nullptr) afresh.method = Method::kEntropy;
-  GroupResult result = group_with_pins(input, afresh, execution);
-  result.group_of = std::move(group_of);
-  result.scans = 0;
-  result.fresh_entropy_bits = std::exchange(
-      result.entropy_bits, entropy_of_sets(input.counts, result.group_of, groups, per_word));
+  GroupResult result = {.group_of = {}, .groups = groups, .per_word = per_word};
+  result.entropy_bits = entropy_of_sets(input.counts, group_of, groups, per_word);
   if (input.table != nullptr) {
-    result.fresh_conditional_entropy_bits =
-        std::exchange(result.conditional_entropy_bits,
-                      conditional_entropy_bits(*input.table, result.group_of, groups, per_word));
+    result.conditional_entropy_bits =
+        conditional_entropy_bits(*input.table, group_of, groups, per_word);
   }
+  result.group_of = std::move(group_of);
+  add_fresh_figures(input, options, result, execution);
   return result;
 }
 
@@ -185,40 +231,39 @@ Changes changes_from_start(const GroupInput& input, const GroupOptions& options,
   return changes;
 }
 
-void warn_of(const Changes& changes, const Execution& execution) {
-  if (changes.moved_words + changes.dropped_words == 0) return;
-  warn(execution,
-       fmt::format(
-           "{}: {} of its words moved ({} of the tokens), and {} are not in the vocabulary and "
-           "were dropped; {} keeps its words, rows and pins, as a trained model needs",
-           option::kInitial.name(), Report::number(changes.moved_words),
-           percent(changes.moved_share), Report::number(changes.dropped_words),
-           option::kFreeze.name()));
+/// Unless the options say how many groups there are, they are the start's.
+void take_groups(const Grouping& start, std::size_t words, GroupOptions& options) {
+  if (!options.groups && !options.keep_entropy) {
+    options.groups = start.groups();
+    if (!options.freeze) options.gaps = gaps_of(start.group_of(), start.groups());
+  }
+  if (options.groups && *options.groups < start.groups()) {
+    throw InputError(fmt::format("{} has {} groups, more than {}{}; raise that or leave it out",
+                                 option::kInitial.name(), start.groups(),
+                                 in_terms(".groups = ", "--groups ", "groups="), *options.groups));
+  }
+  if (const std::size_t filled = start.groups() - options.gaps.size();
+      !options.freeze && words > 0 && filled > words) {
+    throw InputError(fmt::format(
+        "{0} has {1} groups, more than the {2} words can fill; give {3} to keep its words too, or "
+        "leave {0} out",
+        option::kInitial.name(), filled, words, option::kFreeze.name()));
+  }
 }
 
 }  // namespace
 
 void check_group_options(const GroupOptions& options, bool has_vectors, bool has_initial) {
-  check_method(options, has_vectors, has_initial);
-  const MethodEntry& entry = entry_of(options.method);
-  const GroupOptions defaults;
-  const bool has_columns = options.balance_each || options.per_word.value_or(1) > 1;
-  check_taken(entry, &MethodEntry::takes_effort, option::kEffort,
-              options.effort != defaults.effort && !has_columns);
-  check_taken(entry, &MethodEntry::takes_slack, option::kEntropySlack,
-              options.entropy_slack != defaults.entropy_slack);
+  GroupOptions known = options;
+  if (has_initial) known.effort = kDefaultEffort;  // the start may have several groups a word
+  check_method(known, has_vectors, has_initial, options.balance_each);
 }
 
 bool needs_neighbours(Method method) { return entry_of(method).needs_neighbours; }
 
 void start_from(const Grouping& start, const WordList& words, GroupOptions& options,
                 const Execution& /*execution*/) {
-  if (!options.keep_entropy) options.groups = options.groups.value_or(start.groups());
-  if (options.groups && *options.groups < start.groups()) {
-    throw InputError(fmt::format("{} has {} groups, more than {}{}; raise that or leave it out",
-                                 option::kInitial.name(), start.groups(),
-                                 in_terms(".groups = ", "--groups ", "groups="), *options.groups));
-  }
+  take_groups(start, words.size(), options);
   options.per_word = options.per_word.value_or(start.per_word());
   if (*options.per_word != start.per_word()) {
     throw InputError(fmt::format("{} has {} groups a word, but {} is {}; leave that out",
@@ -245,7 +290,7 @@ void start_from(const Grouping& start, const WordList& words, GroupOptions& opti
 GroupResult group(const GroupInput& input, const GroupOptions& options,
                   const Execution& execution) {
   check(input, options);
-  const auto run = options.freeze ? group_frozen : group_with_pins;
+  const auto run = options.freeze ? group_frozen : group_around_gaps;
   GroupResult result;
   if (!options.groups && (options.keep_entropy || options.freeze)) {
     GroupOptions sized = options;
@@ -254,18 +299,10 @@ GroupResult group(const GroupInput& input, const GroupOptions& options,
   } else {
     result = run(input, options, execution);
   }
-  if (!options.initial.empty())
-    warn_of(result.changes.emplace(changes_from_start(input, options, result)), execution);
-  if (input.vectors == nullptr) return result;
-  if (!result.mean_intra_distance) {
+  if (!options.initial.empty()) result.changes = changes_from_start(input, options, result);
+  if (input.vectors != nullptr && !result.mean_intra_distance) {
     result.mean_intra_distance =
         mean_intra_distance(*input.vectors, result.group_of, result.groups, result.per_word);
-  }
-  if (options.method == Method::kEntropy && result.per_word == 1 && input.table == nullptr) {
-    warn(execution,
-         fmt::format("the entropy method ignores vectors, which only measured its groups; {} uses "
-                     "them, and keeps the entropy",
-                     choosing(entry_of(Method::kDiverse))));
   }
   return result;
 }

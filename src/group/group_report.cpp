@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "divgroup/group.hpp"
+#include "group/gaps.hpp"
 #include "group/keep_entropy.hpp"
 #include "group/methods.hpp"
 #include "report/figures.hpp"
@@ -49,6 +50,21 @@ void add_fresh(Report& report, const std::string& key, const std::string& label,
   report.lines.push_back({label, fmt::format("{:.6f} bits, if every word could move", *bits)});
 }
 
+/// What every method accepts, so that one call can compare them, but this one did not group by.
+void add_unused(Report& report, const GroupInput& input, const GroupOptions& options,
+                const GroupResult& result) {
+  const MethodEntry& entry = entry_of(options.method);
+  if (options.seed != 0 && !entry.takes_seed) {
+    report.lines.push_back({"seed", fmt::format("unused: {} draws nothing", entry.name)});
+  }
+  if (input.vectors != nullptr && options.method == Method::kEntropy && result.per_word == 1 &&
+      input.table == nullptr) {
+    report.lines.push_back(
+        {"vectors", fmt::format("only measured; {} groups by them, and keeps the entropy",
+                                option::kMethod.choosing("Method", "diverse"))});
+  }
+}
+
 }  // namespace
 
 Report group_report(const GroupInput& input, const GroupOptions& options, const GroupResult& result,
@@ -65,13 +81,21 @@ Report group_report(const GroupInput& input, const GroupOptions& options, const 
   } else if (!options.groups && !options.freeze) {
     add_metaphone_note(report, input, result);
   }
+  const std::size_t empty =
+      options.initial.empty() ? 0 : gaps_of(result.group_of, result.groups).size();
+  if (empty > 0) {
+    report.figures.push_back({"empty_groups", std::uint64_t{empty}});
+    report.lines.push_back({"empty groups", Report::number(empty)});
+  }
   if (result.per_word > 1) {
     report.figures.push_back({"per_word", std::uint64_t{result.per_word}});
     report.lines.push_back({"groups a word", Report::number(result.per_word)});
   }
   if (result.changes) add_changes(report, *result.changes, options.freeze);
   add_entropy(report, result.entropy_bits, result.bound_bits, tokens,
-              options.pinned.empty() ? "" : " with these pins");
+              empty > 0 && !options.freeze ? " with these groups empty"
+              : options.pinned.empty()     ? ""
+                                           : " with these pins");
   add_fresh(report, "fresh_entropy_bits", "fresh entropy", result.fresh_entropy_bits);
   if (result.conditional_entropy_bits && result.conditional_bound_bits) {
     report.figures.push_back({"conditional_entropy_bits", *result.conditional_entropy_bits});
@@ -84,6 +108,7 @@ Report group_report(const GroupInput& input, const GroupOptions& options, const 
             result.fresh_conditional_entropy_bits);
   report.figures.push_back({"scans", std::uint64_t{result.scans}});
   if (input.vectors != nullptr) add_diversity(report, *input.vectors, result.mean_intra_distance);
+  add_unused(report, input, options, result);
   for (Report::Line& line : report.lines) line.text = detail::spell(line.text, terms);
   return report;
 }

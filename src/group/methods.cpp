@@ -10,6 +10,7 @@
 #include "diverse/improve.hpp"
 #include "divgroup/names.hpp"
 #include "group/by_columns.hpp"
+#include "group/gaps.hpp"
 #include "random/random_groups.hpp"
 #include "sizes/sizes.hpp"
 
@@ -56,11 +57,13 @@ GroupResult by_diversity(const MethodTask& task) {
 std::vector<std::uint32_t> diversify_new_words(const GroupInput& input, const GroupOptions& options,
                                                std::vector<std::uint32_t> group_of,
                                                const Execution& execution) {
-  return improve_diversity(
-             input.counts, *input.vectors, std::move(group_of),
-             {options.groups.value_or(0), options.effort, options.entropy_slack, options.seed},
-             execution, options.initial)
-      .group_of;
+  const std::size_t groups = options.groups.value_or(0);
+  const WithoutGaps ids(gaps_of(group_of, groups), groups);
+  return ids.reopen(
+      improve_diversity(input.counts, *input.vectors, ids.close(group_of),
+                        {ids.groups(), options.effort, options.entropy_slack, options.seed},
+                        execution, ids.close(options.initial))
+          .group_of);
 }
 
 GroupResult by_distance(const MethodTask& task) {
@@ -97,7 +100,8 @@ constexpr auto kMethods = std::to_array<MethodEntry>({
      .name = "entropy",
      .run = by_entropy,
      .takes_initial = true,
-     .takes_columns = true},
+     .takes_columns = true,
+     .takes_seed = false},
     {.method = Method::kDistance,
      .name = "distance",
      .run = by_distance,
@@ -117,7 +121,8 @@ constexpr auto kMethods = std::to_array<MethodEntry>({
      .takes_initial = true,
      .takes_effort = true,
      .takes_columns = true,
-     .needs_neighbours = true},
+     .needs_neighbours = true,
+     .takes_seed = false},
     {.method = Method::kRandom, .name = "random", .run = at_random},
     {.method = Method::kPoisson, .name = "poisson", .run = with_poisson_sizes},
     {.method = Method::kGaussian, .name = "gaussian", .run = with_gaussian_sizes},

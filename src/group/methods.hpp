@@ -22,12 +22,13 @@ struct MethodEntry {
   std::string_view name;
   GroupResult (*run)(const MethodTask&);
   bool needs_vectors = false;
-  bool takes_initial = false;
+  bool takes_initial = false;  ///< And a tolerance: it runs an entropy search.
   bool takes_metric = false;
   bool takes_effort = false;
   bool takes_slack = false;
   bool takes_columns = false;  ///< Sources, and several groups a word.
   bool needs_neighbours = false;
+  bool takes_seed = true;
 
   /// What the method does once the new words of a frozen grouping are placed for entropy.
   std::vector<std::uint32_t> (*refine_new_words)(const GroupInput&, const GroupOptions&,

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "divgroup/error.hpp"
-#include "io/stream/messages.hpp"
 #include "metrics/corpus_metrics.hpp"
 #include "metrics/recovery.hpp"
 #include "metrics/source_balance.hpp"
@@ -40,7 +39,7 @@ std::vector<NamedCounts> counts_with_words(const EvaluateOptions& options,
     if (source.counts != nullptr && source.counts->size() > 0) {
       all.push_back(source);
     } else {
-      warn(execution, empty_shard_message(source.name));
+      note(execution, "empty source", source.name);
     }
   }
   return all;

@@ -57,7 +57,7 @@ Balance evaluate_balance(std::span<const std::uint64_t> counts,
     throw InputError("evaluate_balance: a word has no group");
   }
   Balance balance;
-  balance.bound_bits = entropy_bound_bits(counts, groups);
+  balance.bound_bits = entropy_bound_bits(counts, std::min(groups, counts.size()));
   balance.loads = loads_of(counts, group_of, groups);
   balance.sizes = sizes_of(group_of, groups);
   balance.entropy_bits = entropy_of_loads(balance.loads, total_count(counts));

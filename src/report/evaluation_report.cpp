@@ -127,6 +127,10 @@ Report report_of(const Grouping& grouping, std::size_t sets, const Evaluation& r
   Report report;
   add_count(report, "words", grouping.size());
   add_count(report, "groups", grouping.groups());
+  if (const std::uint64_t empty = std::ranges::count(result.balance.sizes, 0); empty > 0) {
+    report.figures.push_back({"empty_groups", empty});
+    report.lines.push_back({"empty groups", Report::number(empty)});
+  }
   if (grouping.per_word() > 1) add_sets(report, grouping, sets);
   add_count(report, "tokens", tokens);
   if (counted == nullptr)

@@ -108,7 +108,7 @@ Members::Members(const Grouping& grouping)
   }
 }
 
-std::span<const std::uint32_t> Members::of(std::size_t group) const {
+std::span<const std::uint32_t> Members::of(std::size_t group) const& {
   if (group >= sizes_.size()) {
     throw InputError(fmt::format("there is no group {}; the grouping has {}, numbered from 0",
                                  group, sizes_.size()));

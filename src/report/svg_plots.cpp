@@ -129,7 +129,8 @@ std::string plot_sizes(std::span<const std::uint32_t> sizes) {
   for (std::size_t bar = 0; bar < bars.size(); ++bar) {
     const double middle = kLeft + step * (static_cast<double>(bar) + 0.5);
     const double height = (kBottom - kTop) * static_cast<double>(bars[bar]) / tallest;
-    const std::uint64_t from = doubling ? std::uint64_t{std::bit_floor(least)} << bar : least + bar;
+    const std::uint64_t from =
+        doubling ? (std::uint64_t{1} << (std::bit_width(least) + bar)) / 2 : least + bar;
     body +=
         fmt::format(R"(<rect class="bar" x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}"/>)",
                     middle - width / 2, kBottom - height, width, height);

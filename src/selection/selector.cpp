@@ -29,6 +29,37 @@ void check_candidate_count(std::size_t candidates, SelectMethod method) {
   }
 }
 
+void check_needs_no_vectors(const SelectOptions& options) {
+  const SelectOptions defaults;
+  if (options.similarity == defaults.similarity && options.sigma == defaults.sigma) return;
+  throw OptionError(
+      fmt::format("{} compares words' vectors; give some, or leave it out",
+                  (options.sigma == defaults.sigma ? option::kSimilarity : option::kSigma).name()));
+}
+
+/// Refuses what the method or the similarity would ignore.
+void check_all_are_used(const SelectOptions& options) {
+  const auto check = [&](bool given, const Option& option, SelectMethod taker, const char* name) {
+    if (!given || options.method == taker) return;
+    throw OptionError(fmt::format("{} goes with {}", option.name(),
+                                  option::kMethod.choosing("SelectMethod", name)));
+  };
+  check(options.sample, option::kSample, SelectMethod::kDpp, "dpp");
+  const SelectOptions defaults;
+  for (const auto& [option, field] :
+       {std::pair(option::kLambda, &DipsOptions::lambda), std::pair(option::kL1, &DipsOptions::l1),
+        std::pair(option::kL2, &DipsOptions::l2), std::pair(option::kD1, &DipsOptions::d1),
+        std::pair(option::kD2, &DipsOptions::d2), std::pair(option::kAlpha, &DipsOptions::alpha),
+        std::pair(option::kBeta, &DipsOptions::beta)}) {
+    check(options.dips.*field != defaults.dips.*field, option, SelectMethod::kDips, "dips");
+  }
+  check(options.dips.facility_location, option::kFacilityLocation, SelectMethod::kDips, "dips");
+  if (options.similarity == TokenSimilarity::kCosine && options.sigma != defaults.sigma) {
+    throw OptionError(fmt::format("{} is a Gaussian's width, and the cosine has none; leave it out",
+                                  option::kSigma.name()));
+  }
+}
+
 /// Numbers a call's tokens, drops its repeated candidates, and keeps it within the limits. `Token`
 /// is an id, or a view of one of the caller's words.
 template <class Token>
@@ -150,6 +181,7 @@ struct Selector::State {
   [[nodiscard]] Selection select(Source source, Candidates candidates, const SelectOptions& options,
                                  const Execution& execution) const {
     check_select_options(options);
+    if (table.vectors.dimensions() == 0) selection::check_needs_no_vectors(options);
     selection::check_candidate_count(candidates.size(), options.method);
     selection::ProblemBuilder<Token> builder(selection::tokens_of(source));
     for (std::uint32_t i = 0; i < candidates.size(); ++i) {
@@ -188,7 +220,7 @@ Selector::Selector(WordVectors table) {
   state_ = std::make_shared<const State>(std::move(table));
 }
 
-const WordVectors& Selector::table() const { return state_->table; }
+const WordVectors& Selector::table() const& { return state_->table; }
 
 Selection Selector::select(std::string_view source, std::span<const std::string> candidates,
                            const SelectOptions& options, const Execution& execution) const {
@@ -226,10 +258,7 @@ void check_select_options(const SelectOptions& options) {
         std::pair(option::kD1, dips.d1), std::pair(option::kD2, dips.d2)}) {
     require(weight >= 0 && weight <= 1e6, name, weight, "from 0 to 1e6");
   }
-  if (options.sample && options.method != SelectMethod::kDpp) {
-    throw OptionError(fmt::format("{} goes with {}", option::kSample.name(),
-                                  option::kMethod.choosing("SelectMethod", "dpp")));
-  }
+  selection::check_all_are_used(options);
 }
 
 }  // namespace divgroup

@@ -67,6 +67,9 @@ inline constexpr Option kHeldOut = {"EvaluateOptions::held_out", "--held-out", "
 
 inline constexpr Option kK = {"k", "-k", "k"};
 inline constexpr Option kSigma = {"sigma", "--sigma", "sigma"};
+inline constexpr Option kSimilarity = {"similarity", "--similarity", "similarity"};
+inline constexpr Option kFacilityLocation = {"dips.facility_location", "--facility-location",
+                                             "facility_location"};
 inline constexpr Option kSample = {"sample", "--sample", "sample"};
 inline constexpr Option kLambda = {"dips.lambda", "--lambda", "lambda_"};
 inline constexpr Option kAlpha = {"dips.alpha", "--alpha", "alpha"};

@@ -71,11 +71,11 @@ def test_diverse_pairs_opposite_words_at_the_same_entropy(run):
         assert report["mean_intra_distance"] == pytest.approx(distance)
 
 
-def test_init_places_new_words_and_warns_of_vanished_ones(run):
+def test_init_places_new_words_and_counts_vanished_ones(run):
     Path("old.txt").write_text("a : 1\nb : 0\ngone : 2\n")
     result = run("group corpus.txt --init old.txt")
     assert set(table(result.out).values()) == {0, 1, 2}
-    assert "1 are not in the vocabulary" in result.err
+    assert "1 dropped" in result.err
 
 
 def test_order_lists_words_farthest_first(run):

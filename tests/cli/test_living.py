@@ -144,8 +144,18 @@ def test_new_words_level_the_loads_and_diverse_parts_them(run, months):
 def test_pins_under_freeze(run):
     Path("old.tsv").write_text("a\t0\nb\t1\nc\t2\n")
     line = "group corpus.txt --init old.tsv --freeze"
-    grown = rows_of(run(f"{line} --pin b --pin e --groups 4").out)
-    assert grown == {"a": [0], "b": [1], "c": [2], "d": [2], "e": [3]}
+    grown = rows_of(run(f"{line} --pin b --pin e --groups 5").out)
+    assert grown == {"a": [0], "b": [1], "c": [2], "d": [4], "e": [3]}
+    assert "raise --groups to 5" in run(f"{line} --pin e", status=1).err
+
+
+def test_a_new_word_never_joins_a_word_that_is_alone(run):
+    Path("old.tsv").write_text("<pad>\t0\na\t1\nb\t2\n")
+    line = "group corpus.txt --init old.tsv --freeze"
+    assert "raise --groups to 4" in run(line, status=1).err
+    assert "set --groups to 4" in run(f"{line} --keep-entropy 0.1", status=1).err
+    grown = rows_of(run(f"{line} --groups 4").out)
+    assert grown == {"<pad>": [0], "a": [1], "b": [2], "c": [3], "d": [3], "e": [3]}
 
 
 def test_an_array_of_ids_grows(run):
@@ -162,10 +172,8 @@ def test_without_freeze_it_says_what_moved(run, months):
     dropped = len(old.keys() - new.keys())
     assert (report["moved_words"], report["dropped_words"]) == (len(moved), dropped)
     assert report["moved_share"] == sum(months[1][word] for word in moved) / 3000 > 0
-    warning = run("group new.txt --init old.tsv --quiet").err
-    assert all(
-        text in warning for text in (f"{len(moved)} of its", f"and {dropped} are", "--freeze")
-    )
+    summary = run("group new.txt --init old.tsv").err
+    assert all(text in summary for text in (f"{len(moved)} moved", f"{dropped} dropped; --freeze"))
 
 
 @pytest.mark.parametrize(
@@ -182,6 +190,10 @@ def test_without_freeze_it_says_what_moved(run, months):
         ("group corpus.txt --init groups.tsv --freeze --groups 99999999999", 1, "cannot fill"),
         ("group corpus.txt --init groups.tsv --freeze --pin a", 1, "shares group 0"),
         ("group vectors.txt --init groups.tsv --freeze --pin zero", 1, "raise --groups"),
+        ("group corpus.txt --counts-format auto", 2, "requires --counts"),
+        ("group corpus.txt --vectors-columns 1,2", 2, "requires --vectors"),
+        ("group corpus.txt --method random --tolerance 1", 2, "--tolerance does not work"),
+        ("select -k 1 --method dpp --lambda 1", 2, "goes with `--method dips`"),
         ("show --grouping groups.tsv a zebra", 1, '"zebra" is not in the grouping'),
         ("show --grouping groups.tsv --group 2", 1, "no group 2"),
         ("show --grouping groups.tsv", 2, "needs a word"),

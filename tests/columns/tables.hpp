@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "divgroup/count_table.hpp"
+#include "divgroup/grouping.hpp"
 #include "tests/support/generators.hpp"
 
 // Seeded tables of counts, and the objective as its definition states it.

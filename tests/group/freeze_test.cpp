@@ -20,7 +20,7 @@ TEST(Freeze, OldWordsStayAndNewOnesFillTheOpenGroups) {
     const std::size_t old_groups = per_word + random.below(10);
     const std::size_t old_words = old_groups + random.below(20);
     const std::size_t new_words = random.below(15);
-    const std::size_t groups = old_groups + random.below(new_words + 1) * (trial % 2);
+    std::size_t groups = old_groups + random.below(new_words + 1) * (trial % 2);
     const std::vector<std::uint32_t> old =
         group({random_counts(random, old_words, CountShape::kZipf)},
               {.groups = old_groups, .per_word = per_word})
@@ -31,21 +31,27 @@ TEST(Freeze, OldWordsStayAndNewOnesFillTheOpenGroups) {
         random_table(random, old_words + new_words, 2, kCountShapes[trial % 5]);
     const GroupInput input = {.counts = table.row_sums(),
                               .table = trial % 3 == 0 ? &table : nullptr};
-    const GroupOptions options = {
+    GroupOptions options = {
         .groups = groups, .initial = start, .per_word = per_word, .freeze = true};
+    const std::vector<std::uint32_t> sizes = sizes_of(old, groups);
+    const std::size_t open = groups - std::ranges::count(sizes, 1);
+    if (new_words > 0 && open < per_word) {
+      const std::size_t enough = groups + per_word - open;
+      EXPECT_REFUSED(group(input, options), "groups to " + std::to_string(enough) + " or more");
+      options.groups = groups = enough;
+      if (groups > table.size()) continue;
+    }
 
     const GroupResult grown = group(input, options);
     EXPECT_EQ(grown.group_of, group(input, options, {.device = Device::kReference}).group_of);
     EXPECT_TRUE(std::equal(old.begin(), old.end(), grown.group_of.begin()));
     EXPECT_EQ(Grouping(WordList::numerals(table.size()), grown.group_of, per_word).groups(),
               groups);
-    const std::vector<std::uint32_t> sizes = sizes_of(old, groups);
-    const std::size_t open = groups - std::ranges::count(sizes, 1);
     for (std::size_t word = old_words; word < table.size(); ++word) {
-      const auto taken =
-          std::ranges::count_if(std::span(grown.group_of).subspan(word * per_word, per_word),
-                                [&](auto group) { return sizes[group] != 1; });
-      EXPECT_EQ(taken, std::min(open, per_word));
+      const auto taken = std::ranges::count_if(
+          std::span(grown.group_of).subspan(word * per_word, per_word),
+          [&](auto group) { return group >= old_groups || sizes[group] != 1; });
+      EXPECT_EQ(taken, per_word);
     }
     EXPECT_NEAR(grown.entropy_bits,
                 plain_conditional_bits(CountTable::dense(input.counts, 1), grown.group_of, groups),

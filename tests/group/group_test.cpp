@@ -112,6 +112,17 @@ TEST_F(Group, OnlyTheDistanceMethodTakesAMetric) {
   }
 }
 
+TEST_F(Group, RefusesAnOptionThatWouldDoNothing) {
+  EXPECT_REFUSED(run({.entropy_slack = 0.1}), "entropy_slack does not work");
+  EXPECT_REFUSED(run({.effort = 9}), "effort does not work");
+  EXPECT_REFUSED(run({.method = Method::kRandom, .tolerance = 0.1}), "tolerance does not work");
+  EXPECT_REFUSED(run({.balance_each = true}), "needs the counts by source");
+  const CountTable sources = CountTable::dense(counts, 1);
+  EXPECT_REFUSED(group({counts, &vectors, &words, &sources}, {.method = Method::kDiverse}),
+                 "balance_each does not work");
+  EXPECT_EQ(run({.effort = 9, .per_word = 2}).per_word, 2);
+}
+
 TEST_F(Group, AMethodWithoutAnEntryIsRefused) {
   const auto next = static_cast<Method>(named_choices<Method>().size());
   EXPECT_REFUSED(run({.method = next, .groups = 3}), "no method");

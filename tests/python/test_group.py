@@ -105,8 +105,7 @@ def test_pins_by_id_and_by_word(vocabulary: divgroup.Vocabulary) -> None:
 def test_init_is_the_command_lines(corpus: Path, cli: Bytes, saved: Bytes, tmp_path: Path) -> None:
     start = tmp_path / "start.tsv"
     cli("group", corpus, "--method", "random", "--groups", 11, "-o", start)
-    with pytest.warns(UserWarning, match="were dropped"):
-        grouping = divgroup.group(divgroup.count(corpus, min_count=2), init=start)
+    grouping = divgroup.group(divgroup.count(corpus, min_count=2), init=start)
     assert saved(grouping) == cli("group", corpus, "--min-count", 2, "--init", start)
 
 

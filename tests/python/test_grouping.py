@@ -89,8 +89,8 @@ def test_a_grouping_of_words_loads(vocabulary: divgroup.Vocabulary, tmp_path: Pa
     assert not loaded.group_of.flags.writeable
 
 
-@pytest.mark.parametrize("group_of", [[], [0, 2, 2], [0, 2**32], [-1]])
-def test_groups_must_be_numbered_without_gaps(group_of: list[int]) -> None:
+@pytest.mark.parametrize("group_of", [[], [0, 10**8], [0, 2**32], [-2]])
+def test_ids_that_cannot_be_groups_are_refused(group_of: list[int]) -> None:
     with pytest.raises(ValueError, match="group"):
         divgroup.Grouping(group_of)
 

@@ -81,12 +81,50 @@ def test_vectors_by_row_follow_their_words(vocabulary):
     assert by_row == by_word
 
 
-def test_a_start_that_is_not_frozen_warns():
+def test_a_start_that_is_not_frozen_says_what_changed():
     old = divgroup.Grouping([0, 0, 1], ["a", "b", "gone"])
-    with pytest.warns(UserWarning, match=r"1 of its words moved \(50.00%.* 1 are not.*freeze=True"):
-        new = divgroup.group({"a": 1, "b": 1}, init=old)
+    new = divgroup.group({"a": 1, "b": 1}, init=old)
+    assert "1 moved (50.00% of the tokens), 1 dropped; freeze=True" in new.summary
     assert (new.moved_words, new.moved_share, new.dropped_words) == (1, 0.5, 1)
     with pytest.raises(ValueError, match="give it as init"):
         divgroup.group({"a": 1}, freeze=True)
     with pytest.raises(ValueError, match="by token id"):
         divgroup.group([1, 2, 3], init=old, freeze=True)
+
+
+def test_ids_stay_as_they_are_and_noise_takes_the_next(tmp_path):
+    grouping = divgroup.Grouping([1, -1, 4, 1, -1], list("abcde"))
+    assert grouping.group_of.tolist() == [1, 5, 4, 1, 5]
+    assert (grouping.sizes.tolist(), grouping.members(0)) == ([0, 2, 0, 0, 1, 2], [])
+    assert grouping.encode("c new") == [4, 6]
+    copied = pickle.loads(pickle.dumps(grouping))
+    assert (copied, copied.groups) == (grouping, 6)
+    grown = divgroup.group({"a": 3, "new": 1}, init=grouping, freeze=True)
+    assert grown.group_of.tolist() == [1, 5, 4, 1, 5, 0]
+    grown.save(tmp_path / "grown.tsv")
+    assert (tmp_path / "grown.tsv").read_text().endswith("c\t4\nd\t1\ne\t5\nnew\t0\n")
+    measured = divgroup.evaluate(grouping, corpus=["a b c d"], held_out=["a b"])
+    assert (measured["empty_groups"], measured["recovery_error"]) == (3, 0)
+
+
+def test_options_that_would_do_nothing_are_refused():
+    for options in ({"entropy_slack": 0.1}, {"effort": 9}, {"method": "random", "tolerance": 1}):
+        with pytest.raises(ValueError, match="does not work with the"):
+            divgroup.group([3, 2, 1], groups=2, **options)
+    assert "draws nothing" in divgroup.group([3, 2, 1], groups=2, seed=1).summary
+    for options, message in (
+        ({"method": "dpp", "lambda_": 0.9}, 'goes with `method="dips"`'),
+        ({"method": "ssr", "facility_location": True}, 'goes with `method="dips"`'),
+        ({"similarity": "cosine"}, "compares words' vectors"),
+        ({"similarity": "cosine", "sigma": 2, "vectors": {"a": [1.0]}}, "cosine has none"),
+    ):
+        with pytest.raises(ValueError, match=message):
+            divgroup.select("a", ["a", "b"], 1, **options)
+
+
+def test_a_stored_selector_with_unused_settings_still_opens():
+    selector = divgroup.Selector("dpp")
+    expected = selector.select("a", ["b", "a"], 1)
+    state = selector.__getstate__()
+    selector.__setstate__({**state, "settings": {**state["settings"], "l1": 2, "sigma": 3}})
+    assert selector.select("a", ["b", "a"], 1) == expected

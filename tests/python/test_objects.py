@@ -10,8 +10,6 @@ import pytest
 
 import divgroup
 
-pytestmark = pytest.mark.filterwarnings("ignore:the entropy method ignores vectors")
-
 RANDOM = np.random.default_rng(0)
 IDS = RANDOM.permutation(30)[(30 ** RANDOM.random(2000)).astype(int)]
 WORDS = [f"w{token}" for token in IDS]

@@ -106,7 +106,8 @@ def test_vectors_pickle_exactly(words):
 
 @pytest.mark.parametrize("vectors", [None, {"a": [1, 0], "b": [1, 1], "c": [0, 1]}, np.eye(3)])
 def test_a_selector_pickles_with_its_options_and_vectors(vectors):
-    selector = divgroup.Selector(vectors=vectors, lambda_=0.9, similarity="raw-gaussian", sigma=2)
+    similar = {} if vectors is None else {"similarity": "raw-gaussian", "sigma": 2}
+    selector = divgroup.Selector(vectors=vectors, lambda_=0.9, **similar)
     ids = isinstance(vectors, np.ndarray)
     task = ([0, 1], [[0], [1, 2], [2]], 2) if ids else ("a b", ["a", "b c", "c"], 2)
     assert pickle.loads(pickle.dumps(selector)).select(*task) == selector.select(*task)

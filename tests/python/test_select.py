@@ -49,6 +49,8 @@ def problem(seed: int, size: int) -> Problem:
 def test_lazy_greedy_is_plain_greedy_and_near_the_optimum(options: dict[str, Any]) -> None:
     for seed in range(12):
         source, candidates, vectors = problem(seed, 10)
+        if vectors is None and "similarity" in options:
+            continue
         result = divgroup.select(source, candidates, 4, vectors=vectors, **options)
         objective = plain.dips_objective(source, candidates, vectors, **options)
         assert result.selected == plain.greedy(objective, 10, 4)

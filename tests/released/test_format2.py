@@ -81,7 +81,13 @@ def test_a_pickled_coreset(pickled: Any) -> None:
 
 @pytest.mark.parametrize("name", ["bare", "dips", "dpp", "ssr"])
 def test_pickled_selectors(pickled: Any, name: str) -> None:
-    fresh = divgroup.Selector("dips") if name == "bare" else MADE["make_selector"](name)
+    if name == "bare":
+        fresh = divgroup.Selector("dips")
+    elif name == "dips":
+        fresh = MADE["make_selector"](name)
+    else:  # these were stored with a lambda_, which only dips takes
+        vectors = divgroup.Vectors(MADE["ROWS"], MADE["NAMES"])
+        fresh = divgroup.Selector(name, vectors=vectors, sigma=0.5)
     task = ("rain on a hill", MADE["CANDIDATES"], 2)
     assert pickled[f"selector-{name}"].select(*task) == fresh.select(*task)
 

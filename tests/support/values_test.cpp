@@ -4,7 +4,12 @@
 
 #include <array>
 
+#include "divgroup/encode.hpp"
 #include "divgroup/group.hpp"
+#include "divgroup/select.hpp"
+#include "divgroup/show.hpp"
+#include "divgroup/vocabulary.hpp"
+#include "tests/support/words.hpp"
 
 // Under AddressSanitizer a dangling span stops these tests.
 namespace divgroup::test {
@@ -30,6 +35,43 @@ TEST(Values, KeepsATemporaryThroughCopiesAndMoves) {
   EXPECT_THAT(copy.initial, ElementsAre(4, 5));
   copy.initial = {};
   EXPECT_TRUE(GroupOptions(copy).initial.empty());
+}
+
+TEST(Values, WhatATemporaryObjectGivesOutlivesIt) {
+  const auto grouping = [] { return Grouping(word_list({"a", "b", "c"}), {1, 0, 1}); };
+  GroupOptions options = {.initial = grouping().group_of()};
+  EXPECT_THAT(options.initial, ElementsAre(1, 0, 1));
+  options = {.pinned = Members(grouping()).of(1), .initial = grouping().group_of().last(2)};
+  EXPECT_THAT(options.pinned, ElementsAre(0, 2));
+  EXPECT_THAT(options.initial, ElementsAre(0, 1));
+  options = {.pinned = grouping().groups_of(1),
+             .initial = Encoder(grouping()).grouping().group_of()};
+  EXPECT_THAT(options.pinned, ElementsAre(0));
+  EXPECT_THAT(options.initial, ElementsAre(1, 0, 1));
+  const DistanceOptions sized = {.sizes = Members(grouping()).sizes().subspan(1).first(1)};
+  EXPECT_THAT(sized.sizes, ElementsAre(2));
+  const auto& words = grouping().words();
+  const auto word = grouping().words()[1];
+  EXPECT_EQ(words[1], word);
+
+  const auto counted = [] { return Vocabulary(word_list({"a", "b"}), {4, 2}, {{0, 1, 2}}); };
+  const GroupInput input = {counted().counts()};
+  const auto pairs = counted().neighbours();
+  EXPECT_THAT(input.counts, ElementsAre(4, 2));
+  EXPECT_THAT(pairs, ElementsAre(NeighbourPair{0, 1, 2}));
+
+  const auto totals = CountTable::dense(input.counts, 1).totals();
+  const auto weights = CountTable::dense(input.counts, 1).weights();
+  const auto row = CountTable::dense(input.counts, 1).row(1);
+  EXPECT_THAT(totals, ElementsAre(6));
+  EXPECT_THAT(weights, ElementsAre(1));
+  EXPECT_THAT(row, ElementsAre(CountTable::Entry{0, 2}));
+
+  const std::array<float, 2> point = {0, 2};
+  const auto lengths = Selector(Vectors(point, 2)).table().vectors.lengths();
+  const auto direction = Vectors(point, 2).direction(0);
+  EXPECT_THAT(lengths, ElementsAre(2));
+  EXPECT_THAT(direction, ElementsAre(0, 1 << Vectors::kFractionBits));
 }
 
 TEST(Values, ViewsAllThatASpanDoes) {

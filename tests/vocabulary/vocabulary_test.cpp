@@ -38,7 +38,7 @@ TEST(WordList, RefusesEndsThatDoNotFitItsBytes) {
   EXPECT_REFUSED(WordList("abc", {1, 4}), "must end with the bytes");
 }
 
-TEST(Grouping, NeedsDenseIds) {
+TEST(Grouping, KeepsItsIds) {
   EXPECT_EQ(Grouping(word_list({"a", "b", "c"}), {1, 0, 1}).groups(), 2);
   EXPECT_EQ(Grouping(word_list({"a", "b", "c"}), {7, 1, 7}).groups(), 8);
   EXPECT_EQ(Grouping(word_list({"a", "b", "c"}), {kNoGroup, 3, kNoGroup}),

@@ -42,7 +42,8 @@ class Command {
   void takes_counts() {
     add_files(app, "--counts", args.counts, "Words and their counts; several files add up")
         ->allow_extra_args(false);
-    add_choice(app, "--counts-format", args.counts_options.format, "The form of the counts");
+    add_choice(app, "--counts-format", args.counts_options.format, "The form of the counts")
+        ->needs("--counts");
     takes_columns("--counts-columns", args.counts_options.columns, "--counts");
   }
 
@@ -59,7 +60,8 @@ class Command {
     add_file(app, "--words", args.vectors_options.words,
              "The words of a bare matrix's rows, one a line (default: 0, 1, ...)")
         ->needs(vectors);
-    add_choice(app, "--vectors-format", args.vectors_options.format, "The form of the vectors");
+    add_choice(app, "--vectors-format", args.vectors_options.format, "The form of the vectors")
+        ->needs(vectors);
     takes_columns("--vectors-columns", args.vectors_options.columns, "--vectors");
     app.add_option("--matrix", args.vectors_options.matrix,
                    "Which matrix of an .npz or safetensors file")
@@ -70,7 +72,8 @@ class Command {
 
   CLI::Option* takes_grouping(const std::string& flag, const std::string& help) {
     CLI::Option* grouping = add_file(app, flag, args.grouping, help);
-    add_choice(app, "--grouping-format", args.grouping_options.format, "The form of the grouping");
+    add_choice(app, "--grouping-format", args.grouping_options.format, "The form of the grouping")
+        ->needs(grouping);
     takes_columns("--grouping-columns", args.grouping_options.columns, flag);
     return grouping;
   }
@@ -80,7 +83,9 @@ class Command {
       app.add_option("--columns", args.columns, "A table's columns, by name or by number from 1")
           ->type_name("WORD,VALUE");
     }
-    app.add_option(own_flag, own, "--columns for " + table + " alone")->type_name("WORD,VALUE");
+    app.add_option(own_flag, own, "--columns for " + table + " alone")
+        ->type_name("WORD,VALUE")
+        ->needs(table);
   }
 
   void takes_metric(Metric& metric, const std::string& help) {
