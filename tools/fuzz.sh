@@ -54,6 +54,9 @@ write_seeds() {
       printf 'one two\rthree\r\rfour ' >cr
       printf 'no line end|\xef\xbb\xbfa second file\n||the last' >files
       printf '%063d %064d\n%0130d a b c d e f g h i j k l\n' 1 2 3 >blocks
+      printf '%s\n' '{"id": 1, "t": "a\nb \ud83d\ude00"}' '' '{"m": {"t": "x"}, "l": ["y"], "t": ""}' >records
+      printf '[{"t": "a b"}, [1, "c"]]|id,text\n1,a b\n|a\t3\nb\t2\nc\t1\n' >tables
+      printf '# c\n1\tone\tNUM\t_\n2\ttwo\tNUM\t_\n\n1\tsix\tNUM\t_\n' >conll
       ;;
     jsonl)
       printf '{"source": "a b c", "candidates": ["a b", "c a b", "a b", "b b d", "e"]}\n' >plain

@@ -2,6 +2,7 @@
 
 // The whole public API. Free functions may be called from many threads at once, also on the same
 // inputs, and so may the const members of every class.
+#include "divgroup/corpus.hpp"
 #include "divgroup/count_table.hpp"
 #include "divgroup/devices.hpp"
 #include "divgroup/distance.hpp"

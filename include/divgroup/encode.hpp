@@ -3,10 +3,12 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "divgroup/corpus.hpp"
 #include "divgroup/execution.hpp"
 #include "divgroup/export.hpp"
 #include "divgroup/grouping.hpp"
@@ -19,6 +21,10 @@ enum class UnknownWords {
   kReserve,  ///< The id C, one past the last group, in every place.
   kHash,     ///< Different groups that hold several words, chosen by a hash that never changes.
   kError,    ///< An InputError.
+
+  /// As kReserve, but an InputError for what cannot be the grouping's text: a word among token ids,
+  /// or a corpus of which it knows no word.
+  kAuto,
 };
 
 /// Turns words into group ids. Copies share their tables, and many threads may use one at once.
@@ -31,16 +37,16 @@ class DIVGROUP_API Encoder {
 
   /// Throws InputError if the grouping has several groups a word.
   [[nodiscard]] std::uint32_t group_of(std::string_view word,
-                                       UnknownWords unknown = UnknownWords::kReserve) const;
+                                       UnknownWords unknown = UnknownWords::kAuto) const;
 
   /// Appends the word's Grouping::per_word() ids.
   void append_groups(std::string_view word, std::vector<std::uint32_t>& ids,
-                     UnknownWords unknown = UnknownWords::kReserve) const;
+                     UnknownWords unknown = UnknownWords::kAuto) const;
 
   /// The ids of the words in a text, which ASCII white space separates: per_word() for each in
   /// turn.
-  [[nodiscard]] std::vector<std::uint32_t> encode(
-      std::string_view text, UnknownWords unknown = UnknownWords::kReserve) const;
+  [[nodiscard]] std::vector<std::uint32_t> encode(std::string_view text,
+                                                  UnknownWords unknown = UnknownWords::kAuto) const;
 
   /// The library's own view of an encoder.
   struct Tables;
@@ -56,14 +62,17 @@ enum class EncodeFormat {
   kConcat,   ///< `a b 7 3`, or `a b 7 3 8 4`
   kMarian,   ///< `a|g7 b|g3`, or `a|ga7|gb8 b|ga3|gb4`
   kOpenNmt,  ///< `a￨7 b￨3`, or `a￨7￨8 b￨3￨4`
+  kSockeye,  ///< `7 3`, or `7 3` in one file and `8 4` in another
 };
 
 struct EncodeOptions {
   EncodeFormat format = EncodeFormat::kGroups;
-  UnknownWords unknown = UnknownWords::kReserve;
+  UnknownWords unknown = UnknownWords::kAuto;
 
   /// Written before each id. Marian's factors need a name, which is "g" if this is empty.
   std::string prefix = {};
+
+  CorpusOptions corpus = {};
 };
 
 struct EncodeSummary {
@@ -73,14 +82,30 @@ struct EncodeSummary {
 };
 
 /// Writes one line for each line of the corpus, blank ones too, with single spaces between words.
-/// Memory does not grow with the corpus, though kConcat holds one line's ids. It warns of what
-/// the format's toolkit would reject.
+/// Memory does not grow with the corpus, though kConcat holds one line's ids. Throws InputError
+/// for text that the format's toolkit would split otherwise.
 DIVGROUP_API EncodeSummary encode_corpus(const Encoder& encoder,
                                          const std::filesystem::path& corpus, OutputFile& file,
                                          const EncodeOptions& options = {},
                                          const Execution& execution = {});
 
-/// Writes the factored vocabulary, a .fsv file, that Marian needs to read kMarian with this prefix.
+/// The files that a format needs: `output` itself or, for kSockeye with several groups a word, one
+/// for each factor. Those of `ids.txt` are `ids.1.txt`, `ids.2.txt` and so on. Throws OptionError
+/// if several are needed and `output` is no name for a file.
+DIVGROUP_API std::vector<std::filesystem::path> encoded_paths(const std::filesystem::path& output,
+                                                              EncodeFormat format,
+                                                              std::size_t per_word);
+
+/// encode_corpus() into a file for each of the encoded_paths().
+DIVGROUP_API EncodeSummary encode_corpus(const Encoder& encoder,
+                                         const std::filesystem::path& corpus,
+                                         std::span<OutputFile* const> files,
+                                         const EncodeOptions& options = {},
+                                         const Execution& execution = {});
+
+/// Writes the factored vocabulary that Marian needs to read kMarian with this prefix. Throws
+/// InputError if Marian could not read it: the name must end in .fsv, and the words times the
+/// groups must be below 2^32.
 DIVGROUP_API void write_marian_vocabulary(const Grouping& grouping, std::string_view prefix,
                                           OutputFile& file, const Execution& execution = {});
 

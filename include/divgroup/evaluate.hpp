@@ -3,13 +3,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
-#include <functional>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "divgroup/corpus.hpp"
 #include "divgroup/entropy.hpp"
 #include "divgroup/execution.hpp"
 #include "divgroup/export.hpp"
@@ -75,10 +75,10 @@ struct CorpusEvaluation {
 DIVGROUP_API CorpusEvaluation evaluate_corpus(const Grouping& grouping,
                                               const std::vector<std::filesystem::path>& corpora,
                                               const Execution& execution = {});
-
-/// Replaces its argument with one or more whole lines, or returns false at the end. It is called
-/// on the calling thread.
-using LineSource = std::function<bool(std::string& lines)>;
+DIVGROUP_API CorpusEvaluation evaluate_corpus(const Grouping& grouping,
+                                              const std::vector<std::filesystem::path>& corpora,
+                                              const CorpusOptions& options,
+                                              const Execution& execution);
 
 struct NamedCounts {
   std::string name;
@@ -98,6 +98,8 @@ struct EvaluateOptions {
   /// Text to measure Recovery on. The corpora and the lines train its model.
   std::vector<std::filesystem::path> held_out = {};
   LineSource held_out_lines = {};
+
+  CorpusOptions corpus_options = {};  ///< For the corpora, the lines and the held-out text.
 };
 
 /// How evenly a grouping spreads the known tokens of one source.

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "divgroup/corpus.hpp"
 #include "divgroup/encode.hpp"
 #include "divgroup/entropy.hpp"
 #include "divgroup/error.hpp"
@@ -29,6 +30,7 @@ template <class Choice>
 NamedChoices<Choice> named_choices();
 
 // clang-format off
+template <> DIVGROUP_API NamedChoices<CorpusFormat> named_choices();
 template <> DIVGROUP_API NamedChoices<Device> named_choices();
 template <> DIVGROUP_API NamedChoices<EncodeFormat> named_choices();
 template <> DIVGROUP_API NamedChoices<Method> named_choices();

@@ -59,6 +59,7 @@ struct SourceFiles {
   std::vector<std::filesystem::path> corpora = {};
   std::vector<std::filesystem::path> counts = {};
   CountsFileOptions counts_options = {};
+  CorpusOptions corpus_options = {};
 };
 
 /// Reads each file once, and tabulates. With `balance_each`, every file is a source, corpora first.

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "divgroup/corpus.hpp"
 #include "divgroup/execution.hpp"
 #include "divgroup/export.hpp"
 #include "divgroup/values.hpp"
@@ -75,9 +76,11 @@ class DIVGROUP_API Vocabulary {
 /// vocabulary, not with the corpus. Counting runs on the CPU whatever the device.
 DIVGROUP_API Vocabulary count_words(const std::vector<std::filesystem::path>& corpora,
                                     const Execution& execution = {});
+DIVGROUP_API Vocabulary count_words(const std::vector<std::filesystem::path>& corpora,
+                                    const CorpusOptions& options, const Execution& execution);
 
-/// Counts text that is already in memory, as count_words counts files. One thread at a time may use
-/// a counter.
+/// Counts text that is already in memory, as count_words counts files with CorpusFormat::kText. One
+/// thread at a time may use a counter.
 class DIVGROUP_API WordCounter {
  public:
   WordCounter();
@@ -98,6 +101,8 @@ class DIVGROUP_API WordCounter {
 /// count_words, with every pair of neighbours within a line. Memory grows with the distinct pairs.
 DIVGROUP_API Vocabulary count_neighbours(const std::vector<std::filesystem::path>& corpora,
                                          const Execution& execution = {});
+DIVGROUP_API Vocabulary count_neighbours(const std::vector<std::filesystem::path>& corpora,
+                                         const CorpusOptions& options, const Execution& execution);
 
 /// A WordCounter that counts as count_neighbours does.
 class DIVGROUP_API NeighbourCounter {

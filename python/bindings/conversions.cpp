@@ -37,8 +37,9 @@ LineSource line_source(nb::handle lines) {
     piece.clear();
     for (nb::object line, keeper;
          piece.size() < kPieceBytes && (line = next_item(lines)).is_valid();) {
-      piece += bytes_of(line, keeper);
-      piece += '\n';
+      const std::string_view bytes = bytes_of(line, keeper);
+      piece += bytes;
+      if (!bytes.ends_with('\n')) piece += '\n';
     }
     return !piece.empty();
   };

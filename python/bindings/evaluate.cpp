@@ -17,7 +17,8 @@ struct Texts {
 
 Figures run_evaluate(const Grouping& grouping, const Vocabulary* counts,
                      const std::vector<const Vocabulary*>& sources, const Texts& corpus,
-                     const Texts& held_out, const Vectors* vectors, bool scan,
+                     const Texts& held_out, const CorpusOptions& corpus_options,
+                     const Vectors* vectors, bool scan,
                      const std::optional<std::filesystem::path>& html,
                      const std::filesystem::path& source, const Execution& execution) {
   EvaluateOptions options = {.counts = counts,
@@ -26,7 +27,8 @@ Figures run_evaluate(const Grouping& grouping, const Vocabulary* counts,
                              .vectors = vectors,
                              .scan = scan,
                              .held_out = held_out.paths,
-                             .held_out_lines = held_out.source()};
+                             .held_out_lines = held_out.source(),
+                             .corpus_options = corpus_options};
   for (const Vocabulary* one : sources) {
     options.sources.push_back({"counts[" + std::to_string(options.sources.size()) + "]", one});
   }
@@ -54,8 +56,8 @@ void bind_evaluate(nb::module_& module) {
   nb::class_<Texts>(module, "Texts")
       .def(nb::init<Paths, std::optional<Lines>>(), "paths"_a, "lines"_a.none());
   module.def("evaluate", &run_evaluate, "grouping"_a, "counts"_a.none(), "sources"_a, "corpus"_a,
-             "held_out"_a, "vectors"_a.none(), "scan"_a, "html"_a.none(), "source"_a,
-             "execution"_a);
+             "held_out"_a, "corpus_options"_a, "vectors"_a.none(), "scan"_a, "html"_a.none(),
+             "source"_a, "execution"_a);
 }
 
 }  // namespace divgroup::python

@@ -1,5 +1,7 @@
 #include "divgroup/grouping.hpp"
 
+#include <deque>
+
 #include "bindings.hpp"
 #include "conversions.hpp"
 #include "divgroup/encode.hpp"
@@ -78,36 +80,46 @@ std::vector<std::uint32_t> encode_text(const Encoder& encoder, nb::handle text,
   return bytes.size() < kShortText ? encode() : without_gil(encode);
 }
 
-/// Returns the ids, and the place of the first unknown word that has white space inside it.
+/// Returns the ids. If it `seeks_line`, it stops at an unknown word that holds white space, and
+/// returns its place too.
 std::pair<std::vector<std::uint32_t>, std::optional<std::size_t>> encode_words(
-    const Encoder& encoder, const nb::typed<nb::list, nb::any>& words,
-    const EncodeOptions& options) {
+    const Encoder& encoder, const nb::typed<nb::list, nb::any>& words, const EncodeOptions& options,
+    bool seeks_line) {
+  constexpr std::string_view kSpaces = " \t\n\v\f\r";
   const std::size_t per_word = encoder.grouping().per_word();
   std::vector<std::uint32_t> ids;
-  std::optional<std::size_t> line;
   nb::object keeper;
   for (const nb::handle item : words) {
     const std::string_view word = bytes_of(item, keeper);
     encoder.append_groups(word, ids, UnknownWords::kReserve);
     if (ids.back() != encoder.grouping().groups()) continue;
-    if (!line && word.find_first_of(" \t\n") != word.npos && encoder.encode(word).size() > per_word)
-      line = ids.size() / per_word - 1;
     ids.resize(ids.size() - per_word);
+    if (seeks_line && word.find_first_of(kSpaces) != word.npos &&
+        word.find_first_not_of(kSpaces) != word.npos) {
+      return {{}, ids.size() / per_word};
+    }
     encoder.append_groups(word, ids, options.unknown);
   }
-  return {std::move(ids), line};
+  return {std::move(ids), std::nullopt};
 }
 
 void encode_file(const Encoder& encoder, const std::filesystem::path& corpus,
                  const std::filesystem::path& output, const EncodeOptions& options,
                  const Execution& execution) {
-  write_whole(output, execution,
-              [&](OutputFile& file) { encode_corpus(encoder, corpus, file, options, execution); });
+  std::deque<OutputFile> opened;
+  std::vector<OutputFile*> files;
+  for (const auto& path : encoded_paths(output, options.format, encoder.grouping().per_word())) {
+    files.push_back(&opened.emplace_back(path, execution));
+  }
+  encode_corpus(encoder, corpus, files, options, execution);
+  for (OutputFile& file : opened) file.commit();
 }
 
 void bind_encoder(nb::module_& module) {
   nb::class_<EncodeOptions> options(module, "EncodeOptions");
-  options.def(nb::init<>()).def_rw("prefix", &EncodeOptions::prefix);
+  options.def(nb::init<>())
+      .def_rw("prefix", &EncodeOptions::prefix)
+      .def_rw("corpus", &EncodeOptions::corpus);
   def_choice(options, "format", &EncodeOptions::format);
   def_choice(options, "unknown", &EncodeOptions::unknown);
   nb::class_<Encoder>(module, "Encoder")

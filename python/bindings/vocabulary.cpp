@@ -42,8 +42,9 @@ WordList unpack(const nb::bytes& bytes, const InArray<std::size_t>& ends) {
 }
 
 template <class Counter>
-Vocabulary count_lines(const Lines& lines, const Execution& execution) {
-  const LineSource source = line_source(lines);
+Vocabulary count_lines(const Lines& lines, const CorpusOptions& options,
+                       const Execution& execution) {
+  const LineSource source = corpus_lines(line_source(lines), options);
   const GilReleased released;
   Counter counter;
   std::string piece;
@@ -90,8 +91,12 @@ Vocabulary unpack_neighbours(const WordList& words, const InArray<std::uint64_t>
 }
 
 void bind_counting(nb::module_& module) {
-  module.def("count_words", &count_words, ReleasesGil());
-  module.def("count_neighbours", &count_neighbours, ReleasesGil());
+  nb::class_<CorpusOptions> options(module, "CorpusOptions");
+  options.def(nb::init<>()).def_rw("field", &CorpusOptions::field);
+  def_choice(options, "corpus_format", &CorpusOptions::format);
+  using CountFiles = Vocabulary (*)(const Paths&, const CorpusOptions&, const Execution&);
+  module.def("count_words", static_cast<CountFiles>(&count_words), ReleasesGil());
+  module.def("count_neighbours", static_cast<CountFiles>(&count_neighbours), ReleasesGil());
   module.def("count_lines", &count_lines<WordCounter>);
   module.def("count_neighbours_in_lines", &count_lines<NeighbourCounter>);
   nb::class_<TokenIdCounter>(module, "TokenIdCounter")

@@ -1,66 +1,75 @@
 """Tells the paths of a corpus from its lines."""
 
-import codecs
+import io
 import itertools
 import os
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeAlias
 
-from ._options import FilePath, warn
+from . import _core
+from ._options import FilePath
 
 Corpus: TypeAlias = FilePath | Iterable[FilePath] | Iterable[bytes]
 Lines: TypeAlias = Iterable[str] | Iterable[bytes]
 
-_CORPUS_NAME = re.compile(r"\S+\.(txt|gz|xz|bz2|zst)")
-_FILE_NAME = re.compile(r".*[^\s.]\.[A-Za-z][\w-]{0,9}|\S*\w/\S+")
-_ITEMS_TO_JUDGE = 8
+DEFAULT_CORPUS_FORMAT = _core.CorpusOptions().corpus_format
+
+_ITEMS_TO_JUDGE = 256
 
 
-def paths_or_lines(corpus: Corpus, *, strict: bool = False) -> list[Any] | Iterator[Any]:
-    """Return a list of paths, or an iterator of lines.
+def corpus_options(corpus_format: str, field: str | None) -> _core.CorpusOptions:
+    """Say how the text of a corpus is read."""
+    if field is not None and not (isinstance(field, str) and field):
+        raise ValueError(f"field must be the name of a string in each record, not {field!r}")
+    options = _core.CorpusOptions()
+    options.corpus_format = str(corpus_format)
+    options.field = field or ""
+    return options
 
-    If `strict`, what may be the names of missing files are paths, so that reading them fails.
+
+def paths_or_lines(corpus: Corpus, name: str = "corpus") -> list[Any] | Iterator[Any]:
+    """Return a list of paths, or an iterator of lines. `name` is the argument's.
+
+    Strings are paths if all are files, and lines if none is and one holds white space.
     """
     if isinstance(corpus, str | bytes | os.PathLike):
         return [os.fspath(corpus)]
-    rest: Iterator[Any] = iter(corpus)
+    rest = checked_lines(corpus, name)
+    if isinstance(corpus, io.IOBase):
+        return rest
     first = list(itertools.islice(rest, _ITEMS_TO_JUDGE))
-    are_names = bool(first) and all(_is_file_name(item) for item in first)
-    may_be_names = are_names or all(
-        isinstance(item, str) and item.split() == [item] for item in first
+    items = itertools.chain(first, rest)
+    if any(isinstance(item, os.PathLike) for item in first):
+        return [os.fspath(path) for path in items]
+    if not all(isinstance(item, str | bytes) for item in first):
+        return items  # whose reader names the wrong type
+    files = [item for item in first if _is_file(item)]
+    if len(files) == len(first):
+        return list(items)
+    if not files and any(item and item.split() != [item] for item in first):
+        return items
+    other = next(item for item in first if item not in files)
+    doubt = f"{files[0]!r} is a file, but {other!r} is not" if files else f"{other!r} is no file"
+    lines = f"lines={name}" if name == "corpus" else f'{name}=[line + "\\n" for line in {name}]'
+    raise ValueError(
+        f"{name} may be paths or lines: {doubt}. For files, mend the path or pass "
+        f"`{name}=map(pathlib.Path, {name})`; for text, pass `{lines}`"
     )
-    if first and (_is_path(first[0]) or (strict and may_be_names)):
-        return [os.fspath(path) for path in (*first, *rest)]
-    if are_names:
-        warn(
-            f"there is no file {first[0]!r}, so these names were taken for lines of text; "
-            "mend the paths, or pass lines as lines="
-        )
-    return checked_lines(itertools.chain(first, rest))
 
 
-def checked_lines(lines: Lines) -> Iterator[Any]:
-    """Return the lines without a byte-order mark, as the reader of files does."""
+def checked_lines(lines: Iterable[Any], name: str = "lines") -> Iterator[Any]:
+    """Refuse what would give something other than its lines to a loop."""
     if isinstance(lines, str | bytes):
         raise TypeError("lines must be an iterable of lines; put one string in a list")
-    rest: Iterator[Any] = iter(lines)
-    first = next(rest, "")
-    if isinstance(first, str | bytes):
-        mark: Any = "\ufeff" if isinstance(first, str) else codecs.BOM_UTF8
-        first = first.removeprefix(mark)
-    return itertools.chain([first], rest)
+    if isinstance(lines, Mapping):
+        raise TypeError(
+            f"a mapping has two sides; pass `{name}={name}.values()` or `{name}={name}.keys()`. "
+            "If it holds counts, give it to divgroup.group as it is"
+        )
+    if hasattr(lines, "columns"):
+        raise TypeError(f'a table has several columns; pass one, as in `{name}={name}["text"]`')
+    return iter(lines)
 
 
-def _is_file_name(item: object) -> bool:
-    """Whether the item is a name with a suffix or a folder, whether or not there is such a file."""
-    return isinstance(item, os.PathLike) or (
-        isinstance(item, str) and len(item) < 4096 and _FILE_NAME.fullmatch(item) is not None
-    )
-
-
-def _is_path(item: object) -> bool:
-    if isinstance(item, str):
-        is_file = os.path.exists(item) and not os.path.isdir(item)  # or a pipe
-        return is_file or _CORPUS_NAME.fullmatch(item) is not None
-    return isinstance(item, os.PathLike)
+def _is_file(item: str | bytes) -> bool:
+    return os.path.exists(item) and not os.path.isdir(item)  # or a pipe

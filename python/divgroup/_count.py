@@ -4,7 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from . import _core
-from ._corpus import Corpus, Lines, checked_lines, paths_or_lines
+from ._corpus import (
+    DEFAULT_CORPUS_FORMAT,
+    Corpus,
+    Lines,
+    checked_lines,
+    corpus_options,
+    paths_or_lines,
+)
 from ._options import Progress, execution
 from ._token_ids import Sequences, count_ids
 from ._untraced import untraced
@@ -17,6 +24,8 @@ def count(
     *,
     lines: Lines | None = None,
     ids: Sequences | None = None,
+    corpus_format: str = DEFAULT_CORPUS_FORMAT,
+    field: str | None = None,
     neighbours: bool = False,
     min_count: int = 0,
     max_words: int | None = None,
@@ -26,12 +35,13 @@ def count(
     """Count the words between ASCII white space, and order them by falling count, then by bytes.
 
     Args:
-        corpus: The path of a plain or compressed file, several paths, or an iterable of lines. An
-            iterable holds paths if its first item is a `Path`, names a file that exists, or is one
-            word that ends in .txt, .gz, .xz, .bz2 or .zst.
+        corpus: The path of a plain or compressed file, several paths, or an iterable of lines.
+            Strings are paths if all are files, and lines if none is and one holds white space.
         lines: In place of `corpus`: lines that are never taken for paths.
         ids: In place of `corpus`: sequences of token ids, as lists, arrays or tensors, or the rows
             of one. The vocabulary then has a row for each id up to the largest, in that order.
+        corpus_format: "text" counts even what looks like JSON, a table or CoNLL columns.
+        field: Read JSON lines, and count this string of each record. "a.b" is b inside a.
         neighbours: Also count which words stand side by side in a line or a sequence, for
             `group(method="context")`.
         min_count: Drop words rarer than this.
@@ -46,10 +56,13 @@ def count(
     if sum(given is not None for given in (corpus, lines, ids)) != 1:
         raise TypeError("count needs either a corpus or lines, or else ids")
     how = execution(threads=threads, progress=progress)
+    options = corpus_options(corpus_format, field)
     if corpus is not None:
-        counted = _count_text(paths_or_lines(corpus), neighbours, how)
+        counted = _count_text(paths_or_lines(corpus), neighbours, options, how)
     elif lines is not None:
-        counted = _count_text(checked_lines(lines), neighbours, how)
+        counted = _count_text(checked_lines(lines), neighbours, options, how)
+    elif field is not None or corpus_format != DEFAULT_CORPUS_FORMAT:
+        raise TypeError("field and corpus_format go with a corpus or lines, not with ids")
     else:
         counted = count_ids(ids, bool(neighbours), how)
     vocabulary = Vocabulary._wrap(counted)
@@ -59,8 +72,12 @@ def count(
 
 
 def _count_text(
-    source: list[Any] | Iterator[Any], neighbours: bool, how: _core.Execution
+    source: list[Any] | Iterator[Any],
+    neighbours: bool,
+    options: _core.CorpusOptions,
+    how: _core.Execution,
 ) -> _core.Vocabulary:
     if isinstance(source, list):
-        return (_core.count_neighbours if neighbours else _core.count_words)(source, how)
-    return (_core.count_neighbours_in_lines if neighbours else _core.count_lines)(source, how)
+        return (_core.count_neighbours if neighbours else _core.count_words)(source, options, how)
+    count_lines = _core.count_neighbours_in_lines if neighbours else _core.count_lines
+    return count_lines(source, options, how)

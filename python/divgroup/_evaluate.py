@@ -6,7 +6,14 @@ from typing import Any
 
 from . import _core
 from ._arrays import two_readings
-from ._corpus import Corpus, Lines, checked_lines, paths_or_lines
+from ._corpus import (
+    DEFAULT_CORPUS_FORMAT,
+    Corpus,
+    Lines,
+    checked_lines,
+    corpus_options,
+    paths_or_lines,
+)
 from ._grouping import Grouping, resolve_grouping
 from ._options import DEFAULT_DEVICE, FilePath, Progress, Stream, execution
 from ._pairs import unpair
@@ -25,6 +32,8 @@ def evaluate(
     corpus: Corpus | None = None,
     lines: Lines | None = None,
     held_out: Corpus | None = None,
+    corpus_format: str = DEFAULT_CORPUS_FORMAT,
+    field: str | None = None,
     scan: bool = False,
     html: FilePath | None = None,
     device: object = DEFAULT_DEVICE,
@@ -45,6 +54,7 @@ def evaluate(
         corpus, lines: As for `count`. Add their counts, and how many n-grams survive encoding.
         held_out: Paths or lines to recover from their ids, by a bigram model of the corpus. Adds
             `recovery_error`.
+        corpus_format, field: As for `count`, and for the held-out text too.
         scan: Also find the best operation that is left.
         html: Also write the page of `divgroup eval --html` there.
         device, threads, gpu_memory, stream, progress: As for `group`.
@@ -67,16 +77,17 @@ def evaluate(
     rows = None
     if vectors is not None:
         rows = resolve_vectors(vectors, how)._joined(grouping._words, len(grouping), how)
-    texts = _texts(corpus, lines), _texts(held_out, None)
+    texts = _texts("corpus", corpus, lines), _texts("held_out", held_out, None)
+    options = corpus_options(corpus_format, field)
     page = None if html is None else os.fspath(html)
     return _core.evaluate(
-        grouping._native, vocabulary, sources, *texts, rows, bool(scan), page, source, how
+        grouping._native, vocabulary, sources, *texts, options, rows, bool(scan), page, source, how
     )
 
 
-def _texts(corpus: Corpus | None, lines: Lines | None) -> _core.Texts:
+def _texts(name: str, corpus: Corpus | None, lines: Lines | None) -> _core.Texts:
     text = None if lines is None else checked_lines(lines)
-    paths = [] if corpus is None else paths_or_lines(corpus, strict=True)
+    paths = [] if corpus is None else paths_or_lines(corpus, name)
     if isinstance(paths, list):
         return _core.Texts(paths, text)
     return _core.Texts([], itertools.chain(paths, text or ()))

@@ -6,7 +6,7 @@ import operator
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, SupportsIndex, overload
 
 import numpy as np
@@ -14,7 +14,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _pickling
 from ._arrays import is_tensor, read_only_copy, to_numpy, whole_numbers
-from ._options import Columns, FilePath, Progress, columns_text, execution, warn, whole
+from ._corpus import DEFAULT_CORPUS_FORMAT, corpus_options
+from ._options import Columns, FilePath, Progress, columns_text, execution, whole
 from ._untraced import untraced
 from ._words import Word, distinct_words, words_or_numerals
 
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
 
 _FILE_DEFAULTS = _core.GroupingFileOptions()
 _ENCODE_DEFAULTS = _core.EncodeOptions()
+_RESERVING = _core.EncodeOptions()
+_RESERVING.unknown = "reserve"
 
 # What `group` measured, which pickles keep. Those of version 0.1 have only the first two.
 _MEASURES = (
@@ -213,9 +216,9 @@ class Grouping:
 
     def _groups_of(self, token: object) -> list[int] | None:
         if isinstance(token, Word):
-            ids = self._encoder.encode_words([token], _ENCODE_DEFAULTS)[0]
+            ids = self._encoder.encode_words([token], _RESERVING, False)[0]
         elif isinstance(token, SupportsIndex) and 0 <= operator.index(token) < len(self):
-            ids = self._encode_ids([operator.index(token)], _ENCODE_DEFAULTS).ravel().tolist()
+            ids = self._encode_ids([operator.index(token)], _RESERVING).ravel().tolist()
         else:
             return None
         return None if ids[0] == self.groups else ids
@@ -238,10 +241,16 @@ class Grouping:
         *,
         unknown: str = ...,
         ignore_index: int | None = ...,
+        split: bool | None = ...,
     ) -> list[Any]: ...
     @overload
     def encode(
-        self, tokens: NDArray[Any], *, unknown: str = ..., ignore_index: int | None = ...
+        self,
+        tokens: NDArray[Any],
+        *,
+        unknown: str = ...,
+        ignore_index: int | None = ...,
+        split: bool | None = ...,
     ) -> NDArray[np.int64]: ...
     @overload
     def encode(
@@ -259,6 +268,7 @@ class Grouping:
         *,
         unknown: str = _ENCODE_DEFAULTS.unknown,
         ignore_index: int | None = None,
+        split: bool | None = None,
     ) -> Any:
         """Replace tokens by their groups. With several a word, the result has a last axis for them.
 
@@ -267,8 +277,12 @@ class Grouping:
                 ids in a list, nested lists, an array or a tensor, which give the same shape, type
                 of container and device. An id is an index into `group_of`.
             unknown: What a word or id that is not in the grouping becomes: "reserve" gives the id
-                `groups`, "hash" one of the groups, and "error" a ValueError.
+                `groups`, "hash" one of the groups, and "error" a ValueError. "auto" is "reserve",
+                but refuses what cannot be the grouping's own: a word if it is of token ids, and an
+                id past `len(grouping)` if it is of words.
             ignore_index: An id that stays as it is, such as -100 in a loss's targets.
+            split: Whether the strings of a list are lines, which each give a list, or words. By
+                default they are words, and an unknown one that holds white space is a ValueError.
 
         Example:
             >>> divgroup.Grouping([0, 1, 1], ["the", "cat", "ran"]).encode("the dog ran")
@@ -278,6 +292,7 @@ class Grouping:
         """
         policy = _core.EncodeOptions()
         policy.unknown = str(unknown)
+        encode = partial(self.encode, unknown=unknown, ignore_index=ignore_index, split=split)
         if isinstance(tokens, Word):
             return self._by_token(self._encoder.encode_text(tokens, policy))
         if is_tensor(tokens):
@@ -286,9 +301,7 @@ class Grouping:
         if isinstance(tokens, np.ndarray):
             if tokens.dtype.kind in "iuf":
                 return self._encode_ids(tokens, policy, ignore_index)
-            encoded = np.array(
-                self.encode(tokens.tolist(), unknown=unknown, ignore_index=ignore_index), np.int64
-            )
+            encoded = np.array(encode(tokens.tolist()), np.int64)
             return encoded if tokens.size else encoded.reshape(tokens.shape + self._row_shape)
         if not isinstance(tokens, Iterable):
             return self._encode_ids(tokens, policy, ignore_index).tolist()
@@ -297,16 +310,16 @@ class Grouping:
         items = list(tokens)
         if not items:
             return []
-        if isinstance(items[0], Word):
-            ids, line = self._encoder.encode_words(items, policy)
+        if isinstance(items[0], Word) and not split:
+            ids, line = self._encoder.encode_words(items, policy, split is None)
             if line is not None:
-                warn(
-                    f"{items[line]!r} was taken for one word; "
-                    "to encode lines, pass them one at a time"
+                raise ValueError(
+                    f"{items[line]!r} may be a line or an unknown word; for lines, call "
+                    "`encode(tokens, split=True)`, and for words `encode(tokens, split=False)`"
                 )
             return self._by_token(ids)
         if isinstance(items[0], Iterable):
-            return [self.encode(item, unknown=unknown, ignore_index=ignore_index) for item in items]
+            return [encode(item) for item in items]
         return self._encode_ids(items, policy, ignore_index).tolist()
 
     @property
@@ -333,6 +346,8 @@ class Grouping:
                 "encode them as strings, or group an array of counts indexed by id"
             )
         ids = whole_numbers("token ids", tokens)
+        if policy.unknown == "auto" and self._words is not None:
+            self._check_are_rows(ids)
         is_unknown = ids >= len(self)
         positions = np.where(is_unknown, 0, ids.view(np.int64))
         groups = np.array(self._group_of[positions], np.int64)
@@ -340,8 +355,17 @@ class Grouping:
             numerals = [str(id_) for id_ in ids[is_unknown]]
             # A vocabulary of words may hold these numerals, but no text holds a word with a space.
             names = numerals if self._words is None else [f"id {id_}" for id_ in numerals]
-            groups[is_unknown] = self._by_token(self._encoder.encode_words(names, policy)[0])
+            groups[is_unknown] = self._by_token(self._encoder.encode_words(names, policy, False)[0])
         return groups
+
+    def _check_are_rows(self, ids: NDArray[np.uint64]) -> None:
+        """One past the last row may stand for unknown words. Larger ids are a tokenizer's."""
+        if ids.size and ids.max() > len(self) and not self._native.words.is_numerals:
+            raise ValueError(
+                f"the id {ids.max()} is no position among this grouping's {len(self):,} words; "
+                "for a tokenizer's ids, group `divgroup.count(ids=...)`, or encode its tokens as "
+                'strings. If the ids are positions in `words`, give `unknown="reserve"`'
+            )
 
     @cached_property
     def _ids_are_ambiguous(self) -> bool:
@@ -359,17 +383,22 @@ class Grouping:
         format: str = _ENCODE_DEFAULTS.format,
         unknown: str = _ENCODE_DEFAULTS.unknown,
         prefix: str = _ENCODE_DEFAULTS.prefix,
+        corpus_format: str = DEFAULT_CORPUS_FORMAT,
+        field: str | None = None,
         threads: int | None = None,
         progress: Progress | None = None,
     ) -> None:
         """Encode a corpus line by line, as `divgroup encode` does.
 
-        `format` is "groups", "concat", "marian" or "opennmt", and `prefix` goes before each id.
+        `format` is "groups", "concat", "marian", "opennmt" or "sockeye", and `prefix` goes before
+        each id. With several groups a word, "sockeye" writes `ids.1.txt`, `ids.2.txt` and so on for
+        the output `ids.txt`. `corpus_format` and `field` are as for `count`.
         """
         options = _core.EncodeOptions()
         options.format = str(format)
         options.unknown = str(unknown)
         options.prefix = prefix
+        options.corpus = corpus_options(corpus_format, field)
         how = execution(threads=threads, progress=progress)
         self._encoder.encode_file(os.fspath(corpus), os.fspath(output), options, how)
 

@@ -5,6 +5,7 @@
 
 #include "divgroup/error.hpp"
 #include "encode/tables.hpp"
+#include "io/corpus/marks.hpp"
 #include "io/stream/text.hpp"
 #include "sizes/sizes.hpp"
 #include "support/options.hpp"
@@ -12,16 +13,32 @@
 namespace divgroup {
 namespace {
 
-[[noreturn]] void fail_as_unknown(std::string_view word) {
-  throw InputError(fmt::format("the word {} is not in the grouping; add it, or give {} or {}",
-                               excerpt(word), option::kUnknown.choosing("UnknownWords", "reserve"),
-                               option::kUnknown.choosing("UnknownWords", "hash")));
+bool spells_token_id(std::string_view word) { return std::ranges::all_of(word, is_digit); }
+
+void check_unknown_word(const Encoder::Tables& tables, std::string_view word,
+                        UnknownWords unknown) {
+  const auto choosing = [](std::string_view name) {
+    return option::kUnknown.choosing("UnknownWords", name);
+  };
+  if (unknown == UnknownWords::kError) {
+    throw InputError(fmt::format("the word {} is not in the grouping; add it, or give {} or {}",
+                                 excerpt(word), choosing("reserve"), choosing("hash")));
+  }
+  if (unknown == UnknownWords::kAuto && tables.only_token_ids && !spells_token_id(word)) {
+    throw InputError(
+        fmt::format("the grouping is of token ids, and {} is not one; encode the tokenizer's ids, "
+                    "or give {} to take it for an unknown word",
+                    excerpt(word), choosing("reserve")));
+  }
 }
 
 }  // namespace
 
 Encoder::Tables::Tables(Grouping from) : grouping(std::move(from)), index(grouping.words()) {
   if (grouping.size() == 0) throw InputError("cannot encode with a grouping that has no words");
+  for (std::size_t word = 0; word < grouping.size() && only_token_ids; ++word) {
+    only_token_ids = spells_token_id(grouping.words()[word]);
+  }
   const std::vector<std::uint32_t> sizes = sizes_of(grouping.group_of(), grouping.groups());
   for (const std::uint32_t least : {2, 1}) {  // never an empty group, which no model has trained
     shared_groups.clear();
@@ -51,8 +68,8 @@ void ChunkGroups::look_up(const Tokens& tokens, const Encoder::Tables& tables) {
 
 void Encoder::Tables::unknown_ids(std::string_view word, UnknownWords unknown,
                                   std::span<std::uint32_t> ids) const {
-  if (unknown == UnknownWords::kError) fail_as_unknown(word);
-  if (unknown == UnknownWords::kReserve) {
+  check_unknown_word(*this, word, unknown);
+  if (unknown != UnknownWords::kHash) {
     std::ranges::fill(ids, static_cast<std::uint32_t>(grouping.groups()));
     return;
   }
@@ -90,7 +107,7 @@ void Encoder::append_groups(std::string_view word, std::vector<std::uint32_t>& i
     for (const std::uint32_t group : known.groups_of(index)) ids.push_back(group);
     return;
   }
-  if (unknown == UnknownWords::kError) fail_as_unknown(word);  // before `ids` changes
+  check_unknown_word(*tables_, word, unknown);  // before `ids` changes
   ids.resize(ids.size() + known.per_word());
   tables_->unknown_ids(word, unknown, std::span(ids).last(known.per_word()));
 }
@@ -98,8 +115,9 @@ void Encoder::append_groups(std::string_view word, std::vector<std::uint32_t>& i
 std::vector<std::uint32_t> Encoder::encode(std::string_view text, UnknownWords unknown) const {
   std::vector<std::uint32_t> ids;
   Tokens tokens;
+  std::string copy;
   while (!text.empty()) {
-    tokens.split(take_chunk(text));
+    tokens.split(without_marks(take_chunk(text), copy));
     for (std::size_t i = 0; i < tokens.size(); ++i) append_groups(tokens[i], ids, unknown);
   }
   return ids;

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <utility>
 
 #include "divgroup/error.hpp"
 #include "encode/marian.hpp"
@@ -26,7 +25,7 @@ void append_opennmt_word(std::string_view word, fmt::memory_buffer& out) {
 
 std::string_view separator_of_ids(EncodeFormat format) {
   if (format == EncodeFormat::kGroups) return ",";
-  if (format == EncodeFormat::kConcat) return " ";
+  if (format == EncodeFormat::kConcat || format == EncodeFormat::kSockeye) return " ";
   return format == EncodeFormat::kMarian ? "|" : kOpenNmtSeparator;
 }
 
@@ -54,14 +53,15 @@ inline void LineWriter::Place::append_id(fmt::memory_buffer& out, std::uint32_t 
 }
 
 void LineWriter::add_first(std::string_view word, std::uint32_t id) {
-  if (std::exchange(line_has_words_, true)) text_.push_back(' ');
+  if (line_has_words_) text_.push_back(' ');
   switch (format_) {
     case EncodeFormat::kGroups:
+    case EncodeFormat::kSockeye:
       return first_.append_id(text_, id);
     case EncodeFormat::kConcat:
       text_.append(word);
-      first_.ids_of_line.push_back(' ');
-      return first_.append_id(first_.ids_of_line, id);
+      first_.ids.push_back(' ');
+      return first_.append_id(first_.ids, id);
     case EncodeFormat::kMarian:
       marian::append_lemma(word, text_);
       if (!marian::takes_factor(word)) return;
@@ -76,27 +76,34 @@ void LineWriter::add_first(std::string_view word, std::uint32_t id) {
 
 void LineWriter::add_later(std::string_view word, std::span<const std::uint32_t> ids) {
   if (format_ == EncodeFormat::kMarian && !marian::takes_factor(word)) return;
+  const bool own_files = format_ == EncodeFormat::kSockeye;
   for (std::size_t at = 0; at < ids.size(); ++at) {
-    fmt::memory_buffer& out = format_ == EncodeFormat::kConcat ? later_[at].ids_of_line : text_;
-    out.append(separator_of_ids(format_));
+    fmt::memory_buffer& out =
+        own_files || format_ == EncodeFormat::kConcat ? later_[at].ids : text_;
+    if (line_has_words_ || !own_files) out.append(separator_of_ids(format_));
     later_[at].append_id(out, ids[at]);
   }
 }
 
 void LineWriter::end_line() {
   const auto end_run = [&](Place& place) {
-    text_.append(place.ids_of_line);
-    place.ids_of_line.clear();
+    text_.append(place.ids);
+    place.ids.clear();
   };
   end_run(first_);
-  for (Place& place : later_) end_run(place);
+  for (Place& place : later_) {
+    format_ == EncodeFormat::kSockeye ? place.ids.push_back('\n') : end_run(place);
+  }
   text_.push_back('\n');
   line_has_words_ = false;
 }
 
-void LineWriter::flush(OutputFile& file) {
-  file.write({text_.data(), text_.size()});
-  text_.clear();
+void LineWriter::flush(std::span<OutputFile* const> files) {
+  for (std::size_t at = 0; at < files.size(); ++at) {
+    fmt::memory_buffer& ready = at == 0 ? text_ : later_[at - 1].ids;
+    files[at]->write({ready.data(), ready.size()});
+    ready.clear();
+  }
 }
 
 }  // namespace divgroup

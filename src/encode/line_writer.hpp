@@ -23,18 +23,19 @@ class LineWriter {
   void add(std::string_view word, std::span<const std::uint32_t> ids) {
     add_first(word, ids.front());
     if (ids.size() > 1) add_later(word, ids.subspan(1));
+    line_has_words_ = true;
   }
   void end_line();
   [[nodiscard]] bool line_has_words() const { return line_has_words_; }
 
-  /// Writes what is ready.
-  void flush(OutputFile& file);
+  /// Writes what is ready, to a file for each of the encoded_paths().
+  void flush(std::span<OutputFile* const> files);
 
  private:
   /// Where a word's first id goes, or its second, and so on.
   struct Place {
     std::string prefix;
-    fmt::memory_buffer ids_of_line;
+    fmt::memory_buffer ids;  ///< Those of the line for kConcat, and its own file's for kSockeye.
 
     void append_id(fmt::memory_buffer& out, std::uint32_t id) const;
   };

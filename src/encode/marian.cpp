@@ -65,7 +65,11 @@ void append_lemma(std::string_view word, fmt::memory_buffer& out) {
 
 void write_marian_vocabulary(const Grouping& grouping, std::string_view prefix, OutputFile& file,
                              const Execution& execution) {
-  check_output_name(file.path(), Content::kCorpus);
+  if (!file.temporary_path().empty() && file.path().extension() != ".fsv") {
+    throw OptionError(
+        fmt::format("{}: Marian reads factors only from a file whose name ends in .fsv; name it so",
+                    file.path().string()));
+  }
   std::string text = "_lemma\n\n";
   std::string has_factors;
   for (const std::string& factor : marian::factor_names(prefix, grouping.per_word())) {
@@ -90,7 +94,6 @@ void write_marian_vocabulary(const Grouping& grouping, std::string_view prefix, 
     if (index.find_or_append(lemmas, lemma) < known) continue;
     fmt::format_to(std::back_inserter(text), "{} : _lemma{}\n", lemma, has_factors);
   }
-  file.write(text);
 
   // Marian numbers every pair of a lemma and a factor in 32 bits, with a spare value for each. It
   // spells each pair out on loading, and its authors expect some 200,000 of them.
@@ -100,23 +103,19 @@ void write_marian_vocabulary(const Grouping& grouping, std::string_view prefix, 
   for (std::size_t place = 0; place < grouping.per_word() && pairs <= kMostPairs; ++place) {
     pairs *= grouping.groups() + 2;
   }
+  const std::string size = fmt::format(
+      "{} words with {} groups{}", lemmas.size(), grouping.groups(),
+      grouping.per_word() > 1 ? fmt::format(" in each of {} factors", grouping.per_word()) : "");
+  if (pairs > kMostPairs) {
+    throw InputError(fmt::format(
+        "Marian cannot number {}, as it allows 2^32 pairs; use subwords or fewer groups", size));
+  }
   if (pairs > kPairsThatStall) {
-    warn(execution,
-         fmt::format(
-             "Marian will {} {} words with {} groups{}, as it {}; use subwords or fewer groups",
-             pairs > kMostPairs ? "refuse" : "stall on", lemmas.size(), grouping.groups(),
-             grouping.per_word() > 1 ? fmt::format(" in each of {} factors", grouping.per_word())
-                                     : "",
-             pairs > kMostPairs
-                 ? "allows 2^32 pairs"
-                 : fmt::format("lists all {} million pairs on loading", pairs / 1'000'000)));
+    warn(execution, fmt::format("Marian will stall on {}, as it lists all {} million pairs on "
+                                "loading; use subwords or fewer groups",
+                                size, pairs / 1'000'000));
   }
-  if (!file.temporary_path().empty() && file.path().extension() != ".fsv") {
-    warn(execution,
-         fmt::format("{}: Marian reads factors only from a file whose name ends in .fsv; "
-                     "rename it",
-                     file.path().string()));
-  }
+  file.write(text);
 }
 
 }  // namespace divgroup

@@ -19,6 +19,7 @@ struct __attribute__((visibility("hidden"))) Encoder::Tables {
 
   Grouping grouping;
   WordIndex index;
+  bool only_token_ids = true;
 
   /// Those with several words, or all if they are too few for a word.
   std::vector<std::uint32_t> shared_groups;

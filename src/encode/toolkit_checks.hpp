@@ -3,23 +3,22 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "divgroup/encode.hpp"
-#include "io/corpus/tokens.hpp"
 
 namespace divgroup {
 
-/// The first of the tokens that Python would split, as Sockeye and OpenNMT do.
-std::optional<std::size_t> find_unicode_space(const Tokens& tokens);
+/// A place where a toolkit would part words or lines, and we do not.
+struct StraySpace {
+  std::size_t offset;
+  std::string refusal;
+};
 
-/// Whether a toolkit that reads the format splits words at Unicode spaces.
-constexpr bool is_split_by_python(EncodeFormat format) {
-  return format == EncodeFormat::kGroups || format == EncodeFormat::kOpenNmt;
-}
-
-std::string unicode_space_warning(std::string_view word, EncodeFormat format);
+/// The first in a chunk of the corpus. Sockeye and OpenNMT split as Python does.
+std::optional<StraySpace> find_stray_space(std::string_view text, EncodeFormat format);
 
 /// `id` is the one to give a line that has no words, in each of `per_word` features.
-std::string blank_line_warning(std::string_view prefix, std::size_t id, std::size_t per_word);
+std::string blank_line_note(std::string_view prefix, std::size_t id, std::size_t per_word);
 
 }  // namespace divgroup

@@ -153,7 +153,13 @@ TextMeasures evaluate_text(const Grouping& grouping, const GroupSets& sets, Text
 CorpusEvaluation evaluate_corpus(const Grouping& grouping,
                                  const std::vector<std::filesystem::path>& corpora,
                                  const Execution& execution) {
-  TextReader text(corpora, {});
+  return evaluate_corpus(grouping, corpora, CorpusOptions(), execution);
+}
+
+CorpusEvaluation evaluate_corpus(const Grouping& grouping,
+                                 const std::vector<std::filesystem::path>& corpora,
+                                 const CorpusOptions& options, const Execution& execution) {
+  TextReader text(corpora, nullptr, options, Company::kAlone);
   return evaluate_text(grouping, GroupSets(grouping), text, false, execution).corpus;
 }
 

@@ -48,8 +48,11 @@ std::vector<NamedCounts> counts_with_words(const EvaluateOptions& options,
 /// Fills in the corpus, its sources and the recovery, if the options have text.
 void measure_texts(const Grouping& grouping, const GroupSets& sets, const EvaluateOptions& options,
                    Evaluation& result, const Execution& execution) {
-  TextReader text(options.corpora, &options.lines);
-  TextReader held_out(options.held_out, &options.held_out_lines);
+  const std::size_t texts = options.corpora.size() + options.held_out.size() +
+                            (options.lines ? 1 : 0) + (options.held_out_lines ? 1 : 0);
+  const Company company = texts > 1 ? Company::kAmongOthers : Company::kAlone;
+  TextReader text(options.corpora, &options.lines, options.corpus_options, company);
+  TextReader held_out(options.held_out, &options.held_out_lines, options.corpus_options, company);
   if (text.sources() == 0) return;
   TextMeasures measures = evaluate_text(grouping, sets, text, held_out.sources() > 0, execution);
   if (measures.corpus.vocabulary.size() == 0) {

@@ -19,7 +19,8 @@ class TextReader {
   using OnChunk = std::function<void(const Tokens& tokens, std::size_t source)>;
 
   /// Throws FileError at once if one of the files is missing. `lines` may be null.
-  TextReader(const std::vector<std::filesystem::path>& paths, const LineSource* lines);
+  TextReader(const std::vector<std::filesystem::path>& paths, const LineSource* lines,
+             const CorpusOptions& options, Company company);
 
   [[nodiscard]] std::size_t sources() const { return names_.size(); }
   [[nodiscard]] const std::string& name(std::size_t source) const { return names_[source]; }
@@ -29,7 +30,7 @@ class TextReader {
 
  private:
   CorpusReader files_;
-  const LineSource* lines_;
+  LineSource lines_;
   std::vector<std::string> names_;
 };
 

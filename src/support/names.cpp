@@ -4,6 +4,13 @@
 namespace divgroup {
 
 template <>
+NamedChoices<CorpusFormat> named_choices() {
+  using enum CorpusFormat;
+  static constexpr NamedChoice<CorpusFormat> kNames[] = {{"auto", kAuto}, {"text", kText}};
+  return kNames;
+}
+
+template <>
 NamedChoices<Device> named_choices() {
   using enum Device;
   static constexpr NamedChoice<Device> kNames[] = {
@@ -14,8 +21,11 @@ NamedChoices<Device> named_choices() {
 template <>
 NamedChoices<EncodeFormat> named_choices() {
   using enum EncodeFormat;
-  static constexpr NamedChoice<EncodeFormat> kNames[] = {
-      {"groups", kGroups}, {"concat", kConcat}, {"marian", kMarian}, {"opennmt", kOpenNmt}};
+  static constexpr NamedChoice<EncodeFormat> kNames[] = {{"groups", kGroups},
+                                                         {"concat", kConcat},
+                                                         {"marian", kMarian},
+                                                         {"opennmt", kOpenNmt},
+                                                         {"sockeye", kSockeye}};
   return kNames;
 }
 
@@ -75,7 +85,7 @@ template <>
 NamedChoices<UnknownWords> named_choices() {
   using enum UnknownWords;
   static constexpr NamedChoice<UnknownWords> kNames[] = {
-      {"reserve", kReserve}, {"hash", kHash}, {"error", kError}};
+      {"auto", kAuto}, {"reserve", kReserve}, {"hash", kHash}, {"error", kError}};
   return kNames;
 }
 

@@ -59,6 +59,9 @@ inline constexpr Option kFirst = {"first", "--first", "first"};
 inline constexpr Option kStart = {"start", "--start", "start"};
 inline constexpr Option kRadius = {"radius", "--radius", "radius"};
 
+inline constexpr Option kCorpusFormat = {"CorpusOptions::format", "--corpus-format",
+                                         "corpus_format"};
+inline constexpr Option kField = {"CorpusOptions::field", "--field", "field"};
 inline constexpr Option kUnknown = {"unknown", "--unknown", "unknown"};
 inline constexpr Option kPrefix = {"prefix", "--prefix", "prefix"};
 

@@ -90,42 +90,15 @@ def test_a_padded_file_is_read_from_a_pipe(run, pack):
     assert run("count -", stdin=pack(TEXT) + bytes(512)).out == COUNTS
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        '{"id": "a", "body": "one two one"}\n{"id": "b", "body": "three one two"}\n',
-        "one NN B-NP\ntwo CD O\none NN O\n\nthree CD O\none NN O\ntwo CD O\n",
-        "one\tNOUN\ntwo\tNUM\none\tNOUN\n\nthree\tNUM\none\tNOUN\ntwo\tNUM\n",
-        "# text = x\n1\tone\tone\tNUM\t_\n2-3\ttwone\t_\t_\t_\n2\ttwo\ttwo\tNUM\t_\n"
-        "3\tone\tone\tNUM\t_\n\n1\tthree\tthree\tNUM\t_\n2\tone\tone\tNUM\t_\n3\ttwo\ttwo\tNUM\t_\n",
-        "\ufeffone two one\n\ufeffthree one two\n",
-    ],
-)
-def test_another_kind_of_text_draws_a_warning_and_is_converted(run, text):
-    Path("in").write_text(text)
-    for other in ["encode --grouping groups.tsv", "eval --grouping groups.tsv", "group --groups 1"]:
-        assert "warning: in" in run(f"{other} in").err
-    mended = run("count - -q", stdin=shell(f"{suggested(run('count in'))[0]} in"))
-    assert (mended.out, mended.err) == (COUNTS, "")
-
-
-@pytest.mark.parametrize(
-    "text",
-    ["1 2\n3 4\n5 6\n", "A B\nC D\nE F\n", "a b\tc d\n" * 4, "I saw NASA\nyes\nno\n", "{ a }\n"],
-)
-def test_a_corpus_of_short_lines_draws_none(run, text):
-    assert run("count - -q", stdin=text.encode()).err == ""
-
-
 def test_counts_as_a_corpus_or_as_vectors_point_to_their_flag(run):
-    assert "--counts" in run("group counts.tsv --groups 2").err
+    assert "--counts" in run("group counts.tsv --groups 2", status=1).err
     assert "--counts" in run("order --vectors counts.tsv").err
     assert run("group --counts counts.tsv --groups 2 -q").err == ""
 
 
 def test_a_pointer_to_a_large_file_is_named(run):
     Path("in").write_text(f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\n")
-    assert "git lfs pull" in run("count in").err
+    assert "git lfs pull" in run("count in", status=1).err
     for line in ["group --counts in", "order --vectors in", "eval --grouping in"]:
         assert "git lfs pull" in run(line, status=1).err
 
@@ -207,30 +180,34 @@ def test_the_python_for_a_safetensors_file_runs(run):
     assert (len(scope["vectors"]), scope["vectors"].dimensions) == (3, 2)
 
 
-@pytest.mark.parametrize(("form", "toolkit"), [("groups", "Sockeye"), ("opennmt", "OpenNMT")])
+@pytest.mark.parametrize(("form", "toolkit"), [("sockeye", "Sockeye"), ("opennmt", "OpenNMT")])
 @pytest.mark.parametrize("space", "\x1c\x85\xa0\u1680\u2009\u2028\u202f\u205f\u3000")
-def test_unicode_spaces_draw_a_warning_and_are_replaced(run, form, toolkit, space):
+def test_unicode_spaces_are_refused_and_are_replaced(run, form, toolkit, space):
     Path("in").write_text(f"a \u2014 \u3001 \xa3\nb c{space}d\n")
     line = f"encode --grouping groups.tsv --format {form} -q"
-    result = run(f"{line} in")
-    assert re.search(f"line 2: .*U\\+{ord(space):04X}.*{toolkit}", result.err)
+    result = run(f"{line} in", status=1)
+    assert re.search(f"line 2: {toolkit}.*U\\+{ord(space):04X}", result.err)
+    assert run("encode --grouping groups.tsv -q in").err == ""
     mended = run(line, stdin=shell(f"{suggested(result)[0]} in"))
     assert (len(mended.out.split()), mended.err) == (7, "")
 
 
 def test_a_blank_line_draws_the_setting_that_opennmt_needs(run):
-    result = run("encode --grouping groups.tsv corpus.txt --format opennmt --prefix g -q")
-    assert "line 2" in result.err
+    result = run("encode --grouping groups.tsv corpus.txt --format opennmt --prefix g")
+    assert re.search("blank lines +1;", result.err)
     assert suggested(result) == ['src_feats_defaults: "g2"']
     assert run("encode --grouping groups.tsv corpus.txt -q").err == ""
 
 
-def test_marians_vocabulary_draws_its_warnings(run):
+def test_marians_vocabulary_must_be_one_that_it_reads(run):
     line = "encode --format marian -q --marian-vocab"
-    assert ".fsv" in run(f"{line} vocab.yml --grouping groups.tsv").err
+    assert ".fsv" in run(f"{line} vocab.yml --grouping groups.tsv", status=2).err
     assert run(f"{line} vocab.fsv --grouping groups.tsv").err == ""
     Path("many").write_text("".join(f"w{word}\t{word % 4000}\n" for word in range(5000)))
     assert "stall" in run(f"{line} vocab.fsv --grouping many").err
+    Path("sets").write_text("".join(f"w{at}\t{at}\t{(at + 1) % 2000}\n" for at in range(2000)))
+    assert "2^32" in run(f"{line} large.fsv --grouping sets", status=1).err
+    assert not Path("large.fsv").exists()
 
 
 def test_vectors_for_entropy_point_to_diverse(run):

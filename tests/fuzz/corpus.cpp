@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <nlohmann/json.hpp>
 #include <optional>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -36,8 +38,8 @@ char line_end_of(std::string_view text) {
   return between_words && head.find('\n') == head.npos ? '\r' : '\n';
 }
 
-void split_byte_by_byte(std::string text, Items& items) {
-  const char line_end = line_end_of(text);
+void split_byte_by_byte(std::string text, char line_end, Items& items) {
+  for (std::size_t at = 0; (at = text.find("\xef\xbb\xbf", at)) != text.npos;) text.erase(at, 3);
   if (!text.empty() && text.back() != line_end && text.back() != '\n') text += '\n';
   bool inside_word = false;
   for (const char byte : text) {
@@ -49,13 +51,27 @@ void split_byte_by_byte(std::string text, Items& items) {
   }
 }
 
+/// The field "t" of each record, through a whole tree. It throws for what is not such a record.
+std::string fields_of(const std::string& text) {
+  std::istringstream lines(text);
+  std::string fields;
+  for (std::string line; std::getline(lines, line, line_end_of(text));) {
+    while (line.starts_with("\xef\xbb\xbf")) line.erase(0, 3);
+    if (line.find_first_not_of(kSpaces) == line.npos) continue;
+    auto field = nlohmann::json::parse(line).at("t").get<std::string>();
+    std::ranges::replace(field, '\n', ' ');
+    fields += field + '\n';
+  }
+  return fields;
+}
+
 /// Nothing if the reader refuses the files.
 std::optional<Items> split_in_chunks(const std::vector<std::filesystem::path>& paths,
-                                     std::size_t chunk_bytes) {
+                                     const CorpusOptions& options, std::size_t chunk_bytes) {
   Items items;
   Tokens tokens;
   try {
-    CorpusReader reader(paths, chunk_bytes);
+    CorpusReader reader(paths, options, Company::kAlone, chunk_bytes);
     for (std::string chunk; reader.next(chunk);) {
       tokens.split(chunk);
       tokens.walk([&](std::size_t index) { items.emplace_back(tokens[index]); },
@@ -67,9 +83,30 @@ std::optional<Items> split_in_chunks(const std::vector<std::filesystem::path>& p
   return items;
 }
 
+/// The reader may refuse files, but then it must at every chunk size.
+void check_reader(const std::vector<std::filesystem::path>& paths, const CorpusOptions& options,
+                  const std::optional<Items>& expected, std::size_t size) {
+  const std::optional<Items> whole = split_in_chunks(paths, options, 1 << 15);
+  if (whole && whole != expected) std::abort();
+  for (const std::size_t chunk_bytes : {1 + size % 7, 8 + size % 131}) {
+    if (split_in_chunks(paths, options, chunk_bytes) != whole) std::abort();
+  }
+}
+
+std::optional<Items> items_of_fields(const std::filesystem::path& path) {
+  try {
+    Items items;
+    split_byte_by_byte(fields_of(text_of(path)), '\n', items);
+    return items;
+  } catch (const nlohmann::json::exception&) {
+    return std::nullopt;
+  }
+}
+
 }  // namespace
 
-/// The input is up to three corpus files, with bars between them.
+/// The input is up to three corpus files, with bars between them. The first is also read as
+/// JSON lines.
 void run(std::string_view bytes) {
   static test::TemporaryFolder folder;
   const std::size_t size = bytes.size();
@@ -86,18 +123,15 @@ void run(std::string_view bytes) {
     for (const std::filesystem::path& path : paths) {
       const std::string text = text_of(path);
       if (text.size() > 1 << 14) return;  // unpacked, it is too slow to read in tiny chunks
-      split_byte_by_byte(text, *expected);
+      split_byte_by_byte(text, line_end_of(text), *expected);
     }
   } catch (const InputError&) {
     expected.reset();  // a damaged compressed file
   }
 
-  // The reader may refuse what is not text, but then it must at every chunk size.
-  const std::optional<Items> whole = split_in_chunks(paths, 1 << 15);
-  if (whole && whole != expected) std::abort();
-  for (const std::size_t chunk_bytes : {1 + size % 7, 8 + size % 131}) {
-    if (split_in_chunks(paths, chunk_bytes) != whole) std::abort();
-  }
+  check_reader(paths, {}, expected, size);
+  check_reader(paths, {.format = CorpusFormat::kText}, expected, size);
+  if (expected) check_reader({paths.front()}, {.field = "t"}, items_of_fields(paths.front()), size);
 }
 
 }  // namespace divgroup::fuzz

@@ -85,7 +85,7 @@ def test_several_groups_a_word_save_pickle_and_encode(tmp_path):
     assert divgroup.Grouping.load(tmp_path / "sets.tsv") == grouping
     assert pickle.loads(pickle.dumps(grouping)) == grouping
     assert grouping.encode("b new") == [[2, 0], [3, 3]]
-    assert grouping.encode(np.array([[1], [7]])).tolist() == [[[2, 0]], [[3, 3]]]
+    assert grouping.encode(np.array([[1], [7]]), unknown="reserve").tolist() == [[[2, 0]], [[3, 3]]]
 
 
 def test_recovery_is_the_command_lines(shards, cli, tmp_path):

@@ -57,10 +57,34 @@ def test_unknown_ids_are_treated_as_unknown_words() -> None:
 
 
 def test_what_only_looks_like_a_list_of_words() -> None:
-    with pytest.warns(UserWarning, match="one at a time"):
-        BY_ID.encode(["0 1", "2 3"])
+    grouping = divgroup.Grouping([0, 1, 1], ["a", "b", "new york"])
+    with pytest.raises(ValueError, match=r"'b a' may be.*split=True.*split=False"):
+        grouping.encode(["a", "b a"])
+    assert grouping.encode(["a", "b a"], split=True) == [[0], [1, 0]]
+    assert grouping.encode(["a", "b a"], split=False) == [0, 2]
+    assert grouping.encode(["a", "new york"]) == [0, 1]
     with pytest.raises(TypeError, match="input_ids"):
         BY_ID.encode({"input_ids": [0, 1]})
+
+
+def test_what_cannot_be_the_groupings_own_is_refused() -> None:
+    of_words = divgroup.Grouping([0, 1], ["a", "b"])
+    assert of_words.encode([1, 0, 2]) == [1, 0, 2]
+    with pytest.raises(ValueError, match="tokenizer's ids"):
+        of_words.encode(np.array([[1, 2023]]))
+    assert of_words.encode([1, 2023], unknown="reserve") == [1, 2]
+    with pytest.raises(ValueError, match="is of token ids"):
+        BY_ID.encode("0 cat")
+    assert BY_ID.encode("0 cat", unknown="reserve") == [2, 3]
+    assert "cat" not in BY_ID
+
+
+def test_sockeye_gets_a_file_for_each_factor(tmp_path: Path) -> None:
+    (tmp_path / "text").write_text("a b\n\nb\n")
+    grouping = divgroup.Grouping([[0, 1], [2, 0]], ["a", "b"])
+    grouping.encode_file(tmp_path / "text", tmp_path / "ids", format="sockeye")
+    written = {path.name: path.read_text() for path in tmp_path.glob("ids*")}
+    assert written == {"ids.1": "0 2\n\n2\n", "ids.2": "1 0\n\n0\n"}
 
 
 def test_ids_are_refused_where_the_words_are_other_numbers() -> None:

@@ -38,7 +38,7 @@ def test_evaluate_takes_lines_and_writes_the_page(cli, vocabulary, corpus, tmp_p
     assert divgroup.evaluate(path, corpus=corpus.read_bytes().splitlines()) == expected
     cli("eval", "--grouping", path, corpus, "--html", tmp_path / "cli.html")
     assert (tmp_path / "own.html").read_bytes() == (tmp_path / "cli.html").read_bytes()
-    with pytest.raises(FileNotFoundError):
+    with pytest.raises(ValueError, match="paths or lines"):
         divgroup.evaluate(path, corpus=["train.en", "valid"])
 
 

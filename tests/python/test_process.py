@@ -75,18 +75,3 @@ def test_one_thread_means_one_for_a_counter():
     divgroup.group(counts, groups=10, threads=1)
     others = (time.process_time() - process) - (time.thread_time() - own)
     assert others < 0.001
-
-
-def test_names_of_missing_files_are_counted_with_a_warning(recwarn):
-    with pytest.warns(UserWarning, match=r"no file 'train\.en'"):
-        assert divgroup.count(["train.en", "data/train.de"]).words == ("data/train.de", "train.en")
-    for lines in (["hello", "world"], ["see example.com", "and more"], ["Hello.", "Bye."]):
-        divgroup.count(lines)
-    divgroup.count(lines=["train.en"])
-    assert not recwarn.list
-
-
-def test_a_line_among_words_draws_a_warning():
-    grouping = divgroup.Grouping([0, 1], ["a", "b"])
-    with pytest.warns(UserWarning, match="'b c' was taken for one word"):
-        assert grouping.encode(["a", "b c"]) == [0, 2]

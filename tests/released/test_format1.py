@@ -57,7 +57,8 @@ def test_the_command_line_reads_groupings(name: str) -> None:
     words, path = WORDS[name], FOLDER / f"{name}.groups"
     assert json.loads(cli("eval", "--grouping", path, "--json"))["words"] == len(words)
     group_of = dict(zip(words, groups_of(words), strict=True))
-    tokens = [word for word in words if b" " not in word]
+    # No word of a corpus holds a space or a byte-order mark.
+    tokens = [word for word in words if b" " not in word and b"\xef\xbb\xbf" not in word]
     corpus = b"some plain text\n" * 10_000 + b" ".join(tokens)  # or it might pass for binary data
     last_line = cli("encode", "--grouping", path, "-", stdin=corpus).splitlines()[-1]
     assert list(map(int, last_line.split())) == [group_of[word] for word in tokens]

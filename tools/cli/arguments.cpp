@@ -34,7 +34,16 @@ class Command {
         ->type_name("SIZE");
   }
 
+  void takes_corpus_options() {
+    add_choice(app, "--corpus-format", args.corpus_options.format,
+               "With text, a corpus is never refused as JSON or a table");
+    app.add_option("--field", args.corpus_options.field, "Read this string of each JSON line")
+        ->type_name("NAME")
+        ->check([](const std::string& name) { return name.empty() ? "the name is empty" : ""; });
+  }
+
   CLI::Option* takes_corpora() {
+    takes_corpus_options();
     return add_files(app, "CORPUS", args.corpora,
                      "Tokenised text, plain or compressed; - is standard input");
   }
@@ -172,6 +181,7 @@ void declare_show(CLI::App& program, Arguments& args) {
   add_numbers(app, "--group", args.numbers, "Groups to list")->allow_extra_args(false);
   show.takes_counts();
   add_files(app, "--corpus", args.corpora, "Text to take the counts from")->allow_extra_args(false);
+  show.takes_corpus_options();
   add_number<std::size_t>(
       app, "--limit", args.limit,
       fmt::format("The most words to list of a group (default: {}, or all for --group)",
@@ -326,6 +336,9 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
   if (args.command == nullptr) throw OptionError("name a command, such as group");
   if (std::ranges::count(args.inputs(), "-") > 1) {
     throw OptionError("only one input can come from standard input");
+  }
+  if (!args.corpus_options.field.empty() && args.corpora.empty() && args.command != run_encode) {
+    throw OptionError("--field goes with a corpus");
   }
   share_columns(args);
   return args;

@@ -18,6 +18,7 @@ struct Arguments {
   bool quiet = false;
 
   std::vector<std::filesystem::path> corpora;
+  CorpusOptions corpus_options;
   std::vector<std::filesystem::path> counts;
   CountsFileOptions counts_options;
   std::filesystem::path vectors;
@@ -45,6 +46,10 @@ struct Arguments {
   bool scan = false;
   bool json = false;
   bool check = false;
+
+  [[nodiscard]] SourceFiles source_files() const {
+    return {corpora, counts, counts_options, corpus_options};
+  }
 
   /// Every file that the command reads, and an empty path for each flag left out.
   [[nodiscard]] std::vector<std::filesystem::path> inputs() const;

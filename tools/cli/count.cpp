@@ -5,7 +5,7 @@ namespace divgroup::cli {
 
 void run_count(const Arguments& args, Console& console) {
   Outputs outputs(args);
-  Vocabulary vocabulary = count_words(args.corpora, args.execution);
+  Vocabulary vocabulary = count_words(args.corpora, args.corpus_options, args.execution);
   const std::size_t words = vocabulary.size();
   const std::uint64_t tokens = vocabulary.total();
   if (words == 0)

@@ -8,7 +8,10 @@ namespace divgroup::cli {
 void run_eval(const Arguments& args, Console& console) {
   Outputs outputs(args);
   const Grouping grouping = read_grouping(args.grouping, args.grouping_options, args.execution);
-  EvaluateOptions options = {.corpora = args.corpora, .scan = args.scan, .held_out = args.held_out};
+  EvaluateOptions options = {.corpora = args.corpora,
+                             .scan = args.scan,
+                             .held_out = args.held_out,
+                             .corpus_options = args.corpus_options};
   const std::vector<Vocabulary> counts =
       read_counts_files(args.counts, args.counts_options, args.execution);
   for (std::size_t at = 0; at < counts.size(); ++at) {

@@ -21,8 +21,7 @@ Input read_input(const Arguments& args, const WordList* frozen) {
   Tabulated counted;
   const bool has_counts = !args.corpora.empty() || !args.counts.empty();
   if (has_counts) {
-    counted =
-        tabulate_files({args.corpora, args.counts, args.counts_options}, options, args.execution);
+    counted = tabulate_files(args.source_files(), options, args.execution);
   }
   if (args.vectors.empty()) return {std::move(counted), {}};
 

@@ -7,9 +7,7 @@ void run_show(const Arguments& args, Console& console) {
   if (args.words.empty() && args.numbers.empty()) throw OptionError("show needs a word or --group");
   Outputs outputs(args);
   const Grouping grouping = read_grouping(args.grouping, args.grouping_options, args.execution);
-  const Vocabulary counts =
-      tabulate_files({args.corpora, args.counts, args.counts_options}, {}, args.execution)
-          .vocabulary;
+  const Vocabulary counts = tabulate_files(args.source_files(), {}, args.execution).vocabulary;
   const Report report =
       show(grouping, {args.words, args.numbers, counts.size() > 0 ? &counts : nullptr, args.limit});
   console.erase_bar();

@@ -10,7 +10,7 @@
 
 #include "divgroup/error.hpp"
 #include "divgroup/limits.hpp"
-#include "io/corpus/other_text.hpp"
+#include "io/corpus/marks.hpp"
 #include "io/stream/messages.hpp"
 #include "io/stream/text.hpp"
 
@@ -32,8 +32,13 @@ std::uint64_t count_line_feeds(std::string_view text) {
 
 }  // namespace
 
-CorpusReader::CorpusReader(std::vector<std::filesystem::path> paths, std::size_t chunk_bytes)
-    : paths_(std::move(paths)), chunk_bytes_(chunk_bytes) {
+CorpusReader::CorpusReader(std::vector<std::filesystem::path> paths, CorpusOptions options,
+                           Company company, std::size_t chunk_bytes)
+    : paths_(std::move(paths)),
+      options_(std::move(options)),
+      company_(paths_.size() > 1 ? Company::kAmongOthers : company),
+      chunk_bytes_(chunk_bytes) {
+  check_corpus_options(options_);
   bool sizes_known = true;
   for (const std::filesystem::path& path : paths_) {
     std::error_code error;
@@ -54,15 +59,12 @@ bool CorpusReader::open_next_file(const Execution& execution) {
   if (next_path_ == paths_.size()) return false;
   begin_text(file_.emplace(paths_[next_path_++], execution));
   line_ = 1;
-  const std::string_view head = file_->peek(1 << 16);
+  const std::string_view head = file_->peek(kCorpusHeadBytes);
   lines_end_in_cr_ = !contains(head, '\n') && contains(trim(head), '\r');
-  if (const auto doubt = why_no_corpus(head))
-    warnings_.push_back(message_at(*file_, kWholeFile, "{}", *doubt));
+  if (settle_on_field(file_->name(), head, options_, company_)) {
+    field_.emplace(*file_, options_.field, lines_end_in_cr_ ? '\r' : '\n');
+  }
   return true;
-}
-
-void CorpusReader::pass_warnings(const Execution& execution) {
-  for (const std::string& warning : std::exchange(warnings_, {})) warn(execution, warning);
 }
 
 bool CorpusReader::next(std::string& chunk, const Execution& execution) {
@@ -79,7 +81,9 @@ bool CorpusReader::fill(std::string& chunk) {
   const std::size_t held = word_so_far_.size();
   chunk.resize(held + chunk_bytes_);
   std::ranges::copy(word_so_far_, chunk.begin());
-  const std::size_t got = file_->read(chunk.data() + held, chunk_bytes_);
+  char* const room = chunk.data() + held;
+  const std::size_t got =
+      field_ ? field_->read(room, chunk_bytes_) : file_->read(room, chunk_bytes_);
   chunk.resize(held + got);
   if (lines_end_in_cr_) std::ranges::replace(chunk, '\r', '\n');
 
@@ -90,21 +94,18 @@ bool CorpusReader::fill(std::string& chunk) {
             "between its words",
             limits::kWordBytes);
   }
-  if (const std::size_t mark = told_of_mark_ ? chunk.npos : chunk.find(kByteOrderMark);
-      mark != chunk.npos) {
-    const std::uint64_t line = line_ + count_line_feeds(std::string_view(chunk).substr(0, mark));
-    warnings_.push_back(stray_mark_message(*file_, line));
-    told_of_mark_ = true;
-  }
   if (got < chunk_bytes_) {
     bytes_of_earlier_files_ = bytes_read();
+    field_.reset();
     file_.reset();
     word_so_far_.clear();
+    drop_marks(chunk);
     if (chunk.empty() ? inside_line_ : chunk.back() != '\n') chunk += '\n';
   } else {
     const auto last_word = std::ranges::find_if(std::views::reverse(chunk), is_blank).base();
     word_so_far_.assign(last_word, chunk.end());
     chunk.erase(last_word, chunk.end());
+    drop_marks(chunk);
   }
   return !chunk.empty();
 }

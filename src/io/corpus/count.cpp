@@ -4,8 +4,9 @@
 #include <string>
 #include <utility>
 
-#include "divgroup/vocabulary.hpp"
+#include "io/corpus/count.hpp"
 #include "io/corpus/for_each_chunk.hpp"
+#include "io/corpus/marks.hpp"
 #include "io/corpus/repeats.hpp"
 #include "support/progress.hpp"
 #include "vocabulary/tally.hpp"
@@ -44,7 +45,6 @@ Vocabulary count_plainly(CorpusReader& reader, const Execution& execution) {
   std::map<std::string, std::uint64_t> by_bytes;
   for (std::string chunk; reader.next(chunk, execution);) {
     report_progress(execution, "counting", reader.bytes_read(), reader.bytes());
-    reader.pass_warnings(execution);
     std::istringstream text(chunk);
     text.imbue(std::locale::classic());
     for (std::string word; text >> word;) ++by_bytes[word];
@@ -62,11 +62,20 @@ Vocabulary count_plainly(CorpusReader& reader, const Execution& execution) {
 
 }  // namespace
 
-Vocabulary count_words(const std::vector<std::filesystem::path>& corpora,
-                       const Execution& execution) {
-  CorpusReader reader(corpora);
+Vocabulary count_words_in(CorpusReader& reader, const Execution& execution) {
   return execution.device == Device::kReference ? count_plainly(reader, execution)
                                                 : count_in_parallel(reader, execution);
+}
+
+Vocabulary count_words(const std::vector<std::filesystem::path>& corpora,
+                       const CorpusOptions& options, const Execution& execution) {
+  CorpusReader reader(corpora, options);
+  return count_words_in(reader, execution);
+}
+
+Vocabulary count_words(const std::vector<std::filesystem::path>& corpora,
+                       const Execution& execution) {
+  return count_words(corpora, CorpusOptions(), execution);
 }
 
 struct __attribute__((visibility("hidden"))) WordCounter::State {
@@ -81,8 +90,9 @@ WordCounter& WordCounter::operator=(WordCounter&&) noexcept = default;
 WordCounter::~WordCounter() = default;
 
 void WordCounter::add(std::string_view text) {
+  std::string copy;
   while (!text.empty()) {
-    state_->tokens.split(take_chunk(text));
+    state_->tokens.split(without_marks(take_chunk(text), copy));
     state_->counter.count(state_->tokens, state_->tally);
   }
 }

@@ -4,8 +4,9 @@
 #include <string>
 #include <utility>
 
-#include "divgroup/vocabulary.hpp"
+#include "io/corpus/count.hpp"
 #include "io/corpus/for_each_chunk.hpp"
+#include "io/corpus/marks.hpp"
 #include "io/corpus/repeats.hpp"
 #include "support/progress.hpp"
 #include "vocabulary/pair_counter.hpp"
@@ -90,7 +91,6 @@ Vocabulary count_neighbours_plainly(CorpusReader& reader, const Execution& execu
   std::string previous;
   for (std::string chunk; reader.next(chunk, execution);) {
     report_progress(execution, "counting", reader.bytes_read(), reader.bytes());
-    reader.pass_warnings(execution);
     std::istringstream lines(chunk);
     for (std::string line; std::getline(lines, line);) {
       std::istringstream text(line);
@@ -122,11 +122,20 @@ Vocabulary count_neighbours_plainly(CorpusReader& reader, const Execution& execu
 
 }  // namespace
 
-Vocabulary count_neighbours(const std::vector<std::filesystem::path>& corpora,
-                            const Execution& execution) {
-  CorpusReader reader(corpora);
+Vocabulary count_neighbours_in(CorpusReader& reader, const Execution& execution) {
   return execution.device == Device::kReference ? count_neighbours_plainly(reader, execution)
                                                 : count_neighbours_in_parallel(reader, execution);
+}
+
+Vocabulary count_neighbours(const std::vector<std::filesystem::path>& corpora,
+                            const CorpusOptions& options, const Execution& execution) {
+  CorpusReader reader(corpora, options);
+  return count_neighbours_in(reader, execution);
+}
+
+Vocabulary count_neighbours(const std::vector<std::filesystem::path>& corpora,
+                            const Execution& execution) {
+  return count_neighbours(corpora, CorpusOptions(), execution);
 }
 
 struct __attribute__((visibility("hidden"))) NeighbourCounter::State {
@@ -141,8 +150,9 @@ NeighbourCounter& NeighbourCounter::operator=(NeighbourCounter&&) noexcept = def
 NeighbourCounter::~NeighbourCounter() = default;
 
 void NeighbourCounter::add(std::string_view text) {
+  std::string copy;
   while (!text.empty()) {
-    state_->tokens.split(take_chunk(text));
+    state_->tokens.split(without_marks(take_chunk(text), copy));
     state_->chunk.fold(state_->tokens);
     state_->tally.add(state_->chunk);
   }

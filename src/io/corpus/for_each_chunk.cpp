@@ -64,7 +64,6 @@ void for_each_chunk(CorpusReader& reader, ThreadTeam& team, const Execution& exe
     for (std::uint64_t number = chunks++; reading.enter(number, pulse); number = chunks++) {
       if (!reader.next(chunk, execution)) return reading.close();
       bytes_read = reader.bytes_read();
-      if (thread == 0) reader.pass_warnings(execution);
       reading.leave();
 
       pulse();
@@ -86,7 +85,6 @@ void for_each_chunk(CorpusReader& reader, ThreadTeam& team, const Execution& exe
     }
   };
   team.run(team.size(), work_or_close, pulse);
-  reader.pass_warnings(execution);
 }
 
 }  // namespace divgroup

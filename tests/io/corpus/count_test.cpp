@@ -59,13 +59,29 @@ TEST_F(Counting, ChunksNeverSplitAWordAndAddUpToTheFile) {
   const std::string text = "one  two\n\nthree-is-long four";
   for (std::size_t chunk_bytes = 1; chunk_bytes <= text.size() + 1; ++chunk_bytes) {
     for (const std::string ending : {"", " ", "\n"}) {
-      CorpusReader reader({folder.write("corpus", text + ending)}, chunk_bytes);
+      CorpusReader reader({folder.write("corpus", text + ending)}, {}, Company::kAlone,
+                          chunk_bytes);
       std::string joined;
       for (std::string chunk; reader.next(chunk); joined += chunk) {
         EXPECT_THAT(chunk.back(), testing::AnyOf(' ', '\n'));
       }
       EXPECT_EQ(joined, text + ending + (ending == "\n" ? "" : "\n")) << chunk_bytes;
     }
+  }
+}
+
+TEST_F(Counting, ChunksOfAnySizeGiveTheSameFieldsWithoutMarks) {
+  const auto joined = [&](std::string_view text, const CorpusOptions& options, std::size_t bytes) {
+    CorpusReader reader({folder.write("corpus", text)}, options, Company::kAlone, bytes);
+    std::string all;
+    for (std::string chunk; reader.next(chunk);) all += chunk;
+    return all;
+  };
+  const std::string_view records =
+      "{\"t\": \"a\\nb\"}\n\n\ufeff{\"t\": \"\"}\r\n{\"t\": \"\\ufeffc\"}";
+  for (std::size_t bytes = 1; bytes < 20; ++bytes) {
+    EXPECT_EQ(joined("\ufeffx y\n\ufeff\ufeffx z\ufeffz\n\ufeff", {}, bytes), "x y\nx zz\n");
+    EXPECT_EQ(joined(records, {.field = "t"}, bytes), "a b\n\nc\n");
   }
 }
 
