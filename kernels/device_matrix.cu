@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/warp.cuh"
+#include "vectors/centring.hpp"
 #include "vectors/normalise.hpp"
 
 namespace divgroup::gpu {
@@ -19,37 +20,61 @@ __device__ double element(const MatrixView& matrix, std::size_t row, std::size_t
   return matrix.type == NumberType::kFloat16 ? from_float16(bits) : from_bfloat16(bits);
 }
 
-/// A thread owns a row, because the order of the sum is fixed.
+/// The element as seen from the first row, or from zero.
+__device__ double offset(const MatrixView& matrix, bool from_first_row, std::size_t row,
+                         std::size_t column) {
+  const double value = element(matrix, row, column);
+  return from_first_row ? value - element(matrix, 0, column) : value;
+}
+
+struct RowMeasure {
+  double length;
+  double from_first;
+  std::uint64_t signature;
+  bool whole;
+  bool float32;
+};
+
+/// A thread owns a row, and takes the host's steps in the host's order.
 __global__ void __launch_bounds__(kThreads)
-    lengths_kernel(MatrixView matrix, std::size_t stride, RowLength* lengths) {
+    survey_kernel(MatrixView matrix, std::size_t stride, RowMeasure* measures) {
   const std::size_t row = thread_index();
   if (row >= matrix.rows) return;
-  lengths[row] = length_of(stride, [&](std::size_t i) { return element(matrix, row, i); });
+  const auto value = [&](std::size_t i) { return element(matrix, row, i); };
+  const auto from_first = [&](std::size_t i) { return offset(matrix, true, row, i); };
+  measures[row] = {length_of(stride, value).length(), length_of(stride, from_first).length(),
+                   signature_of(stride, value), all_whole(stride, value),
+                   matrix.type != NumberType::kFloat64 || all_float32(stride, value)};
+}
+
+/// A thread owns a row, because the order of the sum is fixed.
+__global__ void __launch_bounds__(kThreads)
+    lengths_kernel(MatrixView matrix, bool from_first_row, std::size_t stride, RowLength* lengths) {
+  const std::size_t row = thread_index();
+  if (row >= matrix.rows) return;
+  lengths[row] =
+      length_of(stride, [&](std::size_t i) { return offset(matrix, from_first_row, row, i); });
 }
 
 /// A warp owns a row.
 __global__ void __launch_bounds__(kThreads)
-    directions_kernel(MatrixView matrix, std::size_t stride, const RowLength* lengths,
-                      std::int32_t* directions) {
+    directions_kernel(MatrixView matrix, bool from_first_row, std::size_t stride,
+                      const RowLength* lengths, std::int32_t* directions) {
   const std::size_t row = warp_index();
   if (row >= matrix.rows) return;
   const RowLength length = lengths[row];
   const double scale = length.scale();
   for (std::size_t i = lane_index(); i < stride; i += kWarpSize) {
-    const double value = element(matrix, row, i);
+    const double value = offset(matrix, from_first_row, row, i);
     directions[row * stride + i] =
         direction_of(length.exponent == 0 ? value : ldexp(value, -length.exponent), scale);
   }
 }
 
-DeviceArray<RowLength> measure_rows(Gpu& gpu, const MatrixView& matrix, void* stream) {
+void wait_for_writer(Gpu& gpu, void* stream) {
   const Event written;
   written.record(static_cast<cudaStream_t>(stream));
   written.hold_up(gpu.stream());
-  DeviceArray<RowLength> lengths(gpu, matrix.rows);
-  launch(gpu, "measuring the rows", lengths_kernel, blocks_for(matrix.rows, kThreads), matrix,
-         round_up(matrix.columns, 4), lengths.data());
-  return lengths;
 }
 
 }  // namespace
@@ -64,23 +89,38 @@ int gpu_holding(const DeviceMatrix& matrix) {
   return attributes.device;
 }
 
-std::vector<double> row_lengths(Gpu& gpu, const DeviceMatrix& matrix) {
-  const DeviceArray<RowLength> measured = measure_rows(gpu, matrix.view, matrix.stream);
-  std::vector<double> lengths;
-  lengths.reserve(measured.size());
-  for (const RowLength& row : gpu.fetch(measured.data(), measured.size())) {
-    lengths.push_back(row.length());
+MeasuredRows measure_matrix(Gpu& gpu, const DeviceMatrix& matrix) {
+  const MatrixView& view = matrix.view;
+  wait_for_writer(gpu, matrix.stream);
+  const DeviceArray<RowMeasure> measures(gpu, view.rows);
+  launch(gpu, "measuring the rows", survey_kernel, blocks_for(view.rows, kThreads), view,
+         round_up(view.columns, 4), measures.data());
+  MeasuredRows measured;
+  Vectors::Detail& detail = measured.detail;
+  bool centred = true;
+  for (const RowMeasure& row : gpu.fetch(measures.data(), measures.size())) {
+    measured.lengths.push_back(row.length);
+    centred = centred && is_near_first(row.from_first, measured.lengths.front());
+    if (centred) detail.lengths.push_back(row.from_first);
+    detail.signatures.push_back(row.signature);
+    detail.whole = detail.whole && row.whole;
+    detail.float32 = detail.float32 && row.float32;
   }
-  return lengths;
+  if (!centred) detail.lengths.clear();
+  return measured;
 }
 
-void write_directions(Gpu& gpu, const DeviceMatrix& matrix, std::size_t rows,
+void write_directions(Gpu& gpu, const DeviceMatrix& matrix, bool from_first_row, std::size_t rows,
                       std::int32_t* directions) {
   MatrixView view = matrix.view;
   view.rows = rows;
-  const DeviceArray<RowLength> lengths = measure_rows(gpu, view, matrix.stream);
+  const std::size_t stride = round_up(view.columns, 4);
+  wait_for_writer(gpu, matrix.stream);
+  const DeviceArray<RowLength> lengths(gpu, rows);
+  launch(gpu, "measuring the rows", lengths_kernel, blocks_for(rows, kThreads), view,
+         from_first_row, stride, lengths.data());
   launch(gpu, "normalising the rows", directions_kernel, blocks_for(rows, kWarps), view,
-         round_up(view.columns, 4), lengths.data(), directions);
+         from_first_row, stride, lengths.data(), directions);
 }
 
 }  // namespace divgroup::gpu

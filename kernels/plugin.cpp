@@ -35,9 +35,9 @@ class CudaBackend final : public Backend {
     return gpu::scan(held_->gpu, input, staying_current(tick));
   }
 
-  std::vector<double> lengths(const DeviceMatrix& matrix) override {
+  MeasuredRows measure(const DeviceMatrix& matrix) override {
     const CurrentDevice current(index_);
-    return row_lengths(held_->gpu, matrix);
+    return measure_matrix(held_->gpu, matrix);
   }
 
   Order farthest_first(const Points& points, const OrderTask& task, const Tick& tick) override {

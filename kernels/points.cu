@@ -101,7 +101,8 @@ DevicePoints::DevicePoints(Gpu& gpu, const Points& points, ThreadTeam& team, con
             .owners = owners_.data(),
             .changed = changed_.data()} {
   if (points.on_device != nullptr) {
-    write_directions(gpu, *points.on_device, points.rows.back() + std::size_t{1}, values_.data());
+    write_directions(gpu, *points.on_device, points.from_first_row,
+                     points.rows.back() + std::size_t{1}, values_.data());
   } else {
     upload_staged(gpu, std::as_bytes(std::span(points.data, values_.size())), values_.data(), team,
                   pulse);

@@ -42,6 +42,9 @@ struct OrderOptions {
 /// Row indices, each the row farthest from its nearest earlier pick; the lowest wins a tie. Rows
 /// without a vector come last, in their own order, unless there is a radius. Time is at most
 /// O(rows * picks * dimensions).
+///
+/// A Euclidean distance is within 7e-8 * sqrt(dimensions) times the greatest distance between rows,
+/// wherever they lie. Throws InputError, naming a far row, if the order needs finer distances.
 DIVGROUP_API std::vector<std::uint32_t> farthest_first(const Vectors& vectors,
                                                        const OrderOptions& options = {},
                                                        const Execution& execution = {});

@@ -38,10 +38,22 @@ struct DeviceMatrix {
 /// Word vectors, held as a length and a direction: the unit vector rounded to 30 fractional bits.
 /// The similarity of two words is the 64-bit dot product of their directions. No order of summation
 /// changes an integer, so every device agrees on it. A zero row counts as a missing vector,
-/// except under Metric::kEuclidean.
+/// except under Metric::kEuclidean. Rows that all lie close together, far from zero, are held a
+/// second time as seen from the first row, so that their distances keep their precision.
 class DIVGROUP_API Vectors {
  public:
   static constexpr int kFractionBits = 30;
+
+  /// What Euclidean distances need besides. It is only for storing, and giving to restore().
+  struct Detail {
+    std::vector<double> origin;            ///< Empty if rows are measured from zero.
+    std::vector<std::int32_t> directions;  ///< From `origin`, with stride() values a row.
+    std::vector<double> lengths;           ///< From `origin`.
+
+    std::vector<std::uint64_t> signatures;  ///< For each row. Equal rows have equal ones.
+    bool whole = true;                      ///< Whether every value is a whole number.
+    bool float32 = true;                    ///< Whether float32 holds every value.
+  };
 
   Vectors();
   Vectors(const Vectors& other);
@@ -60,9 +72,11 @@ class DIVGROUP_API Vectors {
   Vectors(std::span<const float> values, std::size_t dimensions, const Execution& execution = {});
 
   /// The vectors that had these lengths() and, end to end, these direction()s. Throws InputError if
-  /// none could have.
+  /// none could have. Without their detail(), rows are measured from zero.
   static Vectors restore(std::size_t dimensions, std::span<const std::int32_t> directions,
                          std::span<const double> lengths);
+  static Vectors restore(std::size_t dimensions, std::span<const std::int32_t> directions,
+                         std::span<const double> lengths, Detail detail);
 
   /// Adds the matrix's rows. Throws InputError, and changes nothing, if its width differs or it
   /// holds NaN or infinity.
@@ -94,7 +108,10 @@ class DIVGROUP_API Vectors {
     return Values<std::int32_t>::copy_of(direction(row));
   }
 
-  bool operator==(const Vectors&) const = default;
+  [[nodiscard]] const Detail& detail() const { return detail_; }
+
+  /// Whether the rows are the same.
+  bool operator==(const Vectors& other) const;
 
  private:
   /// Leaves new values unset, so that the threads which fill them are the first to touch them.
@@ -115,6 +132,7 @@ class DIVGROUP_API Vectors {
   static void deallocate(std::int32_t* values, std::size_t size);
 
   std::size_t dimensions_ = 0;
+  Detail detail_;
   std::vector<std::int32_t, Unset<std::int32_t>> directions_;
   std::vector<double> lengths_;
 };

@@ -1,5 +1,7 @@
 #include "divgroup/vectors.hpp"
 
+#include <bit>
+
 #include "bindings.hpp"
 #include "conversions.hpp"
 #include "divgroup/files.hpp"
@@ -20,6 +22,30 @@ nb::ndarray<nb::numpy, const std::int32_t, nb::ndim<2>> directions_of(const Vect
           {static_cast<std::int64_t>(vectors.stride()), 1}};
 }
 
+Vectors restore_with_detail(std::size_t dimensions, const InArray<std::int32_t>& directions,
+                            const InArray<double>& lengths, const InArray<double>& origin,
+                            const InArray<std::int32_t>& centred_directions,
+                            const InArray<double>& centred_lengths,
+                            const InArray<std::uint64_t>& signatures, bool whole, bool float32) {
+  return Vectors::restore(dimensions, span_of(directions), span_of(lengths),
+                          {copy_of(origin), copy_of(centred_directions), copy_of(centred_lengths),
+                           copy_of(signatures), whole, float32});
+}
+
+template <class T>
+nb::bytes bytes_in(const std::vector<T>& values) {
+  return nb::bytes(values.data(), values.size() * sizeof(T));
+}
+
+/// The last arguments of restore_with_detail(), with the arrays as little-endian bytes.
+nb::tuple packed_detail(const Vectors& vectors) {
+  static_assert(std::endian::native == std::endian::little);
+  const Vectors::Detail& detail = vectors.detail();
+  return nb::make_tuple(bytes_in(detail.origin), bytes_in(detail.directions),
+                        bytes_in(detail.lengths), bytes_in(detail.signatures), detail.whole,
+                        detail.float32);
+}
+
 }  // namespace
 
 void bind_vectors(nb::module_& module) {
@@ -37,6 +63,8 @@ void bind_vectors(nb::module_& module) {
             return Vectors::restore(dimensions, span_of(directions), span_of(lengths));
           },
           ReleasesGil())
+      .def_static("restore", &restore_with_detail, ReleasesGil())
+      .def("pack_detail", &packed_detail)
       .def_prop_ro("dimensions", &Vectors::dimensions)
       .def_prop_ro("directions", &directions_of)
       .def_prop_ro("lengths", [](const Vectors& self) { return view_of(self.lengths()); })

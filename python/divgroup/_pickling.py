@@ -40,3 +40,11 @@ def pack_words(words: _core.Words) -> tuple[bytes, bytes]:
 
 def unpack_words(packed: tuple[bytes, bytes]) -> _core.Words:
     return _core.Words.unpack(packed[0], unpack_numbers(packed[1]))
+
+
+def unpack_detail(packed: tuple[Any, ...] | None) -> tuple[Any, ...]:
+    """Return the arguments that `Vectors.pack_detail` packed. Pickles before 0.3 have none."""
+    if packed is None:
+        return ()
+    *arrays, whole, float32 = packed
+    return *map(np.frombuffer, arrays, ("<f8", "<i4", "<f8", "<u8")), whole, float32

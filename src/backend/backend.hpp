@@ -117,8 +117,8 @@ class Backend {
   /// Each word's best operation over all groups, by the rule of better().
   virtual std::vector<Nomination> scan(const ScanInput& input, const Tick& tick) = 0;
 
-  /// The length of each row of a matrix on this back end's GPU, or NaN if the row is not finite.
-  virtual std::vector<double> lengths(const DeviceMatrix& /*matrix*/) {
+  /// Measures a matrix on this back end's GPU, as Vectors would on the host.
+  virtual MeasuredRows measure(const DeviceMatrix& /*matrix*/) {
     throw InputError(
         "only the GPU can order a DeviceMatrix; for another device, copy it to Vectors");
   }

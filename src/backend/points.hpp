@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <limits>
 #include <span>
+#include <vector>
 
 #include "divgroup/vectors.hpp"
 #include "support/host_device.hpp"
@@ -23,7 +24,14 @@ inline constexpr Gap kFarthest = std::numeric_limits<Gap>::max();
 /// Less than any gap.
 inline constexpr Gap kNoGap = std::numeric_limits<Gap>::min();
 
-/// Directions as Vectors holds them.
+/// What one pass finds of a matrix on a GPU.
+struct MeasuredRows {
+  std::vector<double> lengths;  ///< NaN for a row that is not finite.
+  Vectors::Detail detail;       ///< Without the origin and the directions, which stay there.
+};
+
+/// Directions as Vectors holds them; under the Euclidean metric, from vectors/centring.hpp's
+/// origin.
 struct Points {
   const std::int32_t* data = nullptr;
   std::size_t stride = 0;  ///< A multiple of 4, at least the dimensions. The padding is zero.
@@ -37,6 +45,7 @@ struct Points {
 
   /// In place of `data`, for the back end that gave its lengths: a matrix with those directions.
   const DeviceMatrix* on_device = nullptr;
+  bool from_first_row = false;  ///< Whether that matrix's first row is the origin.
 
   [[nodiscard]] std::size_t size() const { return rows.size(); }
   [[nodiscard]] bool euclidean() const { return !factors.empty(); }

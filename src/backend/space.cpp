@@ -11,22 +11,31 @@
 namespace divgroup {
 
 Space::Space(const Vectors& vectors, Metric metric)
-    : Space(vectors.lengths(), vectors.dimensions(), metric) {
-  if (vectors.size() > 0) directions_ = vectors.direction(0).data();
+    : Space(vectors.lengths(), vectors.detail(), vectors.dimensions(), metric) {
+  if (vectors.size() > 0) {
+    directions_ = centred_ ? detail_->directions.data() : vectors.direction(0).data();
+  }
 }
 
-Space::Space(const DeviceMatrix& matrix, std::span<const double> lengths, Metric metric)
-    : Space(lengths, matrix.view.columns, metric) {
+Space::Space(const DeviceMatrix& matrix, const MeasuredRows& measured, Metric metric)
+    : Space(measured.lengths, measured.detail, matrix.view.columns, metric) {
   on_device_ = &matrix;
 }
 
-Space::Space(std::span<const double> lengths, std::size_t dimensions, Metric metric)
-    : all_rows_(lengths.size()), stride_(round_up(dimensions, 4)), metric_(metric) {
+Space::Space(std::span<const double> lengths, const Vectors::Detail& detail, std::size_t dimensions,
+             Metric metric)
+    : all_rows_(lengths.size()),
+      dimensions_(dimensions),
+      stride_(round_up(dimensions, 4)),
+      metric_(metric),
+      detail_(&detail),
+      centred_(metric == Metric::kEuclidean && !detail.lengths.empty()) {
   rows_.reserve(lengths.size());
   for (std::uint32_t row = 0; row < lengths.size(); ++row) {
     if (metric == Metric::kEuclidean || lengths[row] != 0) rows_.push_back(row);
   }
   if (metric != Metric::kEuclidean) return;
+  if (centred_) lengths = detail.lengths;
   double longest = 0;
   for (const std::uint32_t row : rows_) {
     longest = std::max(longest, factors_.emplace_back(lengths[row]));
@@ -53,6 +62,12 @@ double Space::distance(Gap gap) const {
   const Gap noise = cosine_noise(stride_);
   if (gap <= noise) return 0;
   return gap >= (Gap{1} << 62) - noise ? 2 : static_cast<double>(gap) * 0x1p-61;
+}
+
+double Space::euclidean_error() const {
+  if (detail_->whole && exponent_ <= Vectors::kFractionBits) return 0;
+  // Each coordinate of each of the two points is within a unit.
+  return distance(4 * static_cast<Gap>(dimensions_));
 }
 
 Gap Space::gap_within(double radius) const {

@@ -16,14 +16,16 @@ class Space {
   /// The vectors must outlive this.
   Space(const Vectors& vectors, Metric metric);
 
-  /// So must the matrix, whose rows have these lengths.
-  Space(const DeviceMatrix& matrix, std::span<const double> lengths, Metric metric);
+  /// So must the matrix and its measures.
+  Space(const DeviceMatrix& matrix, const MeasuredRows& measured, Metric metric);
 
   /// The rows, with a vector or without.
   [[nodiscard]] std::size_t rows() const { return all_rows_; }
+  [[nodiscard]] std::size_t dimensions() const { return dimensions_; }
+  [[nodiscard]] const Vectors::Detail& detail() const { return *detail_; }
 
   [[nodiscard]] Points points() const {
-    return {directions_, stride_, rows_, factors_, on_device_};
+    return {directions_, stride_, rows_, factors_, on_device_, centred_};
   }
 
   /// The position of a row among the points, or kNoWord if it has no vector.
@@ -35,17 +37,24 @@ class Space {
   /// The greatest gap whose distance is at most `radius`, which is 0 or more.
   [[nodiscard]] Gap gap_within(double radius) const;
 
+  /// The most that a Euclidean distance() is off. It is 0 if the coordinates are exact.
+  [[nodiscard]] double euclidean_error() const;
+
  private:
-  Space(std::span<const double> lengths, std::size_t dimensions, Metric metric);
+  Space(std::span<const double> lengths, const Vectors::Detail& detail, std::size_t dimensions,
+        Metric metric);
 
   const std::int32_t* directions_ = nullptr;
   const DeviceMatrix* on_device_ = nullptr;
   std::size_t all_rows_;
+  std::size_t dimensions_;
   std::size_t stride_;
   Metric metric_;
+  const Vectors::Detail* detail_;
+  bool centred_;
   std::vector<std::uint32_t> rows_;
   std::vector<double> factors_;
-  int exponent_ = 0;  // every row is shorter than 2 to this power
+  int exponent_ = 0;  // every row is nearer to the origin than 2 to this power
 };
 
 }  // namespace divgroup

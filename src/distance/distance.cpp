@@ -9,6 +9,7 @@
 #include "backend/space.hpp"
 #include "devices/choose_backend.hpp"
 #include "distance/device_order.hpp"
+#include "distance/resolution.hpp"
 #include "divgroup/error.hpp"
 #include "sizes/sizes.hpp"
 #include "support/options.hpp"
@@ -106,6 +107,7 @@ Coreset pick(const Space& space, const OrderOptions& options, bool assign,
       report_progress(execution, "ordering", pairs_compared(start.size() + done, points.size()),
                       pairs);
     });
+    if (points.euclidean()) check_resolution(space, task, options.radius, order, *backend);
     if (order.work.fell_back) {
       warn(execution,
            "the GPU's tensor cores got a product wrong, so cuBLAS did the work again; please "
@@ -147,10 +149,11 @@ Coreset coreset(const Vectors& vectors, const OrderOptions& options, const Execu
 
 Coreset order_device_matrix(std::unique_ptr<Backend> backend, const DeviceMatrix& matrix,
                             const OrderOptions& options, const Execution& execution) {
-  const std::vector<double> lengths = backend->lengths(matrix);
+  const MeasuredRows measured = backend->measure(matrix);
+  const std::vector<double>& lengths = measured.lengths;
   for (std::size_t row = 0; row < lengths.size(); ++row) check_finite_row(row, lengths[row]);
   return pick(
-      Space(matrix, lengths, options.metric), options, options.assign,
+      Space(matrix, measured, options.metric), options, options.assign,
       [&](double /*multiply_adds*/) { return std::move(backend); }, execution);
 }
 

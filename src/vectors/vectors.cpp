@@ -3,14 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
+#include <bit>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "divgroup/error.hpp"
 #include "divgroup/limits.hpp"
 #include "support/large_vector.hpp"
 #include "support/progress.hpp"
 #include "support/thread_team.hpp"
+#include "vectors/centring.hpp"
 #include "vectors/normalise.hpp"
 
 namespace divgroup {
@@ -73,6 +77,65 @@ void touch_ahead(std::span<std::int32_t> room, std::size_t old_end, std::size_t 
   const std::size_t first = reached(old_end);
   team.run_ranges(reached(end) - first, kPageValues,
                   [&](std::size_t at, std::size_t /*end*/, unsigned) { room[first + at] = 0; });
+}
+
+double length_of_row(std::span<const double> values) {
+  return length_of(values.size(), [&](std::size_t i) { return values[i]; }).length();
+}
+
+/// Calls `use(row, values)` with each row less `origin`, and tells whether all calls returned true.
+template <class Use>
+bool all_rows_from(std::span<const double> origin, const MatrixView& matrix, ThreadTeam& team,
+                   const Execution& execution, const Use& use) {
+  std::atomic<bool> all = true;
+  const auto visit = [&](std::size_t begin, std::size_t end, unsigned thread) {
+    if (!all) return;
+    if (thread == 0) report_progress(execution, "centring", begin, matrix.rows);
+    std::vector<double> values(origin.size());
+    for (std::size_t row = begin; row < end && all; ++row) {
+      load_row(matrix, row, values.data());
+      for (std::size_t i = 0; i < matrix.columns; ++i) values[i] -= origin[i];
+      if (!use(row, std::span(values))) all = false;
+    }
+  };
+  team.run_ranges(matrix.rows, kValuesPerTask / origin.size() + 1, visit);
+  return all;
+}
+
+/// Adds the matrix's rows as seen from the origin or, if one is not near it, forgets the origin.
+void append_centred(const MatrixView& matrix, ThreadTeam& team, const Execution& execution,
+                    Vectors::Detail& detail) {
+  const double first_length = length_of_row(detail.origin);
+  const auto is_near = [&](std::size_t /*row*/, std::span<double> values) {
+    return is_near_first(length_of_row(values), first_length);
+  };
+  if (!all_rows_from(detail.origin, matrix, team, execution, is_near)) {
+    detail.origin = std::vector<double>();
+    detail.directions = std::vector<std::int32_t>();
+    detail.lengths = std::vector<double>();
+    return;
+  }
+  const std::size_t stride = detail.origin.size();
+  const std::size_t old_rows = detail.lengths.size();
+  detail.directions.resize((old_rows + matrix.rows) * stride);
+  detail.lengths.resize(old_rows + matrix.rows);
+  const auto store = [&](std::size_t row, std::span<double> values) {
+    const std::size_t at = old_rows + row;
+    detail.lengths[at] = normalise(values, &detail.directions[at * stride]);
+    return true;
+  };
+  all_rows_from(detail.origin, matrix, team, execution, store);
+}
+
+/// Rounding moves each value by half a unit at most. The back ends' bounds rest on that.
+void check_stored_row(std::size_t row, std::span<const std::int32_t> direction, double length) {
+  const double slack = std::sqrt(static_cast<double>(direction.size())) / 2 + 0.01;
+  double squares = 0;
+  for (const double value : direction) squares += value * value;
+  const bool sound = length > 0
+                         ? std::abs(std::sqrt(squares) - (1 << Vectors::kFractionBits)) <= slack
+                         : length == 0 && squares == 0;
+  if (!sound) throw InputError(fmt::format("Vectors: row {} is damaged", row));
 }
 
 void check_rows(std::size_t rows) {
@@ -140,6 +203,7 @@ void Vectors::reserve(std::size_t rows) {
   check_rows(rows);
   directions_.reserve(rows * stride());
   lengths_.reserve(rows);
+  detail_.signatures.reserve(rows);
 }
 
 void Vectors::append(const MatrixView& matrix, const Execution& execution) {
@@ -153,12 +217,20 @@ void Vectors::append(const MatrixView& matrix, const Execution& execution) {
   const auto resize = [&](std::size_t rows) {
     directions_.resize(rows * stride());
     lengths_.resize(rows);
+    detail_.signatures.resize(rows);
   };
+  std::atomic<bool> whole = detail_.whole;
+  std::atomic<bool> float32 = detail_.float32;
+  const bool is_wide = matrix.type == NumberType::kFloat64;
   const auto convert = [&](std::size_t begin, std::size_t end, unsigned thread) {
     if (thread == 0) report_progress(execution, "normalising", begin, matrix.rows);
     std::vector<double> values(stride());
+    const auto value = [&](std::size_t i) { return values[i]; };
     for (std::size_t row = begin; row < end; ++row) {
       load_row(matrix, row, values.data());
+      detail_.signatures[old_rows + row] = signature_of(values.size(), value);
+      if (whole && !all_whole(values.size(), value)) whole = false;
+      if (is_wide && float32 && !all_float32(values.size(), value)) float32 = false;
       lengths_[old_rows + row] = normalise(values, &directions_[(old_rows + row) * stride()]);
       check_finite_row(old_rows + row, lengths_[old_rows + row]);
     }
@@ -169,10 +241,20 @@ void Vectors::append(const MatrixView& matrix, const Execution& execution) {
     touch_ahead({directions_.data(), directions_.capacity()}, old_rows * stride(),
                 directions_.size(), team);
     team.run_ranges(matrix.rows, kValuesPerTask / stride() + 1, convert);
+    if (old_rows == 0 && matrix.rows > 0) {
+      detail_.origin.assign(stride(), 0);
+      load_row(matrix, 0, detail_.origin.data());
+    }
+    if (!detail_.origin.empty()) append_centred(matrix, team, execution, detail_);
   } catch (...) {
     resize(old_rows);
+    if (old_rows == 0) detail_.origin.clear();
+    detail_.lengths.resize(detail_.origin.empty() ? 0 : old_rows);
+    detail_.directions.resize(detail_.lengths.size() * stride());
     throw;
   }
+  detail_.whole = whole;
+  detail_.float32 = float32;
 }
 
 Vectors Vectors::select(std::span<const std::uint32_t> rows) const {
@@ -185,6 +267,15 @@ Vectors Vectors::select(std::span<const std::uint32_t> rows, const Execution& ex
   selected.reserve(rows.size());
   selected.directions_.resize(rows.size() * stride());
   selected.lengths_.resize(rows.size());
+  Detail& detail = selected.detail_;
+  detail.signatures.resize(rows.size());
+  detail.whole = detail_.whole;
+  detail.float32 = detail_.float32;
+  if (!detail_.origin.empty() && std::ranges::find(rows, kNoWord) == rows.end()) {
+    detail.origin = detail_.origin;
+    detail.directions.resize(rows.size() * stride());
+    detail.lengths.resize(rows.size());
+  }
   const auto copy = [&](std::size_t begin, std::size_t end, unsigned thread) {
     if (thread == 0) report_progress(execution, "joining vectors", begin, rows.size());
     for (std::size_t i = begin; i < end; ++i) {
@@ -198,6 +289,11 @@ Vectors Vectors::select(std::span<const std::uint32_t> rows, const Execution& ex
       }
       std::copy_n(direction(rows[i]).data(), stride(), to);
       selected.lengths_[i] = lengths_[rows[i]];
+      detail.signatures[i] = detail_.signatures[rows[i]];
+      if (detail.origin.empty()) continue;
+      std::copy_n(&detail_.directions[rows[i] * stride()], stride(),
+                  &detail.directions[i * stride()]);
+      detail.lengths[i] = detail_.lengths[rows[i]];
     }
   };
   // Tasks of a few huge pages, so that threads seldom wait for the same one.
@@ -207,8 +303,23 @@ Vectors Vectors::select(std::span<const std::uint32_t> rows, const Execution& ex
 
 std::size_t Vectors::count_missing() const { return std::ranges::count(lengths_, 0.0); }
 
+bool Vectors::operator==(const Vectors& other) const {
+  return dimensions_ == other.dimensions_ && directions_ == other.directions_ &&
+         lengths_ == other.lengths_ && detail_.signatures == other.detail_.signatures;
+}
+
 Vectors Vectors::restore(std::size_t dimensions, std::span<const std::int32_t> directions,
                          std::span<const double> lengths) {
+  Detail detail;
+  detail.whole = detail.float32 = false;
+  for (const double length : lengths) {
+    detail.signatures.push_back(std::bit_cast<std::uint64_t>(length));
+  }
+  return restore(dimensions, directions, lengths, std::move(detail));
+}
+
+Vectors Vectors::restore(std::size_t dimensions, std::span<const std::int32_t> directions,
+                         std::span<const double> lengths, Detail detail) {
   Vectors vectors(dimensions);
   if (directions.size() != lengths.size() * dimensions) {
     throw InputError(fmt::format("Vectors: {} values do not make {} rows of {}", directions.size(),
@@ -217,18 +328,23 @@ Vectors Vectors::restore(std::size_t dimensions, std::span<const std::int32_t> d
   vectors.reserve(lengths.size());
   vectors.directions_.assign(lengths.size() * vectors.stride(), 0);
   vectors.lengths_.assign(lengths.begin(), lengths.end());
-  // Rounding moves each value by half a unit at most. The back ends' bounds rest on that.
-  const double slack = std::sqrt(static_cast<double>(dimensions)) / 2 + 0.01;
   for (std::size_t row = 0; row < lengths.size(); ++row) {
     const auto direction = directions.subspan(row * dimensions, dimensions);
-    double squares = 0;
-    for (const double value : direction) squares += value * value;
-    const bool sound = lengths[row] > 0
-                           ? std::abs(std::sqrt(squares) - (1 << kFractionBits)) <= slack
-                           : lengths[row] == 0 && squares == 0;
-    if (!sound) throw InputError(fmt::format("Vectors: row {} is damaged", row));
+    check_stored_row(row, direction, lengths[row]);
     std::ranges::copy(direction, &vectors.directions_[row * vectors.stride()]);
   }
+  const std::size_t stride = vectors.stride();
+  const std::size_t centred = detail.origin.empty() ? 0 : lengths.size();
+  if (detail.signatures.size() != lengths.size() || detail.lengths.size() != centred ||
+      detail.directions.size() != centred * stride ||
+      (!detail.origin.empty() && detail.origin.size() != stride)) {
+    throw InputError("Vectors: the detail is not that of these rows");
+  }
+  for (std::size_t row = 0; row < centred; ++row) {
+    check_stored_row(row, std::span(detail.directions).subspan(row * stride, stride),
+                     detail.lengths[row]);
+  }
+  vectors.detail_ = std::move(detail);
   return vectors;
 }
 

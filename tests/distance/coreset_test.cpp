@@ -61,6 +61,7 @@ TEST(Coresets, AgreeWithDoublePrecisionEvenFarFromTheOrigin) {
     for (const VectorShape shape :
          {VectorShape::kSpread, VectorShape::kClustered, VectorShape::kNearlyTied,
           VectorShape::kTiny, VectorShape::kUneven}) {
+      if (metric == kEuclidean && shape == VectorShape::kUneven) continue;  // it is refused
       SCOPED_TRACE(static_cast<int>(shape));
       const std::vector<float> matrix = random_matrix(random, kRows, kWidth, shape);
       std::vector<double> values(matrix.begin(), matrix.end());
@@ -95,6 +96,7 @@ TEST(Coresets, StartingFromTheFirstPicksGivesTheRest) {
   Random random(2);
   for (const Metric metric : kMetrics) {
     for (const VectorShape shape : kOrderShapes) {
+      if (metric == kEuclidean && shape == VectorShape::kUneven) continue;  // it is refused
       const Vectors vectors(random_matrix(random, 90, 4, shape), 4);
       const Coreset whole = coreset(vectors, {.metric = metric});
       for (const std::ptrdiff_t done : {1, 30, 88, 90}) {
@@ -186,6 +188,25 @@ TEST(Coresets, DistancesScaleWithTinyAndHugeRows) {
       ElementsAre(INFINITY, DoubleNear(1e300, 1e292), 0));
   EXPECT_REFUSED(coreset(from_doubles({1, 1, 1.7e308, 1.7e308}, 2), {.metric = kEuclidean}),
                  "row 1 (counting from 0) is too long");
+}
+
+TEST(Coresets, AreTheSameHoweverTheRowsWereAppended) {
+  Random random(4);
+  for (int trial = 0; trial < 20; ++trial) {
+    std::vector<double> values(180);
+    for (double& value : values) value = 6e6 + 1e3 * random.uniform();
+    if (trial % 2 == 1) values[random.below(values.size())] = 5e6;  // this ends the centring
+    Vectors pieces(3);
+    while (pieces.size() < 60) {
+      const std::size_t rows = std::min<std::size_t>(random.below(9), 60 - pieces.size());
+      pieces.append({&values[3 * pieces.size()], NumberType::kFloat64, rows, 3, 3});
+    }
+    const Vectors whole = from_doubles(values, 3);
+    EXPECT_EQ(pieces.detail().directions.empty(), trial % 2 == 1);
+    EXPECT_EQ(pieces.detail().directions, whole.detail().directions);
+    EXPECT_EQ(coreset(pieces, {.metric = kEuclidean}).distances,
+              coreset(whole, {.metric = kEuclidean}, {.device = Device::kReference}).distances);
+  }
 }
 
 TEST(Coresets, OfNoRowsAreEmpty) {

@@ -25,6 +25,25 @@ TEST_F(PretendGpu, AMatrixOfAnyTypeAndLayoutIsOrderedAsItsHostCopyIs) {
   }
 }
 
+TEST_F(PretendGpu, AMatrixIsCentredOrRefusedAsItsHostCopyIs) {
+  gpu::Gpu owner(GpuOptions{});
+  Random random(1);
+  std::vector<double> values(60);
+  for (double& value : values) value = 6e9 + random.uniform();
+  const OrderOptions options = {.metric = Metric::kEuclidean};
+  const auto view = [](const double* data) {
+    return MatrixView{data, NumberType::kFloat64, 20, 3, 3};
+  };
+  const gpu::DeviceArray<double> together(owner, values);
+  EXPECT_PRED2(same_bytes, order_device_matrix(backend(), {view(together.data())}, options, {}),
+               coreset(Vectors(view(values.data())), options, {.device = Device::kReference}));
+  std::vector<double> strayed = values;
+  strayed[21] = 0;
+  const gpu::DeviceArray<double> apart(owner, strayed);
+  EXPECT_REFUSED(order_device_matrix(backend(), {view(apart.data())}, options, {}),
+                 "row 7 (counting from 0) lies so far");
+}
+
 TEST_F(PretendGpu, AMatrixDoesNotPassThroughTheHost) {
   gpu::Gpu owner(GpuOptions{});
   const StoredMatrix matrix = stored_matrix(NumberType::kFloat32, 20, 600, 600, 1);
