@@ -127,6 +127,7 @@ class Vectors:
             "dimensions": self.dimensions,
             "directions": self._native.directions.astype("<i4", copy=False).tobytes(),
             "lengths": self._native.lengths.astype("<f8", copy=False).tobytes(),
+            "detail": self._native.pack_detail(),
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -135,6 +136,7 @@ class Vectors:
             state["dimensions"],
             np.frombuffer(state["directions"], "<i4"),
             np.frombuffer(state["lengths"], "<f8"),
+            *_pickling.unpack_detail(state.get("detail")),
         )
         words = None if state["words"] is None else _pickling.unpack_words(state["words"])
         self._set(native, _core.Words.numerals(len(native)) if state["numbered"] else words)
