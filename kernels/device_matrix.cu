@@ -42,9 +42,10 @@ __global__ void __launch_bounds__(kThreads)
   if (row >= matrix.rows) return;
   const auto value = [&](std::size_t i) { return element(matrix, row, i); };
   const auto from_first = [&](std::size_t i) { return offset(matrix, true, row, i); };
+  RowBits<double, std::uint64_t> bits;
+  for (std::size_t i = 0; i < stride; ++i) bits.add(value(i));
   measures[row] = {length_of(stride, value).length(), length_of(stride, from_first).length(),
-                   signature_of(stride, value), all_whole(stride, value),
-                   matrix.type != NumberType::kFloat64 || all_float32(stride, value)};
+                   bits.signature(), bits.whole(), bits.float32()};
 }
 
 /// A thread owns a row, because the order of the sum is fixed.

@@ -25,34 +25,30 @@ DIVGROUP_HOST_DEVICE inline bool is_near_first(double apart, double first_length
   return apart <= first_length / 16 && apart < HUGE_VAL;
 }
 
-/// The sum of the values' bit patterns. It tells copies from rows that only round alike, and a
-/// change of one part in 2^k in a value moves it by about 2^(52 - k).
-template <class Value>
-DIVGROUP_HOST_DEVICE std::uint64_t signature_of(std::size_t stride, const Value& value) {
-  std::uint64_t sum = 0;
-  for (std::size_t i = 0; i < stride; ++i) {
-    const double x = value(i) + 0.0;  // makes -0 into 0
-    std::uint64_t bits = 0;
-    memcpy(&bits, &x, sizeof bits);
-    sum += bits;
-  }
-  return sum;
-}
+/// What a row's bits tell. `Number` is a double and `Bits` a std::uint64_t, or vectors of them.
+template <class Number, class Bits>
+struct RowBits {
+  Bits sum = {};
+  Bits any = {};
+  Bits fractions = {};
 
-template <class Value>
-DIVGROUP_HOST_DEVICE bool all_whole(std::size_t stride, const Value& value) {
-  for (std::size_t i = 0; i < stride; ++i) {
-    if ((value(i) + kRoundToEven) - kRoundToEven != value(i)) return false;
+  DIVGROUP_HOST_DEVICE void add(Number value, bool watch_fractions = true) {
+    sum += bits_of(value);
+    any |= bits_of(value);
+    if (watch_fractions) fractions |= bits_of((value + kRoundToEven) - kRoundToEven - value);
   }
-  return true;
-}
 
-template <class Value>
-DIVGROUP_HOST_DEVICE bool all_float32(std::size_t stride, const Value& value) {
-  for (std::size_t i = 0; i < stride; ++i) {
-    if (fabs(value(i)) >= 0x1p128 || static_cast<float>(value(i)) != value(i)) return false;
+  /// It tells copies from rows that only round alike. A change of one part in 2^k in a value moves
+  /// it by about 2^(52 - k). Signs are left out, so that -0 is 0.
+  [[nodiscard]] DIVGROUP_HOST_DEVICE Bits signature() const { return sum << 1 >> 1; }
+  [[nodiscard]] DIVGROUP_HOST_DEVICE bool whole() const { return fractions << 1 == 0; }
+  [[nodiscard]] DIVGROUP_HOST_DEVICE bool float32() const { return any << 35 == 0; }
+
+  DIVGROUP_HOST_DEVICE static Bits bits_of(Number value) {
+    Bits bits = {};
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
   }
-  return true;
-}
+};
 
 }  // namespace divgroup

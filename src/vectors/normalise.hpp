@@ -64,10 +64,10 @@ DIVGROUP_HOST_DEVICE double sum_of_squares(std::size_t stride, const Value& valu
   return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
-/// `value(i)` gives the row, padded with zeros to `stride` values.
+/// `value(i)` gives the row, padded with zeros to `stride` values. `squares` is their
+/// sum_of_squares().
 template <class Value>
-DIVGROUP_HOST_DEVICE RowLength length_of(std::size_t stride, const Value& value) {
-  const double squares = sum_of_squares(stride, value);
+DIVGROUP_HOST_DEVICE RowLength length_of(std::size_t stride, const Value& value, double squares) {
   if (squares >= 0x1p-600 && squares <= 0x1p600) return {sqrt(squares), 0};
   double largest = 0;  // near the ends of double, the row is scaled first
   for (std::size_t i = 0; i < stride; ++i) {
@@ -79,6 +79,11 @@ DIVGROUP_HOST_DEVICE RowLength length_of(std::size_t stride, const Value& value)
   const int exponent = ilogb(largest);
   return {sqrt(sum_of_squares(stride, [&](std::size_t i) { return ldexp(value(i), -exponent); })),
           exponent};
+}
+
+template <class Value>
+DIVGROUP_HOST_DEVICE RowLength length_of(std::size_t stride, const Value& value) {
+  return length_of(stride, value, sum_of_squares(stride, value));
 }
 
 /// `value` must have been divided by 2^exponent.

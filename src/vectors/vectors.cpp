@@ -53,9 +53,35 @@ void load_row(const MatrixView& matrix, std::size_t row, double* values) {
   }
 }
 
+struct RowSums {
+  double squares;
+  RowBits<double, std::uint64_t> bits;
+};
+
+/// sum_of_squares() waits on its additions, so the bits are gathered meanwhile.
+template <bool kWatchFractions>
+RowSums sums_of(std::span<const double> values) {
+  using Doubles = double __attribute__((vector_size(16)));
+  using Words = std::uint64_t __attribute__((vector_size(16)));
+  RowBits<Doubles, Words> bits;
+  Doubles squares[2] = {};
+  for (std::size_t at = 0; at < values.size(); at += 4) {
+    for (std::size_t half = 0; half < 2; ++half) {
+      Doubles two;
+      std::memcpy(&two, &values[at + 2 * half], sizeof two);
+      squares[half] += two * two;
+      bits.add(two, kWatchFractions);
+    }
+  }
+  return {(squares[0][0] + squares[0][1]) + (squares[1][0] + squares[1][1]),
+          {bits.sum[0] + bits.sum[1], bits.any[0] | bits.any[1],
+           bits.fractions[0] | bits.fractions[1]}};
+}
+
 /// Writes the direction of a padded row and returns its length, or NaN if a value is not finite.
-double normalise(std::span<double> values, std::int32_t* direction) {
-  const RowLength length = length_of(values.size(), [&](std::size_t i) { return values[i]; });
+double normalise(std::span<double> values, double squares, std::int32_t* direction) {
+  const RowLength length =
+      length_of(values.size(), [&](std::size_t i) { return values[i]; }, squares);
   if (std::isnan(length.scaled)) return length.scaled;
   if (length.exponent != 0) {
     for (double& value : values) value = std::ldexp(value, -length.exponent);
@@ -121,7 +147,8 @@ void append_centred(const MatrixView& matrix, ThreadTeam& team, const Execution&
   detail.lengths.resize(old_rows + matrix.rows);
   const auto store = [&](std::size_t row, std::span<double> values) {
     const std::size_t at = old_rows + row;
-    detail.lengths[at] = normalise(values, &detail.directions[at * stride]);
+    detail.lengths[at] =
+        normalise(values, sums_of<false>(values).squares, &detail.directions[at * stride]);
     return true;
   };
   all_rows_from(detail.origin, matrix, team, execution, store);
@@ -221,17 +248,17 @@ void Vectors::append(const MatrixView& matrix, const Execution& execution) {
   };
   std::atomic<bool> whole = detail_.whole;
   std::atomic<bool> float32 = detail_.float32;
-  const bool is_wide = matrix.type == NumberType::kFloat64;
   const auto convert = [&](std::size_t begin, std::size_t end, unsigned thread) {
     if (thread == 0) report_progress(execution, "normalising", begin, matrix.rows);
     std::vector<double> values(stride());
-    const auto value = [&](std::size_t i) { return values[i]; };
     for (std::size_t row = begin; row < end; ++row) {
       load_row(matrix, row, values.data());
-      detail_.signatures[old_rows + row] = signature_of(values.size(), value);
-      if (whole && !all_whole(values.size(), value)) whole = false;
-      if (is_wide && float32 && !all_float32(values.size(), value)) float32 = false;
-      lengths_[old_rows + row] = normalise(values, &directions_[(old_rows + row) * stride()]);
+      const auto [squares, bits] = whole ? sums_of<true>(values) : sums_of<false>(values);
+      detail_.signatures[old_rows + row] = bits.signature();
+      if (!bits.whole()) whole = false;
+      if (float32 && !bits.float32()) float32 = false;
+      lengths_[old_rows + row] =
+          normalise(values, squares, &directions_[(old_rows + row) * stride()]);
       check_finite_row(old_rows + row, lengths_[old_rows + row]);
     }
   };
