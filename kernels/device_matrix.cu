@@ -27,25 +27,15 @@ __device__ double offset(const MatrixView& matrix, bool from_first_row, std::siz
   return from_first_row ? value - element(matrix, 0, column) : value;
 }
 
-struct RowMeasure {
-  double length;
-  double from_first;
-  std::uint64_t signature;
-  bool whole;
-  bool float32;
-};
+using Bits = RowBits<double, std::uint64_t>;
 
-/// A thread owns a row, and takes the host's steps in the host's order.
-__global__ void __launch_bounds__(kThreads)
-    survey_kernel(MatrixView matrix, std::size_t stride, RowMeasure* measures) {
+/// A thread owns a row.
+__global__ void __launch_bounds__(kThreads) bits_kernel(MatrixView matrix, Bits* rows) {
   const std::size_t row = thread_index();
   if (row >= matrix.rows) return;
-  const auto value = [&](std::size_t i) { return element(matrix, row, i); };
-  const auto from_first = [&](std::size_t i) { return offset(matrix, true, row, i); };
-  RowBits<double, std::uint64_t> bits;
-  for (std::size_t i = 0; i < stride; ++i) bits.add(value(i));
-  measures[row] = {length_of(stride, value).length(), length_of(stride, from_first).length(),
-                   bits.signature(), bits.whole(), bits.float32()};
+  Bits bits;
+  for (std::size_t i = 0; i < matrix.columns; ++i) bits.add(element(matrix, row, i));
+  rows[row] = bits;
 }
 
 /// A thread owns a row, because the order of the sum is fixed.
@@ -78,6 +68,23 @@ void wait_for_writer(Gpu& gpu, void* stream) {
   written.hold_up(gpu.stream());
 }
 
+DeviceArray<RowLength> measure_rows(Gpu& gpu, const MatrixView& matrix, bool from_first_row) {
+  DeviceArray<RowLength> lengths(gpu, matrix.rows);
+  launch(gpu, "measuring the rows", lengths_kernel, blocks_for(matrix.rows, kThreads), matrix,
+         from_first_row, round_up(matrix.columns, 4), lengths.data());
+  return lengths;
+}
+
+std::vector<double> row_lengths(Gpu& gpu, const MatrixView& matrix, bool from_first_row) {
+  const DeviceArray<RowLength> measured = measure_rows(gpu, matrix, from_first_row);
+  std::vector<double> lengths;
+  lengths.reserve(measured.size());
+  for (const RowLength& row : gpu.fetch(measured.data(), measured.size())) {
+    lengths.push_back(row.length());
+  }
+  return lengths;
+}
+
 }  // namespace
 
 int gpu_holding(const DeviceMatrix& matrix) {
@@ -93,21 +100,20 @@ int gpu_holding(const DeviceMatrix& matrix) {
 MeasuredRows measure_matrix(Gpu& gpu, const DeviceMatrix& matrix) {
   const MatrixView& view = matrix.view;
   wait_for_writer(gpu, matrix.stream);
-  const DeviceArray<RowMeasure> measures(gpu, view.rows);
-  launch(gpu, "measuring the rows", survey_kernel, blocks_for(view.rows, kThreads), view,
-         round_up(view.columns, 4), measures.data());
-  MeasuredRows measured;
+  MeasuredRows measured = {row_lengths(gpu, view, false), {}};
   Vectors::Detail& detail = measured.detail;
-  bool centred = true;
-  for (const RowMeasure& row : gpu.fetch(measures.data(), measures.size())) {
-    measured.lengths.push_back(row.length);
-    centred = centred && is_near_first(row.from_first, measured.lengths.front());
-    if (centred) detail.lengths.push_back(row.from_first);
-    detail.signatures.push_back(row.signature);
-    detail.whole = detail.whole && row.whole;
-    detail.float32 = detail.float32 && row.float32;
+  detail.lengths = row_lengths(gpu, view, true);
+  const auto is_near = [&](double apart) { return is_near_first(apart, measured.lengths.front()); };
+  if (!std::ranges::all_of(detail.lengths, is_near)) detail.lengths.clear();
+
+  const DeviceArray<Bits> bits(gpu, view.rows);
+  launch(gpu, "reading the rows' bits", bits_kernel, blocks_for(view.rows, kThreads), view,
+         bits.data());
+  for (const Bits& row : gpu.fetch(bits.data(), bits.size())) {
+    detail.signatures.push_back(row.signature());
+    detail.whole = detail.whole && row.whole();
+    detail.float32 = detail.float32 && row.float32();
   }
-  if (!centred) detail.lengths.clear();
   return measured;
 }
 
@@ -117,9 +123,7 @@ void write_directions(Gpu& gpu, const DeviceMatrix& matrix, bool from_first_row,
   view.rows = rows;
   const std::size_t stride = round_up(view.columns, 4);
   wait_for_writer(gpu, matrix.stream);
-  const DeviceArray<RowLength> lengths(gpu, rows);
-  launch(gpu, "measuring the rows", lengths_kernel, blocks_for(rows, kThreads), view,
-         from_first_row, stride, lengths.data());
+  const DeviceArray<RowLength> lengths = measure_rows(gpu, view, from_first_row);
   launch(gpu, "normalising the rows", directions_kernel, blocks_for(rows, kWarps), view,
          from_first_row, stride, lengths.data(), directions);
 }
