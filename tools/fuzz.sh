@@ -36,17 +36,25 @@ write_seeds() {
     text_vectors)
       printf '2 3\nthe 0.5 -1 2e-3 \n. . . 0 0 +1\n' >word2vec
       printf 'the\t0.5\t1e-400\r\nthe 1 2\r\nroute 66 1 nan' >glove
+      printf ',id,0,1\n0,70,0.5,1\n1,71,-2,3\n' >pandas
+      printf 'id;x;y\n"a";0,5;1\nb;2;-3,25\n' >decimal-comma
+      printf 'id,embedding\na,"[0.5, 1]"\nb,[ 2. 3. ]\n' >lists
+      printf '{"id": "a", "embedding": [0.5, 1]}\n{"id": 7, "embedding": [2, 3]}\n' >json
       gzip <word2vec >word2vec.gz
       ;;
     binary_vectors)
       printf '2 1\nthe \x00\x00\x80\x3f\nof \xcd\xcc\x4c\x3e\n' >newlines
       printf '2 1\nthe \x00\x00\x80\x3fthe \x00\x00\x00\x00' >packed
+      printf '\x01\0\0\0\0\0\x80\x3f\x01\0\0\0\0\0\0\x40' >fvecs
+      printf '\x40\0\0\0\0\0\0\0%-64s\x01\x02' '{"a":{"dtype":"I8","shape":[1,2],"data_offsets":[0,2]}}' >safetensors
+      npy '<f4' False 2 | tail -c +8 >a.npy && cmake -E tar cf npz --format=zip a.npy
       gzip <packed >packed.gz
       ;;
     npy)
       npy '<f4' False 2 >float32
       npy '>f2' True 4 >float16
       npy '<f8' False 1 >float64
+      npy '>i2' False 4 >int16
       ;;
     corpus)
       printf 'the cat  sat\n\n\ton\vthe\fmat \n' >lf

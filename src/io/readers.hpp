@@ -13,7 +13,7 @@ Grouping parse_grouping(InputFile& file, const GroupingFileOptions& options,
                         const Execution& execution);
 
 /// `words` names the rows of a bare matrix, or is null.
-WordVectors parse_vectors(InputFile& file, InputFile* words, VectorsFormat format,
+WordVectors parse_vectors(InputFile& file, InputFile* words, const VectorsFileOptions& options,
                           const Execution& execution);
 
 }  // namespace divgroup

@@ -169,17 +169,6 @@ def test_a_start_with_distances_is_cut(run):
     )
 
 
-def test_the_python_for_a_safetensors_file_runs(run):
-    safetensors = pytest.importorskip("safetensors.numpy")
-    name = 'a "quoted" \\ name'
-    table = np.arange(6, dtype=np.float32).reshape(3, 2)
-    safetensors.save_file({'emb"ed': table, "other": np.ones((5, 4), np.float32)}, name)
-    message = run("order --vectors", name, status=1).err
-    scope = {}
-    exec("\n".join(line.strip() for line in message.splitlines()[1:]), scope)
-    assert (len(scope["vectors"]), scope["vectors"].dimensions) == (3, 2)
-
-
 @pytest.mark.parametrize(("form", "toolkit"), [("sockeye", "Sockeye"), ("opennmt", "OpenNMT")])
 @pytest.mark.parametrize("space", "\x1c\x85\xa0\u1680\u2009\u2028\u202f\u205f\u3000")
 def test_unicode_spaces_are_refused_and_are_replaced(run, form, toolkit, space):

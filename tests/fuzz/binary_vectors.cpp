@@ -1,6 +1,9 @@
 #include "tests/fuzz/checks.hpp"
 
 void divgroup::fuzz::run(std::string_view bytes) {
-  check_vectors_parser(bytes, VectorsFormat::kAuto);
-  check_vectors_parser(bytes, VectorsFormat::kBinary);
+  using enum VectorsFormat;
+  constexpr VectorsFormat kFormats[] = {kBinary, kNpz, kSafetensors, kFvecs};
+  check_vectors_parser(bytes, {});
+  check_vectors_parser(bytes, {.matrix = "a"});
+  check_vectors_parser(bytes, {.format = kFormats[bytes.size() % 4]});
 }

@@ -27,7 +27,12 @@ void check_round_trip(const Vocabulary& vocabulary) {
 }
 
 void check_round_trip(const Grouping& grouping) {
-  write_and_read(grouping, write_grouping, read_grouping);
+  // Ids that are far apart are read only under a named format.
+  write_and_read(
+      grouping, write_grouping,
+      [](const std::filesystem::path& path, GroupingFileOptions, const Execution& execution) {
+        return read_grouping(path, {.format = TableFormat::kTab}, execution);
+      });
 }
 
 void check_round_trip(const WordVectors& table) {
@@ -35,12 +40,17 @@ void check_round_trip(const WordVectors& table) {
   for (std::size_t row = 0; row < table.vectors.size(); ++row) {
     if (std::isnan(table.vectors.length(row))) std::abort();
   }
-  check_round_trip(Grouping(table.words, std::vector<std::uint32_t>(table.words.size())));
+  WordList named;
+  WordIndex index;
+  for (std::size_t row = 0; row < table.words.size(); ++row) {
+    if (!table.words[row].empty()) index.find_or_append(named, table.words[row]);
+  }
+  if (!named.empty()) check_round_trip(Grouping(named, std::vector<std::uint32_t>(named.size())));
 }
 
-void check_vectors_parser(std::string_view bytes, VectorsFormat format) {
+void check_vectors_parser(std::string_view bytes, const VectorsFileOptions& options) {
   check_parser(bytes,
-               [&](InputFile& file) { return parse_vectors(file, nullptr, format, kOneThread); });
+               [&](InputFile& file) { return parse_vectors(file, nullptr, options, kOneThread); });
 }
 
 WordList corpus_words(std::string_view bytes) {

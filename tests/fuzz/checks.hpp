@@ -41,7 +41,7 @@ void check_table_parser(std::string_view bytes, const Parse& parse) {
     check_parser(bytes,
                  [&](InputFile& file) { return parse(file, {.format = format}, kOneThread); });
   }
-  constexpr const char* kColumns[] = {"1,2", "2,1", "3,1", "2,3", "word,count"};
+  constexpr const char* kColumns[] = {"1,2-3", "2,1", "3,1", "2,3", "word,count"};
   check_parser(bytes, [&](InputFile& file) {
     return parse(file,
                  {.columns = kColumns[bytes.size() % 5], .shared_columns = bytes.size() % 2 == 0},
@@ -49,7 +49,7 @@ void check_table_parser(std::string_view bytes, const Parse& parse) {
   });
 }
 
-void check_vectors_parser(std::string_view bytes, VectorsFormat format);
+void check_vectors_parser(std::string_view bytes, const VectorsFileOptions& options);
 
 /// The distinct words that the bytes hold as a corpus.
 WordList corpus_words(std::string_view bytes);

@@ -1,7 +1,10 @@
 #include "tests/fuzz/checks.hpp"
 
 void divgroup::fuzz::run(std::string_view bytes) {
-  check_vectors_parser(bytes, VectorsFormat::kAuto);
-  check_vectors_parser(bytes,
-                       bytes.size() % 2 == 0 ? VectorsFormat::kWord2vec : VectorsFormat::kGlove);
+  using enum VectorsFormat;
+  constexpr VectorsFormat kFormats[] = {kWord2vec, kGlove, kMatrix, kJsonLines};
+  constexpr const char* kColumns[] = {"1", "2,3-4", ",2,1", "id,embedding", "id"};
+  check_vectors_parser(bytes, {});
+  check_vectors_parser(bytes, {.format = kFormats[bytes.size() % 4]});
+  check_vectors_parser(bytes, {.columns = kColumns[bytes.size() % 5]});
 }

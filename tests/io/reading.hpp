@@ -30,13 +30,18 @@ std::string error_of(const Call& call) {
   return "nothing was thrown";
 }
 
-/// A folder to write files in, and an Execution that keeps its warnings.
+/// A folder to write files in, and an Execution that keeps its warnings and notes.
 class ReadingTest : public testing::Test {
  protected:
   TemporaryFolder folder;
   std::vector<std::string> warnings;
+  std::vector<std::string> notes;
   Execution execution = {
-      .on_warning = [this](std::string_view message) { warnings.emplace_back(message); }};
+      .on_warning = [this](std::string_view message) { warnings.emplace_back(message); },
+      .on_note =
+          [this](std::string_view label, std::string_view text) {
+            notes.push_back(std::string(label).append(" ").append(text));
+          }};
 };
 
 }  // namespace divgroup::test

@@ -88,7 +88,7 @@ WordVectors read_binary_vectors(InputFile& file, const Shape& header, const Exec
       rest.remove_prefix(start.size() + 1 + vector_bytes);
     }
     if (words.empty()) fail_in_row(file, collector.rows(), header, "is cut short");
-    collector.add(words);
+    collector.add(words.size(), words);
     file.skip(block.size() - rest.size());
   }
   const std::string_view tail = file.peek(kBinaryBlockBytes);

@@ -65,11 +65,9 @@ NpyHeader read_npy_header(InputFile& file) {
   NpyHeader header;
   const std::string_view descr = value_of(file, dictionary, "'descr'");
   header.type_text = descr.substr(0, descr.find(','));
-  if (descr.size() >= 5 && contains(descr[3] == '1' ? "<>=|" : "<>=", descr[1]) &&
-      contains("1248", descr[3]) && descr[4] == '\'') {
-    header.kind = descr[2];
-    header.width = static_cast<std::size_t>(descr[3] - '0');
-    header.big_endian = descr[1] == '>';
+  if (descr.size() >= 5 && contains("<>=|", descr[1]) && contains("1248", descr[3]) &&
+      descr[4] == '\'') {
+    header.type = {descr[2], static_cast<std::size_t>(descr[3] - '0'), descr[1] == '>'};
   }
   const std::string_view order = value_of(file, dictionary, "'fortran_order'");
   header.fortran_order = order.starts_with("True");
@@ -92,7 +90,7 @@ std::string npy_header_bytes(std::string_view type, const std::vector<std::uint6
 }
 
 void fail_as_cut_short(const InputFile& file) {
-  fail_as_damaged(file, "it holds fewer values than its header says");
+  fail_at(file, kWholeFile, "it holds fewer values than its header says; get a whole copy");
 }
 
 void check_npy_ends(InputFile& file) {

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "io/matrices/stored_number.hpp"
 #include "io/stream/input_file.hpp"
 
 // NumPy's .npy format: a signature, a version, the header's length, the header, which is a Python
@@ -13,9 +14,7 @@
 namespace divgroup {
 
 struct NpyHeader {
-  char kind = 0;          ///< NumPy's letter, such as f, i or u. 0 unless the type is a number.
-  std::size_t width = 0;  ///< The bytes of a value: 1, 2, 4 or 8.
-  bool big_endian = false;
+  StoredNumber type;
   bool fortran_order = false;
   std::vector<std::uint64_t> shape;  ///< Empty if a size is negative.
   std::string type_text;             ///< For messages.

@@ -1,70 +1,105 @@
-#include "io/matrices/safetensors.hpp"
-
-#include <fmt/format.h>
-
+#include <algorithm>
 #include <cstring>
 #include <nlohmann/json.hpp>
 
+#include "io/matrices/npy_header.hpp"
+#include "io/matrices/vector_formats.hpp"
+#include "io/stream/messages.hpp"
 #include "io/stream/text.hpp"
 
-// The format starts with the 64-bit length of a JSON header, which has each tensor's type and
-// shape.
+// The format starts with the 64-bit length of a JSON header, which has each tensor's type, shape
+// and place among the bytes that follow.
 namespace divgroup {
 namespace {
 
-constexpr std::uint64_t kMostTensorHeaderBytes = 1 << 22;
+constexpr std::uint64_t kMostTensorHeaderBytes = 100'000'000;  // the format's own limit
 
-/// A Python string that no name can break out of.
-std::string python_string(std::string_view text) {
-  std::string literal = "\"";
-  while (!text.empty()) {
-    const auto [code, length] = first_character(text);
-    if (code < 0) {
-      literal += fmt::format("\\udc{:02x}", static_cast<unsigned char>(text.front()));
-    } else if (code < ' ' || code > '~' || code == '"' || code == '\\') {
-      literal += fmt::format("\\U{:08x}", code);
-    } else {
-      literal += text.front();
-    }
-    text.remove_prefix(length);
+struct Tensor {
+  std::string name;
+  std::string type;
+  Shape shape;
+  std::array<std::uint64_t, 2> bytes;
+};
+
+StoredNumber tensor_type(std::string_view name) {
+  constexpr std::pair<std::string_view, StoredNumber> kTypes[] = {
+      {"F16", {'f', 2}}, {"BF16", {'V', 2}}, {"F32", {'f', 4}}, {"F64", {'f', 8}},
+      {"I8", {'i', 1}},  {"I16", {'i', 2}},  {"I32", {'i', 4}}, {"I64", {'i', 8}},
+      {"U8", {'u', 1}},  {"U16", {'u', 2}},  {"U32", {'u', 4}}, {"U64", {'u', 8}},
+      {"BOOL", {'b', 1}}};
+  for (const auto& [known, type] : kTypes) {
+    if (known == name) return type;
   }
-  return literal + '"';
+  return {};
+}
+
+[[noreturn]] void fail_as_bad_header(const InputFile& file) {
+  fail_at(file, kWholeFile, "its safetensors header is cut short or damaged; get a whole copy");
+}
+
+/// Those with the most rows come first, as a model's embedding table has.
+std::vector<Tensor> read_matrices(InputFile& file) {
+  std::uint64_t length = 0;
+  if (file.read(reinterpret_cast<char*>(&length), sizeof length) < sizeof length ||
+      length > kMostTensorHeaderBytes) {
+    fail_as_bad_header(file);
+  }
+
+  const std::string_view text = file.peek(length);
+  const nlohmann::json header =
+      nlohmann::json::parse(text, [](int depth, auto, auto&) { return depth < 4; }, false);
+  if (!header.is_object() || text.size() < length) fail_as_bad_header(file);
+  file.skip(length);
+  std::vector<Tensor> matrices;
+  try {
+    for (const auto& [name, tensor] : header.items()) {
+      if (name == "__metadata__" || tensor.at("shape").size() != 2) continue;
+      const auto whole = [&](const char* key, std::size_t at) {
+        const nlohmann::json& number = header.at(name).at(key).at(at);
+        return number.is_number_unsigned() ? number.get<std::uint64_t>() : UINT64_MAX;
+      };
+      matrices.push_back({name,
+                          tensor.at("dtype").get<std::string>(),
+                          {whole("shape", 0), whole("shape", 1)},
+                          {whole("data_offsets", 0), whole("data_offsets", 1)}});
+    }
+  } catch (const nlohmann::json::exception&) {
+    fail_as_bad_header(file);
+  }
+  std::ranges::stable_sort(matrices, std::greater(),
+                           [](const Tensor& it) { return it.shape.rows; });
+  return matrices;
 }
 
 }  // namespace
 
-std::optional<std::string> why_safetensors_is_refused(InputFile& file) {
-  std::uint64_t length = 0;
-  const std::string_view start = file.peek(sizeof length + 2);
-  if (start.size() < sizeof length || start.substr(sizeof length) != "{\"") return std::nullopt;
-  std::memcpy(&length, start.data(), sizeof length);
-  if (length > kMostTensorHeaderBytes) return std::nullopt;
-
-  using Json = nlohmann::json;
-  const Json header = Json::parse(
-      file.peek(sizeof length + length).substr(sizeof length),
-      [](int depth, auto, auto&) { return depth < 4; }, false);
-  if (!header.is_object()) return std::nullopt;
-  // The table is the matrix with the most rows, and one named for embeddings if there is any.
-  std::pair<bool, std::uint64_t> best = {};
-  std::string name = "NAME";
-  bool needs_torch = false;  // NumPy has no bfloat16
-  for (const auto& [key, tensor] : header.items()) {
-    const Json shape = tensor.contains("shape") ? tensor["shape"] : Json();
-    if (!shape.is_array() || shape.size() != 2 || !shape[0].is_number_unsigned()) continue;
-    const bool named = key.find("emb") != std::string::npos ||
-                       key.find("wte") != std::string::npos || key.starts_with("shared.");
-    const std::pair rank(named, shape[0].get<std::uint64_t>());
-    if (rank <= best) continue;
-    best = rank;
-    name = key;
-    needs_torch = tensor.contains("dtype") && tensor["dtype"] == "BF16";
+Vectors read_safetensors(InputFile& file, const std::string& name, const Execution& execution) {
+  const std::vector<Tensor> matrices = read_matrices(file);
+  const auto tensor = name.empty() && matrices.size() == 1
+                          ? matrices.begin()
+                          : std::ranges::find(matrices, name, &Tensor::name);
+  if (tensor == matrices.end()) {
+    std::vector<std::string> names(matrices.size());
+    std::ranges::transform(matrices, names.begin(), &Tensor::name);
+    fail_to_choose(file, names, name);
   }
-  return fmt::format(
-      "it is a safetensors file; pass its tensor as vectors from Python:\n"
-      "  import divgroup, safetensors\n"
-      "  vectors = divgroup.Vectors(safetensors.safe_open({}, \"{}\").get_tensor({}))",
-      python_string(file.name()), needs_torch ? "pt" : "np", python_string(name));
+  const StoredNumber type = tensor_type(tensor->type);
+  if (!type.read_as()) {
+    fail_at(file, kWholeFile, "the type of {} is {}; save it as F16, BF16 or F32",
+            excerpt(tensor->name), excerpt(tensor->type));
+  }
+  check_shape(file, tensor->shape, type.width);
+  const auto [begin, end] = tensor->bytes;
+  if (end - begin != tensor->shape.rows * tensor->shape.dimensions * type.width)
+    fail_as_bad_header(file);
+  for (std::uint64_t left = begin; left > 0;) {
+    report_progress(execution, kReadingVectors, file.stored_bytes_read(), file.stored_bytes());
+    const std::size_t skipped = file.peek(std::min<std::uint64_t>(left, 1 << 20)).size();
+    if (skipped == 0) fail_as_cut_short(file);
+    file.skip(skipped);
+    left -= skipped;
+  }
+  return read_dense(file, tensor->shape, type, false, execution);
 }
 
 }  // namespace divgroup

@@ -1,159 +1,219 @@
 #include <algorithm>
-#include <cstring>
+#include <cmath>
 #include <deque>
-#include <utility>
 #include <vector>
 
-#include "io/matrices/bare_matrix.hpp"
 #include "io/matrices/vector_formats.hpp"
-#include "io/matrices/vector_layout.hpp"
+#include "io/stream/messages.hpp"
 #include "io/stream/text.hpp"
+#include "io/tables/real_number.hpp"
+#include "io/tables/survey.hpp"
+#include "io/tables/table_reader.hpp"
 #include "io/tables/table_row.hpp"
-#include "support/options.hpp"
 #include "support/thread_team.hpp"
 
 namespace divgroup {
 namespace {
 
 constexpr std::size_t kValuesPerParseTask = 1 << 13;
-constexpr std::size_t kValuesPerBatch = 1 << 20;
 
-/// Reads the rows of a text file of vectors, a batch at a time.
-class TextRows {
+/// Turns the rows of a table into words and values. Many threads may parse at once.
+class VectorParser {
  public:
-  TextRows(InputFile& file, const std::optional<Shape>& header, bool guess, bool has_words,
-           const Execution& execution)
-      : file_(file),
-        header_(header),
-        execution_(execution),
-        reader_(file, kReadingVectors, execution),
-        lines_(reader_.next_block()),
-        team_(execution.threads) {
-    if (header && !lines_.empty()) skip(1);
-    if (lines_.empty()) fail_as_without_vectors(file);
-    layout_ = detect_vector_layout(file, lines_, header, guess, has_words);
-    if (!layout_.has_names) return;
-    warn(execution, message_at(file, lines_.front().number, "skipped {} as a header",
-                               excerpt(trim(lines_.front().text))));
-    skip(1);
-  }
-
-  [[nodiscard]] const VectorLayout& layout() const { return layout_; }
-
-  /// The size of the next batch, or 0 at the end. The words of the last one are then gone.
-  std::size_t next_batch() {
-    skip(std::exchange(batch_, 0));
-    batch_ = std::min(lines_.size(), kValuesPerBatch / layout_.dimensions);
-    if (header_ && rows_ + batch_ > header_->rows) {
-      fail_at(file_, lines_[header_->rows - rows_].number,
-              "the header says {} vectors, but more follow; mend the header", header_->rows);
+  VectorParser(const TableReader& reader, std::span<const Line> rows)
+      : reader_(reader), layout_(reader.layout()), dimensions_(layout_.values.size()) {
+    const std::size_t first = layout_.values[0];
+    plain_ = !layout_.lists && !layout_.decimal_comma && std::ranges::is_sorted(layout_.values) &&
+             first + dimensions_ == layout_.width && layout_.values.back() + 1 == layout_.width &&
+             std::ranges::adjacent_find(layout_.values) == layout_.values.end();
+    Row cells;
+    if (layout_.lists) {
+      if (dimensions_ > 1) {
+        fail_at(reader.file(), rows[0].number,
+                "{} has a list of numbers beside other values; choose the word's column and the "
+                "list's with {}",
+                excerpt(trim(rows[0].text)), option::kVectorsColumns.name());
+      }
+      reader.split(rows[0], cells);
+      split_list(std::string_view(cells[first]), cells);
+      dimensions_ = cells.size();
     }
-    if (header_ && batch_ == 0 && rows_ < header_->rows) {
-      fail_at(file_, kWholeFile,
-              "the header says {} vectors, but there are {}; get a whole copy, or mend the header",
-              header_->rows, rows_);
+    if (layout_.word == kNoColumn || reader.request().is_literal()) return;
+    // A sorted vocabulary may start with quotes, so outside CSV the whole block has to have them.
+    all_quoted_ = layout_.word == 0 && rows.size() > 1 && std::ranges::all_of(rows, [&](Line row) {
+                    return is_quoted(take_cell(row.text, layout_.separator));
+                  });
+    may_quote_ =
+        all_quoted_ || layout_.has_header || !is_blank(layout_.separator) || layout_.word > 0;
+    all_quoted_ &= !layout_.has_header && is_blank(layout_.separator);
+  }
+
+  [[nodiscard]] std::size_t dimensions() const { return dimensions_; }
+
+  /// Fills `values`, and returns the word with any quotes still on.
+  std::string_view parse(const Line& line, std::span<double> values, Row& cells) const {
+    std::string_view word;
+    if (plain_) {
+      std::string_view rest = line.text;
+      for (std::size_t column = 0; column < layout_.values[0]; ++column) {
+        const std::string_view cell = take_cell(rest, layout_.separator);
+        if (column == layout_.word) word = cell;
+      }
+      if (parse_plain_reals(trim(rest), layout_.separator, values)) return word;
     }
-    rows_ += batch_;
-    return batch_;
-  }
-
-  /// Fills the batch's values, and returns its words.
-  std::span<const std::string_view> parse(float* values) {
-    const std::size_t dimensions = layout_.dimensions;
-    words_.resize(batch_);
-    team_.run_ranges(
-        batch_, kValuesPerParseTask / dimensions + 1, [&](auto begin, auto end, unsigned) {
-          for (std::size_t row = begin; row < end; ++row) {
-            words_[row] =
-                parse_word_and_values(lines_[row], {&values[row * dimensions], dimensions});
-          }
-        });
-    unquoted_.clear();
-    for (std::size_t row = 0; row < batch_; ++row) settle(lines_[row], words_[row]);
-    return words_;
-  }
-
- private:
-  void skip(std::size_t lines) {
-    lines_ = lines < lines_.size() ? lines_.subspan(lines) : reader_.next_block();
-  }
-
-  std::string_view parse_word_and_values(const Line& line, std::span<float> values) const {
-    if (layout_.bare) check_bare(line);
-    const std::string_view word = parse_row(file_, line, layout_, values);
-    check_word(file_, line.number, word);
+    reader_.split(line, cells);
+    if (layout_.word != kNoColumn) word = cells[layout_.word];
+    if (layout_.lists) {
+      split_list(std::string_view(cells[layout_.values[0]]), cells);
+      if (cells.size() != dimensions_) {
+        fail_at(reader_.file(), line.number,
+                "{} has {} numbers, where the first row has {}; mend or delete the line",
+                excerpt(trim(line.text)), cells.size(), dimensions_);
+      }
+    }
+    for (std::size_t at = 0; at < dimensions_; ++at) {
+      values[at] = value_of(line, cells[layout_.lists ? at : layout_.values[at]], at);
+    }
+    if (layout_.spills && !reader_.request().is_literal()) check_spilled(line, word);
     return word;
   }
 
-  void check_bare(const Line& line) const {
-    std::string_view text = trim(layout_.body(line.text));
-    const std::string_view first = take_first_field(text);
-    if (layout_.separator == ' ' && !parse_value(first)) fail_as_unlike(line, "a word");
-  }
-
-  [[noreturn]] void fail_as_unlike(const Line& line, std::string_view what) const {
-    fail_at(
-        file_, line.number,
-        "{} has {}, unlike the first lines; mend it, or give {} to take all words as they stand",
-        excerpt(trim(line.text)), what,
-        option::kVectorsFormat.choosing("VectorsFormat", header_ ? "word2vec" : "glove"));
-  }
-
-  void settle(const Line& line, std::string_view& word) {
-    if (layout_.may_quote && is_quoted(word)) {
-      word = unquoted_.emplace_back(unquote(word));
-    } else if (layout_.all_quoted && !word.empty()) {
-      fail_as_unlike(line, "no quotes around its word");
-    } else if (!warned_ && !layout_.tabbed && count_trailing_numbers(word, ' ') > 0) {
-      // Such a word may be a shorter one with a value too many.
-      warn(execution_,
-           message_at(file_, line.number, "took {} as the word, since a vector has {} numbers",
-                      excerpt(word), layout_.dimensions));
-      warned_ = true;
+  /// The word without quotes. `unquoted` holds it if it had any.
+  std::string_view settle(const Line& line, std::string_view word,
+                          std::deque<std::string>& unquoted) const {
+    if (may_quote_ && is_quoted(word)) {
+      word = unquoted.emplace_back(unquote(word));
+    } else if (all_quoted_ && !word.empty()) {
+      fail_at(reader_.file(), line.number,
+              "{} has no quotes around its word, unlike the first lines; mend it, or give {} to "
+              "take all words as they stand",
+              excerpt(trim(line.text)), layout_.as_option(reader_.request()));
     }
+    check_word(reader_.file(), line.number, word);
+    return word;
   }
 
-  InputFile& file_;
-  std::optional<Shape> header_;
-  const Execution& execution_;
-  LineReader reader_;
-  std::span<const Line> lines_;  // the batch, and the rest of its block
-  ThreadTeam team_;
-  VectorLayout layout_;
-  std::size_t batch_ = 0;
-  std::uint64_t rows_ = 0;
-  std::vector<std::string_view> words_;
-  std::deque<std::string> unquoted_;
-  bool warned_ = false;
+ private:
+  [[nodiscard]] double value_of(const Line& line, std::string_view cell,
+                                std::size_t dimension) const {
+    const std::optional<double> value = parse_real(cell, layout_.decimal_comma);
+    if (value && std::isfinite(*value)) return *value;
+    const bool may_be_word = dimension == 0 && layout_.values[0] == 0 && !layout_.has_header &&
+                             !layout_.lists && layout_.width > 1 &&
+                             kind_of(cell, Role::kVector) == CellKind::kText;
+    fail_at(reader_.file(), line.number, "{} is {}; mend or delete the line{}", excerpt(cell),
+            value ? "NaN, infinity or too large"
+            : parse_real(cell, !layout_.decimal_comma)
+                ? "not plainly a number, as its mark may part thousands"
+                : "not a number",
+            may_be_word ? fmt::format(", or give {} if the first column holds words",
+                                      layout_.as_option(reader_.request()))
+                        : "");
+  }
+
+  /// A word that took cells which were over may be a shorter one with a value too many.
+  void check_spilled(const Line& line, std::string_view word) const {
+    std::string_view rest = word;
+    const bool too_long = layout_.separator == ' '
+                              ? !is_quoted(word) &&
+                                    holds_numbers(take_last_field(rest), Role::kVector) &&
+                                    !rest.empty()
+                              : is_crowded({word, {}}, layout_.separator, false);
+    if (!too_long) return;
+    fail_at(
+        reader_.file(), line.number,
+        "{} has more than a word and {} numbers; mend the line, or give {} to take {} as the word",
+        excerpt(trim(line.text)), dimensions_, layout_.as_option(reader_.request()), excerpt(word));
+  }
+
+  const TableReader& reader_;
+  const Layout& layout_;
+  std::size_t dimensions_;
+  bool plain_ = false;  // the values are the last columns, and are written in the usual way
+  bool may_quote_ = false;
+  bool all_quoted_ = false;
 };
 
-/// The values are held until the end, as only the number of rows says how to read the words.
-WordVectors read_bare_rows(const InputFile& file, TextRows& rows, InputFile* words,
-                           const Execution& execution) {
-  const std::size_t dimensions = rows.layout().dimensions;
-  std::vector<float> values;
-  while (const std::size_t batch = rows.next_batch()) {
-    values.resize(values.size() + batch * dimensions);
-    rows.parse(&values[values.size() - batch * dimensions]);
+void check_stated_dimensions(const TableReader& reader, const Line& first, std::size_t found) {
+  const std::size_t stated = reader.request().stated_dimensions;
+  if (stated == 0 || stated == found) return;
+  fail_at(reader.file(), first.number,
+          "the header says {} dimensions, but the vectors have {}; mend it{}", stated, found,
+          found > 1 ? ""
+                    : fmt::format(", or give {} if the first line is a vector",
+                                  option::kVectorsFormat.choosing("VectorsFormat", "glove")));
+}
+
+/// A word and a whole number on each line is a table of counts, ids or groups.
+void refuse_counts(const TableReader& reader, std::span<const Line> rows) {
+  const Layout& layout = reader.layout();
+  const TableRequest& request = reader.request();
+  if (layout.values.size() > 1 || layout.word == kNoColumn || request.stated_dimensions > 0 ||
+      request.vectors_format != VectorsFormat::kAuto || !request.columns.empty()) {
+    return;
   }
-  const BareMatrix matrix(file, {values.size() / dimensions, dimensions}, words, execution);
-  return matrix.read(NumberType::kFloat32, [&](std::size_t first, std::span<char> bytes) {
-    std::memcpy(bytes.data(), &values[first * dimensions], bytes.size());
-  });
+  const Column values = survey(rows.first(std::min<std::size_t>(rows.size(), 1000)), layout,
+                               Role::kVector)[layout.values[0]];
+  if (values.other_numbers + values.lists > 0) return;
+  fail_at(
+      reader.file(), rows[0].number,
+      "{} is a word and one whole number; read counts with {}, or give {} if it is a vector",
+      excerpt(trim(rows[0].text)), in_terms("read_counts()", "--counts", "Vocabulary.load"),
+      option::kVectorsColumns.set_to(fmt::format("{},{}", layout.word + 1, layout.values[0] + 1)));
 }
 
 }  // namespace
 
-WordVectors read_text_vectors(InputFile& file, const std::optional<Shape>& header, bool guess,
-                              InputFile* words, const Execution& execution) {
+WordVectors read_text_vectors(InputFile& file, const std::optional<Shape>& header,
+                              const VectorsFileOptions& options, const Execution& execution) {
   if (header) check_shape(file, *header, 2);  // a digit and a space
-  TextRows rows(file, header, guess, words != nullptr, execution);
-  if (rows.layout().bare) return read_bare_rows(file, rows, words, execution);
-  if (words != nullptr) fail_as_named(file);
-  VectorCollector collector(file, header.value_or(Shape{0, rows.layout().dimensions}),
-                            NumberType::kFloat32, execution);
-  while (const std::size_t batch = rows.next_batch()) {
-    collector.add(rows.parse(reinterpret_cast<float*>(collector.room(batch))));
+  const Shape stated = header.value_or(Shape());
+  TableReader reader(file,
+                     {.role = Role::kVector,
+                      .columns = options.columns,
+                      .shared_columns = options.shared_columns,
+                      .vectors_format = options.format,
+                      .stated_dimensions = stated.dimensions,
+                      .has_words_file = !options.words.empty()},
+                     execution);
+  std::span<const Line> lines = reader.next_rows();
+  if (lines.empty()) fail_as_without_vectors(file);
+  const VectorParser parser(reader, lines);
+  const std::size_t dimensions = parser.dimensions();
+  check_stated_dimensions(reader, lines[0], dimensions);
+  check_shape(file, {1, dimensions}, 0);
+  refuse_counts(reader, lines);
+
+  VectorCollector collector(file, {stated.rows, dimensions}, NumberType::kFloat64, execution);
+  ThreadTeam team(execution.threads);
+  std::vector<std::string_view> words;
+  while (!lines.empty()) {
+    const std::size_t rows = std::min(lines.size(), kTextBatchValues / dimensions);
+    if (header && collector.rows() + rows > stated.rows) {
+      fail_at(file, lines[stated.rows - collector.rows()].number,
+              "the header says {} vectors, but more follow; mend the header", stated.rows);
+    }
+    const std::span values(reinterpret_cast<double*>(collector.room(rows)), rows * dimensions);
+    words.resize(rows);
+    team.run_ranges(
+        rows, kValuesPerParseTask / dimensions + 1, [&](auto begin, auto end, unsigned) {
+          Row cells;
+          for (std::size_t row = begin; row < end; ++row) {
+            words[row] =
+                parser.parse(lines[row], values.subspan(row * dimensions, dimensions), cells);
+          }
+        });
+    if (reader.layout().word == kNoColumn) words.clear();
+    std::deque<std::string> unquoted;
+    for (std::size_t row = 0; row < words.size(); ++row)
+      words[row] = parser.settle(lines[row], words[row], unquoted);
+    collector.add(rows, words);
+    lines = rows < lines.size() ? lines.subspan(rows) : reader.next_rows();
+  }
+  if (collector.rows() < stated.rows) {
+    fail_at(file, kWholeFile,
+            "the header says {} vectors, but there are {}; get a whole copy, or mend the header",
+            stated.rows, collector.rows());
   }
   return collector.finish();
 }

@@ -13,9 +13,6 @@
 namespace divgroup {
 namespace {
 
-/// Large enough that the allocator returns a slab to the system as soon as it is freed.
-constexpr std::size_t kSlabBytes = 36 << 20;
-
 /// NaN and infinity have every bit of the exponent set.
 template <class Bits>
 bool all_finite(std::string_view values, Bits exponent) {
@@ -31,7 +28,7 @@ bool all_finite(std::string_view values, Bits exponent) {
 bool all_finite(std::string_view values, NumberType type) {
   if (type == NumberType::kFloat64) return all_finite<std::uint64_t>(values, 0x7ffULL << 52);
   if (type == NumberType::kFloat32) return all_finite<std::uint32_t>(values, 0xffU << 23);
-  return all_finite<std::uint16_t>(values, 0x1fU << 10);
+  return all_finite<std::uint16_t>(values, type == NumberType::kFloat16 ? 0x1fU << 10 : 0xffU << 7);
 }
 
 }  // namespace
@@ -59,82 +56,56 @@ void fail_as_without_vectors(const InputFile& file) {
 VectorCollector::VectorCollector(const InputFile& file, const Shape& shape, NumberType type,
                                  const Execution& execution)
     : file_(file),
+      shape_(shape),
       type_(type),
       row_bytes_(shape.dimensions * size_of(type)),
       execution_(execution),
-      result_{{}, Vectors(shape.dimensions)},
-      reserved_(shape.rows != 0 && file.size()) {
-  if (!reserved_) return;
-  result_.vectors.reserve(shape.rows);
-  index_.reserve(shape.rows);
-}
+      result_{{}, Vectors(shape.dimensions)} {}
 
 char* VectorCollector::room(std::size_t rows) {
   filling_.resize(std::max(filling_.size(), rows * row_bytes_));
   return filling_.data();
 }
 
-void VectorCollector::add(std::span<const std::string_view> words) {
-  char* values = filling_.data();
-  std::vector<HashedWord> hashed;
-  hashed.reserve(words.size());
-  for (const std::string_view word : words) {
-    if (!word.empty()) hashed.emplace_back(word);
+void VectorCollector::add(std::size_t rows, std::span<const std::string_view> words) {
+  const std::string_view values(filling_.data(), rows * row_bytes_);
+  for (std::size_t row = all_finite(values, type_) ? rows : 0; row < rows; ++row) {
+    if (all_finite(values.substr(row * row_bytes_, row_bytes_), type_)) continue;
+    fail_at(file_, kWholeFile, "row {} (counting from 0){} holds NaN or infinity; mend or drop it",
+            rows_ + row,
+            words.empty() ? "" : fmt::format(", the vector of {},", excerpt(words[row])));
   }
-  const std::size_t known = result_.words.size();
-  std::vector<std::uint32_t> indices;
-  index_.find_or_append_all(result_.words, hashed, indices);
-  const bool finite = all_finite({values, words.size() * row_bytes_}, type_);
-  std::size_t kept = 0;
-  auto index = indices.begin();
-  for (std::size_t row = 0; row < words.size(); ++row, ++rows_) {
-    if (words[row].empty()) {
-      blank_words_.add(kWholeFile);
-      continue;
-    }
-    const char* vector = values + row * row_bytes_;
-    if (!finite && !all_finite({vector, row_bytes_}, type_)) {
-      fail_at(file_, kWholeFile,
-              "row {} (counting from 0), the vector of {}, holds NaN or infinity; mend or drop it",
-              rows_, excerpt(words[row]));
-    }
-    if (*index++ == known + kept) {
-      if (kept != row) std::memcpy(values + kept * row_bytes_, vector, row_bytes_);
-      ++kept;
-    } else if (repeats_++ == 0) {
-      first_repeat_ = excerpt(words[row]);
-    }
-  }
+  for (const std::string_view word : words) result_.words.push_back(word);
+  rows_ += rows;
 
-  const std::string_view fresh(values, kept * row_bytes_);
-  if (reserved_) {
-    wait_for_append();
-    filling_.swap(appending_);
-    const bool alone = resolve_threads(execution_.threads) == 1;
-    // Given both ways, it defers the work if no thread can be started.
-    append_ = std::async(alone ? std::launch::deferred : std::launch::async | std::launch::deferred,
-                         [this, fresh] { append(fresh); });
-    return;
-  }
-  if (slabs_.empty()) {
-    slabs_.emplace_back(fresh);  // all that a small file needs
-    return;
-  }
-  if (slabs_.back().size() + fresh.size() > slabs_.back().capacity()) {
-    slabs_.emplace_back().reserve(kSlabBytes);
-    advise_huge_pages(slabs_.back().data(), kSlabBytes);
-  }
-  slabs_.back() += fresh;
+  wait_for_append();
+  if (rows_ > reserved_) make_room();
+  filling_.swap(appending_);
+  const MatrixView batch = {.data = values.data(),
+                            .type = type_,
+                            .rows = rows,
+                            .columns = shape_.dimensions,
+                            .row_stride = static_cast<std::ptrdiff_t>(shape_.dimensions)};
+  const bool alone = resolve_threads(execution_.threads) == 1;
+  // Given both ways, it defers the work if no thread can be started.
+  append_ =
+      std::async(alone ? std::launch::deferred : std::launch::async | std::launch::deferred,
+                 [this, batch] { result_.vectors.append(batch, {.threads = execution_.threads}); });
 }
 
-void VectorCollector::append(std::string_view values) {
-  const std::size_t columns = result_.vectors.dimensions();
-  result_.vectors.append({.data = values.data(),
-                          .type = type_,
-                          .rows = values.size() / row_bytes_,
-                          .columns = columns,
-                          .row_stride = static_cast<std::ptrdiff_t>(columns)},
-                         {.threads = execution_.threads});
+// Growing the result holds two copies of it for a moment, while room that is never touched costs
+// nothing. So it aims at the stated size, or above an estimate, in steps of 16 times: a size that a
+// compressed file or a pipe merely claims then takes little memory before it proves false.
+void VectorCollector::make_room() {
+  reserved_ = shape_.rows;
+  if (reserved_ == 0 && file_.size()) {
+    reserved_ = std::max(2 * rows_, *file_.size() / (4 * shape_.dimensions));  // at 4 bytes a value
+  } else if (reserved_ == 0) {
+    reserved_ = 4 * rows_;
+  }
+  while (!file_.size() && reserved_ / 16 >= rows_) reserved_ /= 16;
+  reserved_ = std::max(rows_, std::min<std::uint64_t>(reserved_, limits::kWords));
+  result_.vectors.reserve(reserved_);
 }
 
 void VectorCollector::wait_for_append() {
@@ -143,19 +114,7 @@ void VectorCollector::wait_for_append() {
 
 WordVectors VectorCollector::finish() {
   wait_for_append();
-  result_.vectors.reserve(result_.words.size());
-  for (; !slabs_.empty(); slabs_.pop_front()) {
-    report_progress(execution_, "normalising", result_.vectors.size(), result_.words.size());
-    append(slabs_.front());
-  }
-  blank_words_.report(file_, execution_);
-  if (result_.words.empty()) fail_as_without_vectors(file_);
-  if (repeats_ > 0) {
-    warn(execution_,
-         message_at(file_, kWholeFile,
-                    "kept the first vector of each repeated word, such as {}, and dropped {}",
-                    first_repeat_, repeats_));
-  }
+  if (rows_ == 0) fail_as_without_vectors(file_);
   return std::move(result_);
 }
 

@@ -2,12 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <future>
 #include <span>
-#include <string>
 #include <string_view>
-#include <vector>
 
 #include "divgroup/execution.hpp"
 #include "divgroup/vectors.hpp"
@@ -15,11 +12,11 @@
 #include "io/stream/messages.hpp"
 #include "support/large_vector.hpp"
 #include "vectors/normalise.hpp"
-#include "vocabulary/word_index.hpp"
 
 namespace divgroup {
 
-inline constexpr std::string_view kReadingVectors = "reading vectors";
+/// So many values of a text are parsed at a time.
+inline constexpr std::size_t kTextBatchValues = 1 << 18;
 
 /// The size of a table of vectors, as a header states it.
 struct Shape {
@@ -43,34 +40,26 @@ class VectorCollector {
   /// Room for the values of the next rows, end to end. It is aligned for any number type.
   char* room(std::size_t rows);
 
-  /// Adds a row for each word that is not empty from the room(). They are normalised while the
+  /// Adds rows from the room(), with their words if they have any. They are normalised while the
   /// caller reads on.
-  void add(std::span<const std::string_view> words);
+  void add(std::size_t rows, std::span<const std::string_view> words = {});
 
-  /// The rows added so far, repeated words included.
   [[nodiscard]] std::uint64_t rows() const { return rows_; }
 
   WordVectors finish();
 
  private:
-  void append(std::string_view values);
+  void make_room();
   void wait_for_append();
 
   const InputFile& file_;
+  Shape shape_;
   NumberType type_;
   std::size_t row_bytes_;
   const Execution& execution_;
   WordVectors result_;
-  WordIndex index_;
   std::uint64_t rows_ = 0;
-  std::uint64_t repeats_ = 0;
-  std::string first_repeat_;
-  BlankWords blank_words_;
-
-  /// Growing the result would hold two copies of it at once. So, unless the file's size vouches for
-  /// its header, rows wait here until their number is known.
-  bool reserved_;
-  std::deque<std::string> slabs_;
+  std::uint64_t reserved_ = 0;
 
   LargeVector<char> filling_;
   LargeVector<char> appending_;

@@ -1,27 +1,47 @@
 #pragma once
 
 #include <optional>
+#include <span>
+#include <string>
 
 #include "divgroup/execution.hpp"
-#include "divgroup/vectors.hpp"
+#include "divgroup/files.hpp"
+#include "io/matrices/stored_number.hpp"
 #include "io/matrices/vector_collector.hpp"
 #include "io/stream/input_file.hpp"
 
-// A reader for each format of vectors file. Each takes the file from its start.
+// A reader for each format of vectors file. Each takes the file from its start, and gives no words
+// if the file does not name its rows.
 namespace divgroup {
 
-/// word2vec text if there is a `header`, which is then the first line; otherwise GloVe. With
-/// `guess`, it may also be a table as R and pandas write them, or a bare matrix.
-WordVectors read_text_vectors(InputFile& file, const std::optional<Shape>& header, bool guess,
-                              InputFile* words, const Execution& execution);
+/// A table of any layout. If there is word2vec's `header`, that is the first line.
+WordVectors read_text_vectors(InputFile& file, const std::optional<Shape>& header,
+                              const VectorsFileOptions& options, const Execution& execution);
+
+WordVectors read_json_vectors(InputFile& file, const VectorsFileOptions& options,
+                              const Execution& execution);
 
 /// `header` is the first line.
 WordVectors read_binary_vectors(InputFile& file, const Shape& header, const Execution& execution);
 
-/// Without `words`, the rows are numbered.
-WordVectors read_npy_vectors(InputFile& file, InputFile* words, const Execution& execution);
+Vectors read_npy(InputFile& file, const Execution& execution);
+Vectors read_npz(InputFile& file, const std::string& name, const Execution& execution);
+Vectors read_safetensors(InputFile& file, const std::string& name, const Execution& execution);
+Vectors read_fvecs(InputFile& file, const Execution& execution);
 
-/// For a file that names its rows, and is given a file of words all the same.
-[[noreturn]] void fail_as_named(const InputFile& file);
+/// Whether the first bytes are whole rows of an .fvecs file.
+bool starts_as_fvecs(std::string_view head);
+
+/// The values that come next in the file, which must be of a type that can be read.
+Vectors read_dense(InputFile& file, const Shape& shape, StoredNumber type, bool by_column,
+                   const Execution& execution);
+
+/// For a container with no matrix, or several, or none called `wanted`. `names` are its matrices'.
+[[noreturn]] void fail_to_choose(const InputFile& file, std::span<const std::string> names,
+                                 const std::string& wanted);
+
+/// One word a line, or a table with a row for each word, such as GloVe's vocabulary or the
+/// TensorFlow projector's metadata. There should be `rows` of them.
+WordList read_row_names(InputFile& file, std::size_t rows, const Execution& execution);
 
 }  // namespace divgroup

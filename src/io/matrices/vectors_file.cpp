@@ -3,18 +3,17 @@
 #include <optional>
 
 #include "io/matrices/vector_formats.hpp"
-#include "io/matrices/vector_row.hpp"
 #include "io/readers.hpp"
 #include "io/stream/line_reader.hpp"
 #include "io/stream/messages.hpp"
 #include "io/stream/signatures.hpp"
 #include "io/stream/text.hpp"
+#include "io/tables/survey.hpp"
+#include "io/tables/table_row.hpp"
 #include "support/options.hpp"
 
 namespace divgroup {
 namespace {
-
-constexpr std::size_t kHeaderBytes = 4096;
 
 std::string_view first_line(std::string_view text) {
   text = trim_front(text);
@@ -38,10 +37,15 @@ std::optional<Shape> parse_header(std::string_view line) {
   return line.empty() ? std::optional(shape) : std::nullopt;
 }
 
+bool is_value(std::string_view cell) { return holds_numbers(cell, Role::kVector); }
+
 /// Text and binary share their header. Floats do not spell numbers, and are seldom all printable.
 bool is_binary(std::string_view body, const Shape& header) {
   const std::size_t dimensions = std::min(header.dimensions, limits::kDimensions);
-  if (count_trailing_numbers(first_line(body), ' ') >= std::min<std::size_t>(dimensions, 2))
+  Row cells;
+  split_cells(first_line(body), ' ', cells);
+  const std::size_t last = std::min<std::size_t>(dimensions, 2);
+  if (cells.size() > last && std::ranges::all_of(std::span(cells).last(last), is_value))
     return false;
   body = trim_front(body);
   const std::string_view vector =
@@ -55,50 +59,129 @@ bool is_word_list(std::string_view line) {
   return line == "<unk>\t0" || line == "<pad>\t0" || line == "</s>: 0";
 }
 
-WordVectors parse_any_format(InputFile& file, InputFile* words, VectorsFormat format,
+/// A first line of two whole numbers is word2vec's header, unless it is a row like the next.
+std::optional<Shape> find_shape(const InputFile& file, std::string_view head,
+                                VectorsFormat format) {
+  using enum VectorsFormat;
+  if (format == kGlove || format == kMatrix) return std::nullopt;
+  const std::optional<Shape> header = parse_header(first_line(head));
+  if (!header && format != kAuto) {
+    fail_at(file, 1, "{} is not a `rows dimensions` header; for text without one, give {}",
+            excerpt(first_line(head)), option::kVectorsFormat.choosing("VectorsFormat", "glove"));
+  }
+  if (!header || format != kAuto) return header;
+  const std::string_view second = first_line(after_first_line(head));
+  Row cells;
+  split_cells(second, ' ', cells);
+  if (cells.size() != 2 || !std::ranges::all_of(cells, is_value)) return header;
+  if (header->dimensions == 0 || header->dimensions > 2 || header->rows == 0) return std::nullopt;
+  if (!parse_header(second) && std::cmp_equal(std::ranges::count(trim(head), '\n'), header->rows))
+    return header;
+  fail_at(file, 1, "{} may be a row or a `rows dimensions` header; give {} or {}",
+          excerpt(first_line(head)), option::kVectorsFormat.choosing("VectorsFormat", "matrix"),
+          option::kVectorsFormat.choosing("VectorsFormat", "word2vec"));
+}
+
+/// A Python string that no name can break out of.
+std::string python_string(std::string_view text) {
+  std::string literal = "\"";
+  while (!text.empty()) {
+    const auto [code, length] = first_character(text);
+    if (code < 0) {
+      literal += fmt::format("\\udc{:02x}", static_cast<unsigned char>(text.front()));
+    } else if (code < ' ' || code > '~' || code == '"' || code == '\\') {
+      literal += fmt::format("\\U{:08x}", code);
+    } else {
+      literal += text.front();
+    }
+    text.remove_prefix(length);
+  }
+  return literal + '"';
+}
+
+[[noreturn]] void refuse_parquet(const InputFile& file) {
+  fail_at(
+      file, kWholeFile,
+      "it is a Parquet table; read it from Python, with the names of its own columns:\n"
+      "  import divgroup, pyarrow.parquet\n"
+      "  table = pyarrow.parquet.read_table({})\n"
+      "  vectors = divgroup.Vectors(table[\"embedding\"], [str(name) for name in table[\"id\"]])",
+      python_string(file.name()));
+}
+
+/// The formats that show in their first bytes. Text and word2vec's binary form stay kAuto.
+VectorsFormat format_by_signature(InputFile& file) {
+  using enum VectorsFormat;
+  std::string_view head = file.peek(kLineBytes);
+  if (head.starts_with(kNpySignature)) return kNpy;
+  if (head.starts_with("PK\x03\x04")) return kNpz;
+  if (starts_as_safetensors(head)) return kSafetensors;
+  if (starts_as_fvecs(head) || file.name().ends_with(".fvecs")) return kFvecs;
+  if (head.starts_with("PAR1\x15")) refuse_parquet(file);
+  if (head.starts_with(kByteOrderMark)) head.remove_prefix(kByteOrderMark.size());
+  head = trim_front(head);
+  if (head.starts_with('[')) head = trim_front(head.substr(1));  // refused with its remedy
+  return head.starts_with('{') && trim_front(head.substr(1)).starts_with('"') && contains(head, ':')
+             ? kJsonLines
+             : kAuto;
+}
+
+/// The words are empty if the file does not name its rows.
+WordVectors parse_any_format(InputFile& file, const VectorsFileOptions& options,
                              const Execution& execution) {
   using enum VectorsFormat;
-  if (format == kNpy || (format == kAuto && file.peek(kNpySignature.size()) == kNpySignature)) {
-    return read_npy_vectors(file, words, execution);
+  const VectorsFormat format = options.format == kAuto ? format_by_signature(file) : options.format;
+  if (!options.matrix.empty() && format != kNpz && format != kSafetensors) {
+    fail_at(file, kWholeFile, "it is no .npz or safetensors file; leave out {}",
+            option::kMatrix.name());
   }
+  const auto whole = [&]() -> InputFile& {
+    if (options.columns.empty() || options.shared_columns) return file;
+    fail_at(file, kWholeFile, "it is no table, and is read whole; leave out {}",
+            option::kVectorsColumns.name());
+  };
+  if (format == kNpy) return {{}, read_npy(whole(), execution)};
+  if (format == kNpz) return {{}, read_npz(whole(), options.matrix, execution)};
+  if (format == kSafetensors) return {{}, read_safetensors(whole(), options.matrix, execution)};
+  if (format == kFvecs) return {{}, read_fvecs(whole(), execution)};
+  if (format == kJsonLines) return read_json_vectors(file, options, execution);
 
-  // The zero bytes of binary floats could pass for UTF-16, which a readable header rules out.
-  if (!parse_header(first_line(file.peek(kHeaderBytes)))) begin_text(file);
-  const std::string_view head = file.peek(kLineBytes);
+  std::string_view head = file.peek(kLineBytes);
+  if (head.starts_with(kByteOrderMark)) head.remove_prefix(kByteOrderMark.size());
   if (format == kAuto && is_word_list(first_line(head))) {
     fail_at(
         file, kWholeFile,
         "it is a SentencePiece or Marian vocabulary, with a score or an id for each word; train "
         "vectors on the corpus, with fastText for one");
   }
-  const std::optional<Shape> header =
-      format == kGlove ? std::nullopt : parse_header(first_line(head));
-  if (!header && (format == kWord2vec || format == kBinary)) {
-    fail_at(file, 1, "{} is not a `rows dimensions` header; for text without one, give {}",
-            excerpt(first_line(head)), option::kVectorsFormat.choosing("VectorsFormat", "glove"));
-  }
+  const std::optional<Shape> header = find_shape(file, head, format);
   if (format == kBinary ||
       (format == kAuto && header && is_binary(after_first_line(head), *header))) {
-    if (words != nullptr) fail_as_named(file);
-    return read_binary_vectors(file, *header, execution);
+    return read_binary_vectors(whole(), *header, execution);
   }
-  return read_text_vectors(file, header, format == kAuto, words, execution);
+  return read_text_vectors(file, header, options, execution);
 }
 
 }  // namespace
 
-void fail_as_named(const InputFile& file) {
-  fail_at(file, kWholeFile, "it names its own words; leave out {}", option::kWords.name());
-}
-
-WordVectors parse_vectors(InputFile& file, InputFile* words, VectorsFormat format,
+WordVectors parse_vectors(InputFile& file, InputFile* words, const VectorsFileOptions& options,
                           const Execution& execution) {
-  WordVectors table = parse_any_format(file, words, format, execution);
-  if (table.vectors.dimensions() == 1) {
-    warn(execution,
-         message_at(file, kWholeFile,
-                    "its vectors have one dimension; if they are counts, read them with {}",
-                    in_terms("read_counts()", "--counts", "Vocabulary.load")));
+  WordVectors table = parse_any_format(file, options, execution);
+  const std::size_t rows = table.vectors.size();
+  if (words == nullptr) {
+    if (table.words.empty()) table.words = WordList::numerals(rows);
+    return table;
+  }
+  // A table's index only numbers its rows.
+  if (!table.words.empty() && table.words != WordList::numerals(rows)) {
+    fail_at(file, kWholeFile, "it names its own words; leave out {}", option::kWords.name());
+  }
+  table.words = read_row_names(*words, rows, execution);
+  if (table.words.size() != rows) {
+    fail_at(file, kWholeFile, "it has {} rows, but {} has {} words; {}", rows, words->name(),
+            table.words.size(),
+            table.words.size() == table.vectors.dimensions() ? "save the matrix transposed"
+                                                             : "give one word a line for each row");
   }
   return table;
 }
@@ -108,7 +191,7 @@ WordVectors read_vectors(const std::filesystem::path& path, const VectorsFileOpt
   InputFile file(path, execution);
   std::optional<InputFile> words;
   if (!options.words.empty()) words.emplace(options.words, execution);
-  return parse_vectors(file, words ? &*words : nullptr, options.format, execution);
+  return parse_vectors(file, words ? &*words : nullptr, options, execution);
 }
 
 }  // namespace divgroup

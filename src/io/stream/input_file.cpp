@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "divgroup/error.hpp"
-#include "io/matrices/safetensors.hpp"
 #include "io/stream/signatures.hpp"
 #include "io/stream/text.hpp"
 
@@ -29,6 +28,9 @@ InputFile::InputFile(const std::filesystem::path& path, const Execution& executi
 
 InputFile::InputFile(std::string name, std::string_view bytes)
     : stored_(std::move(name), bytes), unpacker_(unpacker_for(stored_)) {}
+
+InputFile::InputFile(std::string name, std::unique_ptr<Unpacker> member)
+    : stored_(std::move(name), std::string_view()), unpacker_(std::move(member)) {}
 
 std::size_t InputFile::fetch(char* buffer, std::size_t size) {
   std::size_t filled = 0;
@@ -64,9 +66,8 @@ std::string_view InputFile::peek(std::size_t size) {
 
 void begin_text(InputFile& file) {
   if (file.peek(kByteOrderMark.size()) == kByteOrderMark) return file.skip(kByteOrderMark.size());
-  std::optional<std::string> refusal = why_safetensors_is_refused(file);
   const std::string_view head = file.peek(kSignatureBytes);
-  if (!refusal) refusal = why_not_text(head);
+  std::optional<std::string> refusal = why_not_text(head);
   const bool known = refusal && *refusal != kBinaryData;
   if (!known && !file.is_compressed() && lost_its_signature(file.name(), head.substr(0, 512))) {
     refusal = "it is named as compressed, but its start is truncated or damaged; get a whole copy";

@@ -22,6 +22,9 @@ class InputFile {
   /// Reads `bytes`, which must outlive the object, as if they were a file called `name`.
   InputFile(std::string name, std::string_view bytes);
 
+  /// Reads a member of an archive.
+  InputFile(std::string name, std::unique_ptr<Unpacker> member);
+
   /// Fills the buffer and returns `size`, or fewer at the end of the file. A damaged or truncated
   /// compressed file is an InputError.
   std::size_t read(char* buffer, std::size_t size);

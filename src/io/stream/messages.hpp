@@ -19,6 +19,7 @@ namespace divgroup {
 inline constexpr std::uint64_t kWholeFile = 0;
 
 inline constexpr std::string_view kReadingGroups = "reading groups";
+inline constexpr std::string_view kReadingVectors = "reading vectors";
 
 template <class... Args>
 std::string message_at(const InputFile& file, std::uint64_t line, fmt::format_string<Args...> text,
@@ -35,32 +36,7 @@ template <class... Args>
 }
 
 inline std::string empty_shard_message(std::string_view name) {
-  return fmt::format("{}: skipped it, as it holds no words", name);
+  return fmt::format("{}: it holds no words", name);
 }
-
-/// Files that were joined end to end keep their byte-order marks, which then cling to words.
-inline std::string stray_mark_message(const InputFile& file, std::uint64_t line) {
-  return message_at(file, line, "{}",
-                    "a byte-order mark was kept as part of a word; if files were joined, drop the "
-                    R"(marks with `sed 's/\xef\xbb\xbf//g'`)");
-}
-
-/// The rows that are skipped because their word is white space, as some tokenizers' tokens are.
-class BlankWords {
- public:
-  void add(std::uint64_t line) {
-    if (rows_++ == 0) first_line_ = line;
-  }
-
-  void report(const InputFile& file, const Execution& execution) const {
-    if (rows_ == 0) return;
-    warn(execution, message_at(file, first_line_, "skipped a row whose word is blank{}",
-                               rows_ > 1 ? fmt::format(", and {} more", rows_ - 1) : ""));
-  }
-
- private:
-  std::uint64_t rows_ = 0;
-  std::uint64_t first_line_ = kWholeFile;
-};
 
 }  // namespace divgroup

@@ -130,6 +130,10 @@ Compression compression_of(std::string_view head) {
   return Compression::kPlain;
 }
 
+bool starts_as_safetensors(std::string_view head) {
+  return head.size() >= 10 && head.substr(4, 5) == "\0\0\0\0{"sv && contains("\"} ", head[9]);
+}
+
 std::optional<std::string> why_not_text(std::string_view head) {
   head = head.substr(0, kSignatureBytes);
   if (compression_of(head) != Compression::kPlain) {
@@ -141,8 +145,9 @@ std::optional<std::string> why_not_text(std::string_view head) {
       return std::string(signature.refusal);
     }
   }
-  if (head.starts_with(kNpySignature)) {
-    return "it is a NumPy array, not text; a matrix of floats is read by " +
+  if (head.starts_with(kNpySignature) || starts_as_safetensors(head)) {
+    return (head.starts_with(kNpySignature) ? "it is a NumPy array" : "it is a safetensors file") +
+           std::string(", not text; a matrix is read by ") +
            in_terms("read_vectors()", "--vectors", "Vectors.load");
   }
   if (head.starts_with("\xba\x16\x4f\x2f")) {

@@ -22,6 +22,9 @@ enum class Compression { kPlain, kGzip, kXz, kBzip2, kZstd };
 /// A file that ends within a signature counts as compressed, so that it is refused as truncated.
 Compression compression_of(std::string_view head);
 
+/// A safetensors file starts with the 64-bit length of a JSON object.
+bool starts_as_safetensors(std::string_view head);
+
 /// For binary data: what it is, if that is known, and what to do about it.
 std::optional<std::string> why_not_text(std::string_view head);
 

@@ -12,11 +12,11 @@ namespace {
 /// For each Role: its plain names, and those that may also mean something else.
 constexpr std::string_view kColumnNames[][2] = {
     {"word token term wort mot palabra parola",
-     "type lemma vocab form piece text item key name index"},
-    {"count cnt occurrence anzahl", "freq frequency frequencies total value number"},
-    {"group groupid cluster gruppe", "class classes label category tag"}};
-
-constexpr int kUnnamed = 4;
+     "type lemma vocab form piece text sentence title item key name index"},
+    {"count cnt occurrence anzahl freq frequency frequencies", "total value number"},
+    {"group groupid cluster gruppe", "class classes label category tag target"},
+    {"embedding vector", "emb vec feature value"},
+    {"id idx index key row uid pk", ""}};
 
 bool is_among(std::string_view run, std::string_view names) {
   while (!names.empty()) {
@@ -26,50 +26,51 @@ bool is_among(std::string_view run, std::string_view names) {
   return false;
 }
 
-/// Lower is better: a name alone beats one among other words, as `count` does `doc_count`.
-int rank_of(std::string_view cell, Role role) {
+}  // namespace
+
+Naming naming(std::string_view cell, Role role) {
+  if (role == Role::kCount && (inside_quotes(cell) == "n" || inside_quotes(cell) == "N")) {
+    return Naming::kPlain;
+  }
+  if (role == Role::kId && (cell.ends_with("Id") || cell.ends_with("ID"))) return Naming::kPossible;
   std::string letters(cell);
   for (char& byte : letters) {
     const auto lower = static_cast<char>(byte | 0x20);
     byte = lower >= 'a' && lower <= 'z' ? lower : ' ';
   }
-  const std::string_view all = trim(letters);
-  int rank = role == Role::kCount && all == "n" && inside_quotes(cell).size() == 1 ? 1 : kUnnamed;
-  for (std::string_view rest = all; !rest.empty();) {
+  const auto& [plain, possible] = kColumnNames[static_cast<int>(role)];
+  if (is_among(trim(letters), plain)) return Naming::kPlain;
+  for (std::string_view rest = trim(letters); !rest.empty();) {
     const std::string_view run = take_first_field(rest);
-    for (const int tier : {0, 1}) {
-      if (!is_among(run, kColumnNames[static_cast<int>(role)][tier])) continue;
-      rank = std::min(rank, tier + (run == all ? 0 : 2));
-    }
+    if (is_among(run, plain) || is_among(run, possible)) return Naming::kPossible;
   }
-  return rank;
+  return Naming::kNone;
 }
 
-}  // namespace
-
-bool names_role(std::string_view cell, Role role) { return rank_of(cell, role) != kUnnamed; }
-
-std::optional<std::size_t> column_for(Header header, Role role, std::optional<std::size_t> taken) {
-  std::optional<std::size_t> best;
-  int best_rank = kUnnamed;
-  for (std::size_t column = 0; column < header.size(); ++column) {
-    const int rank = column == taken ? kUnnamed : rank_of(header[column], role);
-    if (rank <= best_rank) best = rank < best_rank ? std::optional(column) : std::nullopt;
-    best_rank = std::min(best_rank, rank);
-  }
-  return best;
+bool names_an_index(std::string_view cell) {
+  cell = inside_quotes(cell);
+  return cell.empty() || cell.starts_with("Unnamed: ") || cell == "__index_level_0__";
 }
 
-bool are_positions(Header cells) {
+std::size_t count_made_up_names(std::span<const std::string_view> cells) {
   for (const std::string_view first : {"0", "V1", "X1", "_1", "_c0", "column0", "Column1"}) {
+    const auto names = std::ranges::find(cells, first, inside_quotes);
     const std::string prefix(first.substr(0, first.size() - 1));
     auto number = static_cast<std::size_t>(first.back() - '0');
     const auto is_next = [&](std::string_view cell) {
       return inside_quotes(cell) == prefix + std::to_string(number++);
     };
-    if (!cells.empty() && std::ranges::all_of(cells, is_next)) return true;
+    if (names != cells.end() && std::all_of(names, cells.end(), is_next)) {
+      return static_cast<std::size_t>(cells.end() - names);
+    }
   }
-  return false;
+  return 0;
+}
+
+bool marks_missing_value(std::string_view text) {
+  return text.empty() || (text.starts_with('#') && (text.ends_with('!') || text == "#N/A")) ||
+         (text.size() <= 4 && !is_digit(text.back()) &&
+          is_among(text, "n/a N/A NA <NA> nan NaN null NULL None - ?"));
 }
 
 }  // namespace divgroup

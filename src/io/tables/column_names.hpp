@@ -1,25 +1,31 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <span>
 #include <string_view>
 
 // What the cells of a header say about their columns.
 namespace divgroup {
 
-enum class Role { kWord, kCount, kGroup };
+enum class Role { kWord, kCount, kGroup, kVector, kId };
 
-using Header = std::span<const std::string_view>;
+/// How well a name suits a role. `count` is plain, and `total` or `doc_count` only possible.
+enum class Naming { kNone, kPossible, kPlain };
 
-/// Whether the cell holds a usual name for such a column, in any case, or its plural.
-bool names_role(std::string_view cell, Role role);
+/// Case does not matter, nor does a plural.
+Naming naming(std::string_view cell, Role role);
 
-/// The column, other than `taken`, whose name suits the role best. Empty if none or two do.
-std::optional<std::size_t> column_for(Header header, Role role,
-                                      std::optional<std::size_t> taken = {});
+inline bool names_role(std::string_view cell, Role role) {
+  return naming(cell, role) != Naming::kNone;
+}
 
-/// Whether the cells are the names that programs make up: `0,1`, `V1,V2` or `_c0,_c1`.
-bool are_positions(Header cells);
+/// Whether it is the name that pandas or R gives a table's index: none, or `Unnamed: 0`.
+bool names_an_index(std::string_view cell);
+
+/// How many cells at the end are the names that programs make up: `0,1`, `V1,V2` or `_c0,_c1`.
+std::size_t count_made_up_names(std::span<const std::string_view> cells);
+
+/// Whether the text is empty, or stands for a missing number as `n/a` and `#VALUE!` do.
+bool marks_missing_value(std::string_view text);
 
 }  // namespace divgroup

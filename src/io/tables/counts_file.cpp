@@ -5,76 +5,83 @@
 #include "divgroup/limits.hpp"
 #include "io/readers.hpp"
 #include "io/stream/messages.hpp"
-#include "io/tables/table_reader.hpp"
+#include "io/stream/text.hpp"
+#include "io/tables/counts_checks.hpp"
+#include "io/tables/table_row.hpp"
+#include "io/tables/word_table.hpp"
 #include "support/progress.hpp"
 
 namespace divgroup {
 namespace {
 
-/// Ids from 0 are refused, except in the form that write_counts() may have given them.
-void check_for_ids(const InputFile& file, std::span<const std::uint64_t> counts,
-                   const TableLayout& layout, const Execution& execution) {
-  if (!look_like_ids(counts)) return;
-  const bool from_zero = std::ranges::max(counts) + 1 == counts.size();
-  if (from_zero && layout.width == 2 && (layout.separator != '\t' || layout.value == 0)) {
-    fail_at(file, kWholeFile,
-            "its numbers are the ids 0 to {}, as in a Marian or other YAML vocabulary, not counts; "
-            "make counts with {}, or give {} if they are counts",
-            counts.size() - 1, option::counting(), layout.as_option({}));
+/// A first or last row, which may be the table's total.
+struct EdgeRow {
+  std::string word;
+  std::uint64_t count = 0;
+  std::uint64_t line = kWholeFile;
+};
+
+void drop_total(const TableReader& reader, const EdgeRow& row, std::uint64_t others,
+                WordTable& table, const Execution& execution) {
+  if (row.count != others) {
+    fail_at(reader.file(), row.line,
+            "{} may be a word, or the total of a longer table; delete the line, or give {} if it "
+            "is a word",
+            excerpt(row.word), reader.layout().as_option(reader.request()));
   }
-  warn(
-      execution,
-      message_at(file, kWholeFile,
-                 "its numbers are consecutive, like ids or ranks; if they are, make counts with {}",
-                 option::counting()));
-}
-
-/// Rows of count 0 apart, which fairseq pads its dictionaries with.
-void check_for_dummies(const InputFile& file, std::span<const std::uint64_t> counts,
-                       const Execution& execution) {
-  const std::uint64_t most = std::ranges::max(counts);
-  const auto same = static_cast<std::size_t>(std::ranges::count(counts, most));
-  const auto zeros = static_cast<std::size_t>(most == 0 ? 0 : std::ranges::count(counts, 0));
-  if (same < 2 || same <= zeros || same + zeros < counts.size()) return;
-  warn(execution, message_at(file, kWholeFile,
-                             "every count is {}{}, so entropy can only balance the groups' sizes; "
-                             "real ones come from {}",
-                             most, zeros > 0 ? " or 0" : "", option::counting()));
-}
-
-bool is_total(std::string_view word) {
-  return word == "total" || word == "Total" || word == "TOTAL" || word == "Grand Total" ||
-         word == "Sum";
+  note(execution, "skipped",
+       message_at(reader.file(), row.line, "{}, as the sum of the other rows", excerpt(row.word)));
+  WordTable rest;
+  for (std::size_t at = 0; at < table.values.size(); ++at) {
+    const bool total = table.words[at] == row.word;
+    if (total && table.values[at] == row.count) continue;
+    rest.words.push_back(table.words[at]);
+    rest.values.push_back(table.values[at] - (total ? row.count : 0));
+  }
+  table = std::move(rest);
 }
 
 /// Empty for a file without rows.
 Vocabulary parse_shard(InputFile& file, const CountsFileOptions& options,
                        const Execution& execution) {
-  begin_text(file);
   TableReader reader(file, {Role::kCount, options.format, options.columns, options.shared_columns},
                      execution);
   std::uint64_t total = 0;
-  const auto count_of = [&](const TableRow& row) {
-    const std::uint64_t count = reader.whole_value(row);
+  std::size_t rows = 0;
+  EdgeRow first;
+  EdgeRow last;
+  const auto count_of = [&](const TableCell& cell) {
+    const std::uint64_t count = whole_value(reader, cell);
     if (count > limits::kTotalCount - total) {
-      fail_at(file, row.line, "the counts add up to more than the limit of {}; scale them down",
+      fail_at(file, cell.line, "the counts add up to more than the limit of {}; scale them down",
               limits::kTotalCount);
     }
+    last.count = 0;
+    if (count >= total) (rows == 0 ? first : last) = {unquote(cell.word), count, cell.line};
+    ++rows;
     total += count;
     return count;
   };
-  auto [words, counts] =
-      reader.read(count_of, [](std::uint64_t& sum, std::uint64_t count, auto&) { sum += count; });
-  if (counts.empty()) return {};
-
-  if (counts.size() > 2 && 2 * counts.back() == total && is_total(words[words.size() - 1])) {
-    warn(execution, message_at(file, kWholeFile,
-                               "its last row looks like the sum of the others but was read as a "
-                               "word; if it is the sum, delete it"));
+  WordTable table = read_word_table(
+      reader, count_of, [](std::uint64_t& sum, std::uint64_t count, auto&) { sum += count; },
+      execution);
+  const bool plain = options.format == TableFormat::kAuto && rows > 2;
+  for (const EdgeRow& row : {first, last}) {
+    if (!plain || !is_total_row(row.word, row.count, total - row.count)) continue;
+    drop_total(reader, row, total - row.count, table, execution);
+    break;
   }
-  if (options.format == TableFormat::kAuto) check_for_ids(file, counts, reader.layout(), execution);
-  check_for_dummies(file, counts, execution);
-  return {std::move(words), std::move(counts)};
+  const bool may_be_ours =
+      reader.layout().separator == '\t' && !reader.layout().has_header && rows < kFewestIds;
+  if (plain && !reader.layout().values_are_named && rows == table.values.size() && !may_be_ours &&
+      are_ids(table.words, table.values)) {
+    fail_at(
+        file, kWholeFile,
+        "its numbers are consecutive, like the ids of a Marian or other vocabulary, not counts; "
+        "make counts with {}, or give {} if they are counts",
+        option::counting(), reader.layout().as_option(reader.request()));
+  }
+  return {std::move(table.words), std::move(table.values)};
 }
 
 }  // namespace
@@ -110,7 +117,8 @@ Vocabulary add_counts_files(Vocabulary counted, const std::vector<std::filesyste
   if (paths.empty()) return counted;
   std::vector<Vocabulary> parts = read_counts_files(paths, options, execution);
   for (std::size_t at = 0; at < paths.size(); ++at) {
-    if (parts[at].size() == 0) warn(execution, empty_shard_message(input_name(paths[at])));
+    if (parts[at].size() == 0)
+      note(execution, "skipped", empty_shard_message(input_name(paths[at])));
   }
   parts.insert(parts.begin(), std::move(counted));
   std::erase_if(parts, [](const Vocabulary& part) { return part.size() == 0; });

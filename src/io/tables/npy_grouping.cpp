@@ -11,18 +11,6 @@
 namespace divgroup {
 namespace {
 
-/// A negative value comes out as one of kGroupIdLimit or more.
-std::uint64_t npy_integer(const char* bytes, const NpyHeader& header) {
-  std::uint64_t value = 0;
-  for (std::size_t at = 0; at < header.width; ++at) {
-    const auto byte =
-        static_cast<unsigned char>(bytes[header.big_endian ? at : header.width - 1 - at]);
-    if (at == 0 && header.kind == 'i' && byte >= 0x80) value = ~value;
-    value = value << 8 | byte;
-  }
-  return value;
-}
-
 /// The row of a word, which must be one of the ids below `rows`, as they are printed.
 std::size_t row_of_token(std::string_view word, std::size_t rows, const OutputFile& file) {
   std::size_t id = rows;
@@ -40,7 +28,7 @@ std::size_t row_of_token(std::string_view word, std::size_t rows, const OutputFi
 
 GroupRows read_npy_grouping(InputFile& file, const Execution& execution) {
   const NpyHeader header = read_npy_header(file);
-  if (header.kind != 'i' && header.kind != 'u') {
+  if (header.type.kind != 'i' && header.type.kind != 'u') {
     fail_at(file, kWholeFile,
             "its type is {}, but groups are integers; if these are groups, convert them with "
             "astype('int32')",
@@ -56,28 +44,24 @@ GroupRows read_npy_grouping(InputFile& file, const Execution& execution) {
     fail_at(file, kWholeFile, "its shape {} passes the limit of {} words or groups",
             excerpt(header.shape_text), limits::kWords);
   }
+  const std::size_t width = header.type.width;
   const std::size_t words = shape[0];
   const std::size_t per_word = shape.size() == 2 ? shape[1] : 1;
   report_progress(execution, kReadingGroups, 0, words);
-  const std::string_view values = file.peek(words * per_word * header.width);
-  if (values.size() < words * per_word * header.width) fail_as_cut_short(file);
+  const std::string_view values = file.peek(words * per_word * width);
+  if (values.size() < words * per_word * width) fail_as_cut_short(file);
 
   std::vector<std::uint64_t> ids;
   ids.reserve(words * per_word);
-  std::vector<std::uint64_t> scratch;
   for (std::size_t row = 0; row < words; ++row) {
     for (std::size_t place = 0; place < per_word; ++place) {
       const std::size_t at = header.fortran_order ? place * words + row : ids.size();
-      ids.push_back(npy_integer(values.data() + at * header.width, header));
-      if (ids.back() < kGroupIdLimit) continue;
+      ids.push_back(header.type.integer(values.data() + at * width));
+      if (ids.back() < limits::kWords || (ids.back() == kNoise && header.type.kind == 'i'))
+        continue;
       fail_at(file, kWholeFile,
               "row {} (counting from 0) has a group that is {}; number the groups from 0", row,
-              header.kind == 'i' ? "negative" : "too large");
-    }
-    if (const auto twice = repeated_id(std::span(ids).last(per_word), scratch)) {
-      fail_at(file, kWholeFile,
-              "row {} (counting from 0) has group {} twice; a word's groups must differ", row,
-              *twice);
+              header.type.kind == 'i' && ids.back() >> 63 != 0 ? "below -1" : "too large");
     }
   }
   file.skip(values.size());

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <unordered_map>
 
 #include "divgroup/files.hpp"
 #include "io/matrices/npy_header.hpp"
@@ -12,8 +13,8 @@ namespace {
 
 std::vector<std::uint32_t> read_row_numbers(InputFile& file, std::size_t rows) {
   const NpyHeader header = read_npy_header(file);
-  if (header.kind != 'i' || header.width < 4 || header.big_endian || header.shape.size() != 1 ||
-      header.shape[0] == 0) {
+  if (header.type.kind != 'i' || header.type.width < 4 || header.type.big_endian ||
+      header.shape.size() != 1 || header.shape[0] == 0) {
     fail_at(file, kWholeFile,
             "its type is {} and its shape {}; save a vector of row numbers as int64",
             excerpt(header.type_text), excerpt(header.shape_text));
@@ -21,7 +22,7 @@ std::vector<std::uint32_t> read_row_numbers(InputFile& file, std::size_t rows) {
   std::vector<std::uint32_t> numbers;
   while (numbers.size() < header.shape[0]) {
     std::uint64_t number = 0;  // the processors that we run on are little-endian
-    if (file.read(reinterpret_cast<char*>(&number), header.width) < header.width) {
+    if (file.read(reinterpret_cast<char*>(&number), header.type.width) < header.type.width) {
       fail_as_cut_short(file);
     }
     if (number >= rows) {
@@ -33,6 +34,34 @@ std::vector<std::uint32_t> read_row_numbers(InputFile& file, std::size_t rows) {
   }
   check_npy_ends(file);
   return numbers;
+}
+
+/// A word that several rows have stands for them all if it is listed that often, as in an order.
+std::vector<std::uint32_t> rows_of_repeated_words(const InputFile& file, const WordList& words,
+                                                  std::vector<std::uint32_t> listed,
+                                                  std::span<const std::uint64_t> line_of) {
+  if (words.is_numerals()) return listed;
+  const std::vector<std::uint32_t> first_of = words.find_all(words);
+  std::unordered_map<std::uint32_t, std::vector<std::uint32_t>> unlisted;
+  for (std::uint32_t row = 0; row < words.size(); ++row) {
+    if (first_of[row] != row) unlisted[first_of[row]].push_back(row);
+  }
+  std::unordered_map<std::uint32_t, std::uint64_t> first_line;
+  for (std::size_t at = 0; at < listed.size(); ++at) {
+    const auto others = unlisted.find(listed[at]);
+    if (others == unlisted.end() || first_line.try_emplace(listed[at], line_of[at]).second ||
+        others->second.empty())
+      continue;
+    listed[at] = others->second.back();
+    others->second.pop_back();
+  }
+  for (const std::uint32_t row : listed) {
+    if (!first_line.contains(row) || unlisted[row].empty()) continue;
+    fail_at(file, first_line[row],
+            "{} names several rows; list it once for each, or give the rows different names",
+            excerpt(words[row]));
+  }
+  return listed;
 }
 
 }  // namespace
@@ -64,7 +93,7 @@ std::vector<std::uint32_t> read_order(const std::filesystem::path& path, const W
     fail_at(file, line_of[at], "{} is not among the {} words; mend or delete the line",
             excerpt(listed[at]), words.size());
   }
-  return indices;
+  return rows_of_repeated_words(file, words, std::move(indices), line_of);
 }
 
 }  // namespace divgroup

@@ -3,192 +3,170 @@
 #include <algorithm>
 #include <utility>
 
+#include "io/stream/messages.hpp"
+#include "io/stream/signatures.hpp"
 #include "io/stream/text.hpp"
-#include "io/tables/whole_number.hpp"
-#include "support/progress.hpp"
-#include "vocabulary/word_index.hpp"
+#include "io/tables/table_row.hpp"
 
 namespace divgroup {
 namespace {
 
-constexpr std::size_t kBatchRows = 1024;
+/// So many of a table's first lines tell its form. Those of vectors are long.
+constexpr std::size_t kSampleLines = 2000;
+constexpr std::size_t kVectorSampleLines = 50;
+
+/// We write a mark only before a word that could mislead a reader, and keep those inside words.
+bool begin_with_foreign_mark(InputFile& file, const TableRequest& request) {
+  const bool marked = file.peek(kByteOrderMark.size()) == kByteOrderMark;
+  if (marked || request.stated_dimensions == 0) begin_text(file);
+  return marked && starts_as_plain_text(file.peek(kSignatureBytes));
+}
+
+std::string_view stage_of(const TableRequest& request) {
+  return request.is_vectors()    ? kReadingVectors
+         : request.is_grouping() ? kReadingGroups
+                                 : "reading counts";
+}
 
 /// Our own files may start with any word, but they have a tab on the first line.
-bool is_json(InputFile& file) {
-  const std::string_view text = trim_front(file.peek(kLineBytes));
-  if (!text.starts_with('{') && !text.starts_with('[')) return false;
-  const std::string_view first_line = text.substr(0, text.find('\n'));
-  const std::string_view rest = trim_front(text.substr(1));
-  return !contains(first_line, '\t') && rest.starts_with('"') &&
-         (text.front() == '{' || trim(first_line).size() == 1 || trim(first_line).ends_with(']'));
+bool is_json(std::span<const Line> lines) {
+  const std::string_view first = trim(lines[0].text);
+  if (contains(first, '\t') || !(first.starts_with('{') || first.starts_with('['))) return false;
+  if (first.size() == 1) return lines.size() > 1 && trim(lines[1].text).starts_with('"');
+  return trim_front(first.substr(1)).starts_with('"') && (first[0] == '{' || first.ends_with(']'));
+}
+
+/// Spark saves each pair as its language prints one. With labels, that would pass for CSV.
+void refuse_tuples(const InputFile& file, std::span<const Line> sample) {
+  const auto is_tuple = [](const Line& line) {
+    const std::string_view text = trim(line.text);
+    return text.starts_with('(') && text.ends_with(')') && contains(text, ',') &&
+           !contains(text, '\t');
+  };
+  if (!std::ranges::all_of(sample, is_tuple)) return;
+  const std::string_view first = trim(sample.front().text);
+  fail_at(
+      file, sample.front().number, "{} is a printed tuple; make rows of them with `{}`",
+      excerpt(first),
+      contains("'\"", first[1]) && first.find(", ") != std::string_view::npos
+          ? R"(python3 -c 'import ast, fileinput; [print(*ast.literal_eval(line), sep="\t") for line in fileinput.input()]')"
+          : R"(sed -E 's/^\((.*),([^,]*)\)\r?$/\1\t\2/')");
+}
+
+/// Whether the line is the header of a table of counts, with nothing below it to go by.
+bool is_lone_header(std::string_view line) {
+  return !std::ranges::any_of(line, is_digit) && names_role(line, Role::kCount) &&
+         names_role(line, Role::kWord);
 }
 
 }  // namespace
 
+bool Layout::split(std::string_view line, Row& cells) const {
+  if (pair) {
+    const std::optional<Cells> two = split_pair(line, separator, value_first);
+    if (!two) return false;
+    cells.resize(2);
+    cells[value_first ? 1 : 0] = two->word;
+    cells[value_first ? 0 : 1] = two->value;
+    return true;
+  }
+  split_cells(line, separator, cells);
+  if (separator != ' ' && cells.size() < width) {
+    // Empty cells at the end must at least have their separators.
+    if (std::cmp_less(std::ranges::count(line, separator) + 1, width)) return false;
+    cells.resize(width);
+  } else if (cells.size() + 1 == width && word == 0 && is_blank(line.front())) {
+    cells.emplace(cells.begin());  // a blank word went with the white space
+  } else if (cells.size() > width && spills && !is_quoted(cells[0])) {
+    const auto last = cells.end() - static_cast<std::ptrdiff_t>(width);
+    *last = trim({line.data(), last->data() + last->size()});
+    cells.erase(cells.begin(), last);
+  }
+  return cells.size() == width;
+}
+
 TableReader::TableReader(InputFile& file, const TableRequest& request, const Execution& execution)
     : file_(file),
       request_(request),
-      execution_(execution),
-      lines_(file, request.is_grouping() ? kReadingGroups : "reading counts", execution) {
-  if (request.format == TableFormat::kAuto && is_json(file)) {
-    fail_at(file, kWholeFile,
+      drops_marks_(begin_with_foreign_mark(file, request)),
+      lines_(file, stage_of(request), execution),
+      block_(lines_.next_block()) {
+  if (request.stated_dimensions > 0 && !block_.empty()) {
+    block_ = block_.size() > 1 ? block_.subspan(1) : lines_.next_block();
+  }
+  if (block_.size() == 1 && request.role == Role::kCount && is_lone_header(block_[0].text))
+    block_ = {};
+  if (!block_.empty()) settle_layout(execution);
+}
+
+void TableReader::settle_layout(const Execution& execution) {
+  const std::size_t most = request_.is_vectors() ? kVectorSampleLines : kSampleLines;
+  const std::span<const Line> sample = block_.first(std::min(block_.size(), most));
+  if (!request_.is_vectors()) refuse_tuples(file_, sample);
+  if (!request_.is_vectors() && request_.format == TableFormat::kAuto && is_json(sample)) {
+    fail_at(file_, kWholeFile,
             "it is JSON, such as a vocabulary of ids; give `word<TAB>{}` lines, or count a corpus "
             "with {}",
-            request.value(), option::counting());
+            request_.value(), option::counting());
   }
-  block_ = lines_.next_block();
-  if (block_.size() == 1 && !request.is_grouping() && is_bare_header(block_[0].text)) block_ = {};
-  if (block_.empty()) return;
-  layout_ = detect_layout(file, block_.first(std::min(block_.size(), kSampleLines)), request);
+  layout_ = find_separator(file_, sample, request_);
+  const Row header = find_heading(file_, sample, request_, layout_);
+  // Under a named form, a word keeps its separators unless something says that they part columns.
+  if (request_.format != TableFormat::kAuto && header.empty() && request_.columns.empty() &&
+      !(request_.is_grouping() && layout_.separator == '\t')) {
+    layout_.width = 2;
+    layout_.pair = true;
+  }
   for (const Line& line : block_.first(layout_.heading_lines)) {
     if (is_empty_row(line.text, layout_.separator)) continue;
-    warn(execution, message_at(file, line.number, "skipped {} as a title or header",
-                               excerpt(trim(line.text))));
+    note(execution, "skipped",
+         message_at(file_, line.number, "{}, as a title or header", excerpt(trim(line.text))));
   }
-  if (layout_.has_header) header_ = block_[layout_.heading_lines - 1].text;
-  if (layout_.width > 2 && request.columns.empty()) {
-    warn(execution,
-         message_at(file, kWholeFile, "took its words from column {} and its {}s from column {}",
-                    layout_.word + 1, request.value(), layout_.value + 1));
-  } else if (block_.size() > 1 && trim(block_[0].text) == "0\t1" && !request.is_grouping() &&
-             !is_digit(block_[1].text.front())) {
-    warn(execution, message_at(file, block_[0].number,
-                               R"(took "0\t1" as a row; if it is pandas's header, delete it)"));
-  }
+  if (layout_.has_header) header_ = trim(block_[layout_.heading_lines - 1].text);
+  drops_marks_ |=
+      layout_.has_header || !is_blank(layout_.separator) || sample[0].text.ends_with('\r');
   block_ = block_.subspan(layout_.heading_lines);
+  if (block_.empty()) {
+    if (lines_.next_block().empty()) return;
+    fail_at(file_, kWholeFile, "its heading is longer than the limit of {} bytes; shorten it",
+            kLineBytes);
+  }
+  find_columns(file_, header, block_, std::min(block_.size(), most), request_, layout_);
+
+  const std::size_t read = layout_.values.size() + (layout_.word == kNoColumn ? 0 : 1);
+  if (request_.columns.empty() && read < layout_.width && layout_.word != kNoColumn) {
+    note(execution, "columns",
+         message_at(file_, kWholeFile, "words from column {}, {}s from column {}{}",
+                    layout_.word + 1, request_.value(), layout_.values[0] + 1,
+                    layout_.values.size() > 1 ? " on" : ""));
+  }
 }
 
-Table TableReader::read(const ValueOf& value_of, const Combine& combine) {
-  Table table;
-  WordIndex index;
-  std::vector<TableRow> rows;
-  std::vector<std::uint64_t> values;
-  std::vector<HashedWord> hashed;
-  std::vector<std::uint32_t> indices;
-  while (!block_.empty() || !(block_ = lines_.next_block()).empty()) {
-    rows.clear();
-    values.clear();
-    hashed.clear();
-    for (; !block_.empty() && rows.size() < kBatchRows; block_ = block_.subspan(1)) {
-      if (TableRow row; parse(block_.front(), row)) {
-        rows.push_back(row);
-        values.push_back(value_of(row));
-        hashed.emplace_back(row.word);
+std::span<const Line> TableReader::next_rows() {
+  rows_.clear();
+  while (rows_.empty() && (!block_.empty() || !(block_ = lines_.next_block()).empty())) {
+    rows_.reserve(block_.size());
+    for (Line line : std::exchange(block_, {})) {
+      if (drops_marks_ && line.text.starts_with(kByteOrderMark)) {
+        line.text.remove_prefix(kByteOrderMark.size());
+        if (trim(line.text).empty()) continue;
       }
-    }
-    index.find_or_append_all(table.words, hashed, indices);
-    for (std::size_t at = 0; at < rows.size(); ++at) {
-      indices[at] == table.values.size() ? table.values.push_back(values[at])
-                                         : combine(table.values[indices[at]], values[at], rows[at]);
+      // Shards that were joined end to end repeat their header.
+      if (layout_.has_header && trim(line.text) == header_) continue;
+      if (!is_empty_row(line.text, layout_.separator)) rows_.push_back(line);
     }
   }
-  if (quoted_.words > 0 && quotes_are_csv(table.values.size()))
-    table = without_quotes(table, combine);
-  blank_words_.report(file_, execution_);
-  return table;
+  return rows_;
 }
 
-bool TableReader::parse(const Line& line, TableRow& row) {
-  const char separator = layout_.separator;
-  // Shards that were joined end to end repeat their header.
-  if (line.text == header_ || is_empty_row(line.text, separator)) return false;
-  const std::optional<Cells> cells = layout_.split(line.text, scratch_);
-  if (cells) row = {cells->word, inside_quotes(cells->value), line.number};
-  const bool has_value = cells && !row.value.empty();
-  if (has_value && row.word.empty() && (layout_.labels || is_number(row.value))) {
-    blank_words_.add(line.number);
-    return false;
-  }
-  if (!has_value || row.word.empty()) {
-    fail_at(file_, line.number, "{} is not a word and a {}{}; mend or delete the line",
-            excerpt(trim(line.text)), request_.value(),
-            layout_.width > 2 ? fmt::format(" among {} columns", layout_.width) : "");
-  }
-  if (layout_.width == 2 && request_.format == TableFormat::kAuto && separator != '\t' &&
-      is_crowded(*cells, separator, layout_.value == 0) && !contains(row.word, '\t') &&
-      (layout_.labels || is_number(row.value))) {
-    fail_at(file_, line.number,
-            "{} has more than two columns; mend the line, or give {} to take {} as the word",
-            excerpt(trim(line.text)), layout_.as_option(request_), excerpt(row.word));
-  }
-  check_word(file_, line.number, row.word);
-  quoted_.values |= row.value.size() != cells->value.size();
-  if (row.word.front() == '"') note_quotes(row.word, line.number);
-  if (row.word.starts_with(kByteOrderMark) && !std::exchange(told_of_mark_, true)) {
-    warn(execution_, stray_mark_message(file_, line.number));
-  }
-  return true;
-}
-
-void TableReader::note_quotes(std::string_view word, std::uint64_t line) {
-  if (!is_quoted(word)) {
-    if (quoted_.first_unclosed_line == 0) quoted_.first_unclosed_line = line;
-    return;
-  }
-  if (quoted_.words++ == 0) quoted_.first_line = line;
-  quoted_.around_separator |= contains(word, layout_.separator);
-  if (!is_quoted(word, Escape::kDoubled)) quoted_.escape = Escape::kBackslash;
-}
-
-// Our own files, and most that scripts write, take quotes as they come. Those have no header.
-bool TableReader::quotes_are_csv(std::size_t words) const {
-  const char separator = layout_.separator;
-  const bool mostly = separator != '\t' && quoted_.words > 1 && 2 * quoted_.words > words;
-  const bool may_be = layout_.has_header || quoted_.values || contains(",;", separator) || mostly;
-  if (may_be && quoted_.first_unclosed_line == 0) return true;
-  if (may_be && request_.format == TableFormat::kAuto &&
-      (quoted_.values || quoted_.around_separator || mostly)) {
-    fail_at(file_, quoted_.first_unclosed_line,
-            "its word opens a quote that it does not close, though line {} is quoted as CSV is; "
-            "mend the line",
-            quoted_.first_line);
-  }
-  if (may_be || quoted_.first_unclosed_line == 0) {
-    warn(execution_,
-         message_at(file_, quoted_.first_line, "kept the quotes here as part of the word{}",
-                    may_be ? ", as other words have unclosed ones"
-                           : "; if a spreadsheet added them, save the table as CSV"));
-  }
-  return false;
-}
-
-Table TableReader::without_quotes(const Table& table, const Combine& combine) {
-  Table plain;
-  WordIndex index;
-  for (std::size_t at = 0; at < table.values.size(); ++at) {
-    const std::string word = unquote(table.words[at], quoted_.escape);
-    if (word.empty()) {
-      blank_words_.add(kWholeFile);
-    } else if (const std::uint32_t found = index.find_or_append(plain.words, word);
-               found == plain.values.size()) {
-      plain.values.push_back(table.values[at]);
-    } else {
-      combine(plain.values[found], table.values[at], {word, {}});
-    }
-  }
-  return plain;
-}
-
-std::uint64_t TableReader::whole_value(const TableRow& row) {
-  using enum WholeNumber::Kind;
-  const WholeNumber number = parse_whole_number(row.value);
-  if (number.kind == kAmbiguous && !layout_.thousands) {
-    fail_at(file_, row.line,
-            "{} may be {} or have decimals; save the numbers without separators or decimals",
-            excerpt(row.value), number.value);
-  } else if (number.kind == kAmbiguous && !std::exchange(told_of_thousands_, true)) {
-    warn(execution_, message_at(file_, row.line, "took {} as {}, and others like it",
-                                excerpt(row.value), number.value));
-  } else if (number.kind != kAmbiguous && number.kind != kWhole) {
-    fail_at(file_, row.line, "the {} {} is not a whole number of 0 or more; {}", request_.value(),
-            excerpt(row.value),
-            number.kind == kFraction ? "scale or round the values" : "mend or delete the line");
-  }
-  return number.value;
-}
-
-void fail_as_empty(const InputFile& file, const TableRequest& request) {
-  fail_at(file, kWholeFile, "it holds no words; each line needs a word and a {}", request.value());
+void TableReader::split(const Line& line, Row& cells) const {
+  if (layout_.split(line.text, cells)) return;
+  const bool open_quote = std::ranges::count(line.text, '"') % 2 == 1 && layout_.separator != ' ';
+  fail_at(file_, line.number, "{} {}; mend or delete the line", excerpt(trim(line.text)),
+          layout_.pair ? fmt::format("is not a word and a {}", request_.value())
+          : open_quote ? "opens a quote that it does not close, and no cell may hold a line break"
+                       : fmt::format("has {} cell{}, where the other rows have {}", cells.size(),
+                                     cells.size() == 1 ? "" : "s", layout_.width));
 }
 
 }  // namespace divgroup

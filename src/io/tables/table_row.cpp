@@ -13,8 +13,10 @@ constexpr std::size_t kNowhere = std::string_view::npos;
 
 bool is_csv(char separator) { return separator == ',' || separator == ';'; }
 
-std::size_t find_separator(std::string_view text, char separator, std::size_t from = 0) {
-  return separator == ' ' ? text.find_first_of(" \t\v\f\r", from) : text.find(separator, from);
+std::size_t next_separator(std::string_view text, char separator, std::size_t from = 0) {
+  if (separator != ' ') return text.find(separator, from);
+  while (from < text.size() && !is_blank(text[from])) ++from;
+  return from < text.size() ? from : kNowhere;
 }
 
 /// The length of the quoted text that `text` starts with, or 0.
@@ -31,29 +33,42 @@ std::size_t quoted_length(std::string_view text, Escape escape) {
   return 0;
 }
 
+/// The same for numbers in square brackets.
+std::size_t bracketed_length(std::string_view text) {
+  if (!text.starts_with('[')) return 0;
+  const std::size_t end = text.find_first_not_of("0123456789+-.eE,; naif", 1);
+  return end != kNowhere && text[end] == ']' ? end + 1 : 0;
+}
+
 /// Where the first cell of a text ends. No cell holds a tab, even in quotes.
 std::size_t end_of_cell(std::string_view text, char separator) {
-  const std::size_t start = text.size() - trim_front(text).size();
-  for (const Escape escape : {Escape::kDoubled, Escape::kBackslash}) {
-    const std::size_t length = separator == '\t' ? 0 : quoted_length(text.substr(start), escape);
+  const std::string_view cell = trim_front(text);
+  if (separator == '\t' || !(cell.starts_with('"') || cell.starts_with('['))) {
+    return next_separator(text, separator);
+  }
+  const std::size_t start = text.size() - cell.size();
+  for (const std::size_t length :
+       {quoted_length(cell, Escape::kDoubled), quoted_length(cell, Escape::kBackslash),
+        bracketed_length(cell)}) {
     if (length == 0) continue;
-    const std::size_t end = find_separator(text, separator, start + length);
+    const std::size_t end = next_separator(text, separator, start + length);
     if (trim(text.substr(0, end)).size() == length) return end;
   }
-  return find_separator(text, separator);
+  return next_separator(text, separator);
 }
 
 }  // namespace
 
+std::string_view take_cell(std::string_view& text, char separator) {
+  if (separator == ' ') text = trim_front(text);
+  const std::string_view cell = text.substr(0, end_of_cell(text, separator));
+  text.remove_prefix(std::min(text.size(), cell.size() + 1));
+  return trim(cell);
+}
+
 void split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells) {
   cells.clear();
-  for (std::size_t end = 0; end != kNowhere;
-       line.remove_prefix(std::min(end, line.size() - 1) + 1)) {
-    if (separator == ' ') line = trim_front(line);
-    if (line.empty()) break;
-    end = end_of_cell(line, separator);
-    cells.push_back(trim(line.substr(0, end)));
-  }
+  while (!line.empty()) cells.push_back(take_cell(line, separator));
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
 }
 

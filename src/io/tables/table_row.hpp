@@ -8,6 +8,9 @@
 // One line of a table, taken apart at a separator, of which a space stands for any white space.
 namespace divgroup {
 
+/// Cuts the first cell off the text. It is trimmed, and keeps any quotes or brackets.
+std::string_view take_cell(std::string_view& text, char separator);
+
 /// All the cells of a line, trimmed and with any quotes still on, but for empty ones at its end.
 void split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells);
 

@@ -11,6 +11,7 @@
 #include "io/stream/output_name.hpp"
 #include "io/stream/signatures.hpp"
 #include "io/stream/text.hpp"
+#include "io/tables/counts_checks.hpp"
 #include "io/tables/grouping_formats.hpp"
 
 namespace divgroup {
@@ -31,8 +32,9 @@ bool any_tab_or_line_break(const WordList& words) {
 /// Gathers lines into pieces that are worth a system call.
 class RowWriter {
  public:
-  RowWriter(const WordList& words, OutputFile& file)
-      : file_(file), may_hold_breaks_(any_tab_or_line_break(words)) {
+  /// The name of a matrix's row may be blank, where a word of a table may not.
+  RowWriter(const WordList& words, OutputFile& file, bool of_rows = false)
+      : file_(file), of_rows_(of_rows), may_hold_breaks_(any_tab_or_line_break(words)) {
     check_output_name(file.path(), Content::kTable);
   }
 
@@ -78,6 +80,7 @@ class RowWriter {
   char* put(std::string_view word) { return put(word, buffer_.get() + used_); }
 
   char* put(std::string_view word, char* at) const {
+    if (word.empty() && of_rows_) return at;
     if (word.empty() || is_blank(word.front()) || is_blank(word.back()) ||
         (may_hold_breaks_ && holds_tab_or_line_break(word))) {
       throw InputError(fmt::format(
@@ -101,21 +104,13 @@ class RowWriter {
   }
 
   OutputFile& file_;
+  bool of_rows_;
   bool may_hold_breaks_;
   std::unique_ptr<char[]> buffer_ = std::make_unique_for_overwrite<char[]>(
       kPieceBytes + 2 * limits::kWordBytes + kMostDigits + 2);
   std::size_t used_ = 0;
   bool at_start_ = true;
 };
-
-template <class Value>
-void write_table(const WordList& words, std::span<const Value> values, OutputFile& file) {
-  RowWriter writer(words, file);
-  for (std::size_t index = 0; index < words.size(); ++index) {
-    writer.write(words[index], std::uint64_t{values[index]});
-  }
-  writer.flush();
-}
 
 std::string_view word_at(const WordList& words, std::size_t index) {
   if (index >= words.size()) {
@@ -140,14 +135,21 @@ void write_row_numbers(const WordList& words, std::span<const std::uint32_t> row
 }  // namespace
 
 void write_counts(const Vocabulary& vocabulary, OutputFile& file) {
-  write_table(vocabulary.words(), vocabulary.counts(), file);
+  const WordList& words = vocabulary.words();
+  // The counts of a repeated word add up, so rows of 0 at both ends show that all are counts.
+  const bool guarded = could_mislead(vocabulary);
+  RowWriter writer(words, file);
+  if (guarded) writer.write(words[0], std::uint64_t{0});
+  for (std::size_t at = 0; at < words.size(); ++at)
+    writer.write(words[at], vocabulary.counts()[at]);
+  if (guarded) writer.write(words[words.size() - 1], std::uint64_t{0});
+  writer.flush();
 }
 
 bool takes_token_ids(const std::filesystem::path& path) { return names_array(path); }
 
 void write_grouping(const Grouping& grouping, OutputFile& file) {
   if (takes_token_ids(file.path())) return write_npy_grouping(grouping, file);
-  if (grouping.per_word() == 1) return write_table(grouping.words(), grouping.group_of(), file);
   RowWriter writer(grouping.words(), file);
   for (std::size_t word = 0; word < grouping.size(); ++word) {
     writer.write(grouping.words()[word], grouping.groups_of(word));
@@ -157,7 +159,7 @@ void write_grouping(const Grouping& grouping, OutputFile& file) {
 
 void write_order(const WordList& words, std::span<const std::uint32_t> order, OutputFile& file) {
   if (names_array(file.path())) return write_row_numbers(words, order, file);
-  RowWriter writer(words, file);
+  RowWriter writer(words, file, /*of_rows=*/true);
   for (const std::uint32_t index : order) writer.write(word_at(words, index));
   writer.flush();
 }
@@ -167,7 +169,7 @@ void write_distances(const WordList& words, const Coreset& coreset, OutputFile& 
     throw InputError(fmt::format("write_distances: {} picks but {} distances", coreset.picks.size(),
                                  coreset.distances.size()));
   }
-  RowWriter writer(words, file);
+  RowWriter writer(words, file, /*of_rows=*/true);
   for (std::size_t i = 0; i < coreset.picks.size(); ++i) {
     writer.write(word_at(words, coreset.picks[i]), coreset.distances[i]);
   }
@@ -180,7 +182,7 @@ void write_assignment(const WordList& words, const Coreset& coreset, OutputFile&
                                  coreset.nearest.size()));
   }
   if (names_array(file.path())) return write_row_numbers(words, coreset.nearest, file);
-  RowWriter writer(words, file);
+  RowWriter writer(words, file, /*of_rows=*/true);
   for (std::size_t row = 0; row < words.size(); ++row) {
     if (coreset.nearest[row] == kNoWord) continue;
     writer.write(words[row], word_at(words, coreset.nearest[row]));

@@ -57,6 +57,8 @@ TEST_F(NpyFile, EveryLayoutEqualsTheTextForm) {
            npy(">f8", "(2, 3)", bytes_of(doubles, true)),
            npy("<f2", "(2, 3)", bytes_of(halves)),
            npy(">f2", "(2, 3)", bytes_of(halves, true)),
+           npy("<V2", "(2, 3)",
+               bytes_of<std::uint16_t>({0x3f80, 0xc000, 0x3f00, 0x4040, 0, 0x4080})),
            npy("<f4", "(2, 3)", bytes_of<float>({1, 3, -2, 0, 0.5, 4}), true),
        }) {
     const WordVectors table = read(bytes);
@@ -86,25 +88,31 @@ TEST_F(NpyFile, TheWordsFileMustNameEveryRow) {
   EXPECT_EQ(read(plain, "\xef\xbb\xbfx \r\n\r\ny").words, word_list({"x", "y"}));
   EXPECT_THAT(refusal(plain, "a\n"), mentions("2 rows", "1 words"));
   EXPECT_THAT(refusal(plain, "a\nb\nc\n"), mentions("2 rows", "3 words", "transposed"));
-  EXPECT_THAT(refusal(plain, "a\nb\t3\n"), mentions("words: ", "tab"));
+  EXPECT_THAT(refusal(plain, "a\nb\t3\n"), mentions("words, line 2: ", "tab"));
   EXPECT_THAT(refusal("a 1 2\n"), mentions("leave out --words"));
 }
 
-TEST_F(NpyFile, TheFirstOfARepeatedWordWins) {
-  EXPECT_TRUE(read(plain, "a\na\n").vectors == Vectors(std::span(values).first(3), 3));
-  EXPECT_THAT(warnings, testing::ElementsAre(mentions("repeated")));
+TEST_F(NpyFile, WholeNumbersAreRead) {
+  const Vectors expected(std::vector<float>{1, -2, 100, 3, 0, -128}, 3);
+  for (const std::string& bytes :
+       {npy("|i1", "(2, 3)", bytes_of<std::int8_t>({1, -2, 100, 3, 0, -128})),
+        npy(">i2", "(2, 3)", bytes_of<std::int16_t>({1, -2, 100, 3, 0, -128}, true)),
+        npy("<i8", "(2, 3)", bytes_of<std::int64_t>({1, 3, -2, 0, 100, -128}), true)}) {
+    EXPECT_TRUE(read(bytes).vectors == expected);
+  }
+  EXPECT_EQ(read(npy("|u1", "(2, 1)", "\xff\x01")).vectors.length(0), 255);
 }
 
-TEST_F(NpyFile, NamesTheRowAndWordOfAValueThatIsNotFinite) {
+TEST_F(NpyFile, NamesTheRowOfAValueThatIsNotFinite) {
   for (const std::string& bytes : {npy("<f2", "(2, 1)", bytes_of<std::uint16_t>({0x7bff, 0xfc00})),
                                    npy("<f4", "(2, 1)", bytes_of<float>({3e38F, NAN})),
                                    npy("<f8", "(2, 1)", bytes_of<double>({1e308, INFINITY}))}) {
-    EXPECT_THAT(refusal(bytes), mentions("row 1", "\"b c\"", "NaN or infinity"));
+    EXPECT_THAT(refusal(bytes), mentions("row 1", "NaN or infinity"));
   }
 }
 
 TEST_F(NpyFile, RefusesOtherArrays) {
-  EXPECT_THAT(refusal(npy("<i4", "(2, 3)", bytes_of(values))), mentions("<i4", "astype"));
+  EXPECT_THAT(refusal(npy("<c8", "(2, 3)", bytes_of(values))), mentions("<c8", "astype"));
   EXPECT_THAT(refusal(npy("|O", "(2, 3)", "")), mentions("|O"));
   EXPECT_THAT(refusal(npy("<f4", "(6,)", bytes_of(values))), mentions("(6,)", "matrix"));
   EXPECT_THAT(refusal(npy("<f4", "(1000000000000, 3)", "")), mentions("limits"));

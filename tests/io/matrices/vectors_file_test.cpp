@@ -27,7 +27,7 @@ std::string binary_row(std::string_view word, float x, float y) {
 class VectorsFile : public ReadingTest {
  protected:
   WordVectors read(std::string_view bytes, VectorsFormat format = VectorsFormat::kAuto) {
-    warnings.clear();
+    notes.clear();
     return read_vectors(folder.write("vectors", bytes), {.format = format}, execution);
   }
 
@@ -48,19 +48,19 @@ class VectorsFile : public ReadingTest {
 };
 
 TEST_F(VectorsFile, EveryFormGivesTheSameTable) {
-  const std::string first = binary_row("a", 0.1F, -2);
+  const std::string first = binary_row("a", 0.5F, -2);
   const std::string second = binary_row("\xe3\x83", 0, 0);
   for (const std::string& bytes : std::vector<std::string>{
-           "2 2\na 0.1 -2\n\xe3\x83 0 0\n",
-           "a 0.1 -2\n\xe3\x83 0 0",
-           "2 2 \na 1e-1 -2.0 \n\xe3\x83 0 1e-400 \n",
-           "\xef\xbb\xbf\x32 2\r\n\r\na\t+0.1\t-2\r\n\xe3\x83  0  0\r\n\r\n",
-           "\n2 2\ra .1 -2.\r\xe3\x83 0 0\r",
+           "2 2\na 0.5 -2\n\xe3\x83 0 0\n",
+           "a 0.5 -2\n\xe3\x83 0 0",
+           "2 2 \na 5e-1 -2.0 \n\xe3\x83 0 1e-400 \n",
+           "\xef\xbb\xbf\x32 2\r\n\r\na\t+0.5\t-2\r\n\xe3\x83  0  0\r\n\r\n",
+           "\n2 2\ra .5 -2.\r\xe3\x83 0 0\r",
            fmt::format("2 2\n{}{}", first, second),
            fmt::format("2 2\n{}\n{}\n", first, second),
        }) {
-    expect_table(bytes, {"a", "\xe3\x83"}, {0.1F, -2, 0, 0});
-    EXPECT_THAT(warnings, IsEmpty());
+    expect_table(bytes, {"a", "\xe3\x83"}, {0.5F, -2, 0, 0});
+    EXPECT_THAT(notes, IsEmpty());
     EXPECT_TRUE(read(bytes).vectors.is_missing(1));
   }
 }
@@ -68,9 +68,10 @@ TEST_F(VectorsFile, EveryFormGivesTheSameTable) {
 TEST_F(VectorsFile, TheLastFieldsAreTheNumbersAndTheRestIsTheWord) {
   expect_table(". . . 1 2\na\u00a0b 3 4\n12 5 6\nnan 7 8\n", {". . .", "a\u00a0b", "12", "nan"},
                {1, 2, 3, 4, 5, 6, 7, 8});
-  EXPECT_THAT(warnings, IsEmpty());
-  expect_table("route 66 1 2\na 3 4\nb 5 6\n", {"route 66", "a", "b"}, {1, 2, 3, 4, 5, 6});
-  EXPECT_THAT(warnings, ElementsAre(mentions("line 1", "\"route 66\"")));
+  EXPECT_THAT(notes, IsEmpty());
+  const char* text = "route 66 1 2\na 3 4\nb 5 6\n";
+  EXPECT_THAT(refusal(text), mentions("line 1", "\"route 66\"", "--vectors-format glove"));
+  expect_table(text, {"route 66", "a", "b"}, {1, 2, 3, 4, 5, 6}, VectorsFormat::kGlove);
 }
 
 TEST_F(VectorsFile, ATableOfVectorsIsReadAsATable) {
@@ -88,13 +89,14 @@ TEST_F(VectorsFile, ATableOfVectorsIsReadAsATable) {
     expect_table(text, {"a b", "c"}, {0.5F, 1, 2, 3, 4, 5});
   }
   expect_table("\" 1 2\n\"a\" 3 4\n", {"\"", "\"a\""}, {1, 2, 3, 4});
-  EXPECT_THAT(refusal("a 0,5 1,5\nb 2,5 3,5\n"), mentions("points before decimals"));
-  EXPECT_THAT(refusal("a,1,2\nb,3,4\nc,x,5,6\n"), mentions("line 3", "more than"));
+  expect_table("a 0,5 1,5\nb 2,5 \u22123\n", {"a", "b"}, {0.5F, 1.5F, 2.5F, -3});
+  EXPECT_THAT(refusal("a\t1,500\t2\nb\t2,250\t3\n"), mentions("line 1", "thousands"));
+  EXPECT_THAT(refusal("a,1,2\nb,3,4\nc,x,5,6\n"), mentions("line 3"));
 }
 
 TEST_F(VectorsFile, ATabEndsTheWord) {
   expect_table("Route 1\t0.5 2\nRoute 2\t3 4\n", {"Route 1", "Route 2"}, {0.5F, 2, 3, 4});
-  EXPECT_THAT(warnings, IsEmpty());
+  EXPECT_THAT(notes, IsEmpty());
   expect_table("a 0.5\t2\t1\nb 3.5\t4\t1\n", {"a", "b"}, {0.5F, 2, 1, 3.5F, 4, 1});
   EXPECT_THAT(refusal("a\t1 2\nb\t3 4\nRoute 3\t5\n"), mentions("line 3", "1 numbers"));
 }
@@ -106,7 +108,12 @@ TEST_F(VectorsFile, DecimalsInPlaceOfWordsMakeABareMatrix) {
         read_vectors(folder.write("rows", text), {folder.write("words", "a\nb\n")});
     EXPECT_EQ(named.words, word_list({"a", "b"}));
   }
-  expect_table("7 0.5 1\n3 2 3\n", {"7", "3"}, {0.5F, 1, 2, 3});
+  const char* either = "7 0.5 1\n3 2 3\n";
+  EXPECT_THAT(refusal(either), mentions("--columns 1,2-3", "--vectors-format matrix"));
+  expect_table(either, {"7", "3"}, {0.5F, 1, 2, 3}, VectorsFormat::kGlove);
+  expect_table(either, {"0", "1"}, {7, 0.5F, 1, 3, 2, 3}, VectorsFormat::kMatrix);
+  expect_table("2 2\n7 0.5 1\n3 2 3\n", {"7", "3"}, {0.5F, 1, 2, 3});
+  expect_table("7 9\n0.5 1\n", {"0", "1"}, {7, 9, 0.5F, 1});
   expect_table("0.5 1 2\n1.5 3 4\n", {"0.5", "1.5"}, {1, 2, 3, 4}, VectorsFormat::kGlove);
 }
 
@@ -114,29 +121,28 @@ TEST_F(VectorsFile, AFileOfWordsMayBeATable) {
   const auto rows = folder.write("rows", "0.5 1\n1.5 2\n2.5 3\n");
   for (const char* text : {"a 9\nb 5\nc 1\n", "a\t9\nb\t5\nc\t1\n", "word\na\nb\nc\n",
                            "count\tword\n9\ta\n5\tb\n1\tc\n", ",word\n0,a\n1,\"b\"\n2,c\n"}) {
-    warnings.clear();
+    notes.clear();
     EXPECT_EQ(read_vectors(rows, {folder.write("words", text)}, execution).words,
               word_list({"a", "b", "c"}))
         << text;
-    EXPECT_THAT(warnings, ElementsAre(mentions("words: took its words from column")));
+    EXPECT_THAT(notes, ElementsAre(mentions("words from column")));
   }
   EXPECT_EQ(read_vectors(rows, {folder.write("words", "Route 1\nRoute 2\nRoute 3\n")}).words[0],
             "Route 1");
 }
 
-TEST_F(VectorsFile, ARowWithABlankWordIsSkipped) {
-  const std::vector<float> values = {0.5F, 1.5F, 0.25F, 3};
+TEST_F(VectorsFile, ARowWithABlankWordIsKept) {
+  const std::vector<float> values = {0.5F, 1.5F, 7, 8, 0.25F, 3};
   for (const std::string& bytes :
        std::vector<std::string>{"3 2\na 0.5 1.5\n  7 8\nb 0.25 3\n",
                                 "a\t0.5 1.5\n\t7 8\nb\t0.25 3\n", "a,0.5,1.5\n,7,8\nb,0.25,3\n",
-                                "3 2\n" + binary_row("a", 0.5F, 1.5F) +
-                                    binary_row(" ", 0.7F, 0.8F) + binary_row("b", 0.25F, 3)}) {
-    expect_table(bytes, {"a", "b"}, values);
-    EXPECT_THAT(warnings, ElementsAre(mentions("blank")));
+                                "3 2\n" + binary_row("a", 0.5F, 1.5F) + binary_row(" ", 7, 8) +
+                                    binary_row("b", 0.25F, 3)}) {
+    expect_table(bytes, {"a", "", "b"}, values);
   }
-  const WordVectors table = read_vectors(folder.write("rows", "0.5 1.5\n7.5 8\n0.25 3\n"),
+  const WordVectors table = read_vectors(folder.write("rows", "0.5 1.5\n7 8\n0.25 3\n"),
                                          {folder.write("words", "a\n \nb\n")});
-  EXPECT_EQ(table.words, word_list({"a", "b"}));
+  EXPECT_EQ(table.words, word_list({"a", "", "b"}));
   EXPECT_TRUE(table.vectors == Vectors(values, 2));
 }
 
@@ -154,9 +160,8 @@ TEST_F(VectorsFile, BinaryWordsMayHoldSpaces) {
   expect_table(bytes, words, values);
 }
 
-TEST_F(VectorsFile, TextIsRoundedToDoubleAndThenToFloat) {
-  // Just above the midpoint of two floats, but the nearest double is that midpoint.
-  EXPECT_EQ(read("a 1.00000005960464477539062500001\n").vectors.length(0), 1);
+TEST_F(VectorsFile, TextIsKeptAsDoubles) {
+  EXPECT_EQ(read("a 6172043.143\n").vectors.length(0), 6172043.143);
 }
 
 TEST_F(VectorsFile, ManyRowsAreTheSameOnAnyNumberOfThreads) {
@@ -171,7 +176,7 @@ TEST_F(VectorsFile, ManyRowsAreTheSameOnAnyNumberOfThreads) {
     const auto vector = std::span(values).subspan(row * kDimensions, kDimensions);
     words.push_back(fmt::format("w{}", row));
     // Two spaces take a row off the fast path.
-    text += fmt::format("w{} {:.9g}\n", row, fmt::join(vector, row % 5 == 0 ? "  " : " "));
+    text += fmt::format("w{} {:.17g}\n", row, fmt::join(vector, row % 5 == 0 ? "  " : " "));
     binary += binary_row(words.back(), vector);
   }
   expect_table(binary, words, values);
@@ -185,15 +190,13 @@ TEST_F(VectorsFile, ManyRowsAreTheSameOnAnyNumberOfThreads) {
   EXPECT_THAT(refusal(text.substr(0, text.size() - 20)), mentions("line 3002"));
 }
 
-TEST_F(VectorsFile, TheFirstOfARepeatedWordWins) {
-  expect_table("4 1\na 1\na 2\nb -3\na 4\n", {"a", "b"}, {1, -3});
-  EXPECT_THAT(warnings,
-              ElementsAre(mentions("repeated", "\"a\"", "dropped 2"), mentions("one dimension")));
+TEST_F(VectorsFile, EveryRowOfARepeatedWordIsKept) {
+  expect_table("4 1\na 1\na 2\nb -3\na 4\n", {"a", "a", "b", "a"}, {1, 2, -3, 4});
 }
 
 TEST_F(VectorsFile, NamesTheLineOfABadValue) {
-  for (const std::string row : {"b 1 nan", "b -inf 1", "b 1 1e39", "b 1e999 1", "b 1 x", "b 1,5 2",
-                                "b 1-2", "b 1 +-2", "b 1", "b", "1 2"}) {
+  for (const std::string row :
+       {"b 1 nan", "b -inf 1", "b 1e999 1", "b 1 x", "b 1-2", "b 1 +-2", "b 1", "b", "1 2"}) {
     EXPECT_THAT(refusal("a 1 2\n\n" + row + "\nc 3 4\n"), mentions("vectors, line 3: ")) << row;
   }
   EXPECT_THAT(refusal("2 2\n" + binary_row("a", 1, 2) + binary_row("b", 1, NAN)),

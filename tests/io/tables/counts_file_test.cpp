@@ -14,7 +14,7 @@ using enum TableFormat;
 class CountsFile : public ReadingTest {
  protected:
   Vocabulary read(std::string_view text, TableFormat format = kAuto) {
-    warnings.clear();
+    notes.clear();
     return read_counts(folder.write("counts", text), {.format = format}, execution);
   }
 
@@ -54,7 +54,7 @@ TEST_F(CountsFile, EveryFormGivesTheSameVocabulary) {
        }) {
     SCOPED_TRACE(text);
     EXPECT_EQ(read(text), expected);
-    EXPECT_THAT(warnings, IsEmpty());
+    EXPECT_THAT(notes, IsEmpty());
   }
 }
 
@@ -89,7 +89,7 @@ TEST_F(CountsFile, SkipsTitlesAndHeadersAndSaysSo) {
        }) {
     SCOPED_TRACE(text);
     EXPECT_EQ(read(text), expected);
-    EXPECT_THAT(warnings, testing::Contains(mentions("counts, line 1: skipped")));
+    EXPECT_THAT(notes, testing::Contains(mentions("skipped", "counts, line 1: ")));
   }
 }
 
@@ -117,7 +117,8 @@ TEST_F(CountsFile, AHeadersNamesChooseBetweenTwoColumnsOfNumbers) {
     EXPECT_EQ(read(text), ids) << text;
   }
   EXPECT_EQ(read("0,1\n17,900\n").words(), word_list({"0", "17"}));
-  EXPECT_EQ(read("0\t1\na\t900\n").words(), word_list({"0", "a"}));
+  EXPECT_THAT(refusal("0\t1\na\t900\n"), mentions("pandas", "tail -n +2", "--counts-format tab"));
+  EXPECT_EQ(read("0\t1\na\t900\n", kTab).words(), word_list({"0", "a"}));
 }
 
 TEST_F(CountsFile, ColumnsAreChosenByNumberOrName) {
@@ -130,7 +131,7 @@ TEST_F(CountsFile, ColumnsAreChosenByNumberOrName) {
   EXPECT_EQ(read_columns("5 10\n3 20\n", "2,1"), Vocabulary(word_list({"10", "20"}), {5, 3}));
   for (const char* columns : {"1,4", "0,1", "x,z"}) {
     EXPECT_THAT(error_of([&] { read_columns("x,n,y\na,50,1\nb,7,2\n", columns); }),
-                mentions("line 1", "x,n,y", "does not name", "`--columns 1,2`"));
+                mentions("line 2", "x,n,y", "does not name", "`--columns 1,2`"));
   }
   for (const char* columns : {"1", "1,1", "1,2,3"}) {
     EXPECT_THROW(read_columns("a\t1\n", columns), OptionError);
@@ -167,7 +168,7 @@ TEST_F(CountsFile, AnEmptyShardIsSkipped) {
                         folder.write("header", "word,count\n")},
                        {}, execution);
   EXPECT_EQ(sum, Vocabulary(word_list({"b", "a"}), {1, 2}));
-  EXPECT_THAT(warnings, ElementsAre(mentions("empty: skipped"), mentions("header: skipped")));
+  EXPECT_THAT(notes, ElementsAre(mentions("skipped", "empty"), mentions("skipped", "header")));
 }
 
 TEST_F(CountsFile, SharedColumnsSpareAPlainTable) {
@@ -195,9 +196,8 @@ TEST_F(CountsFile, TwoReadingsNameTheFlagThatSettlesThem) {
 TEST_F(CountsFile, TakesThousandsSeparatorsOnlyWithEvidence) {
   EXPECT_THAT(read("a\t1,234,567\nb\t1 234\nc\t1'234\nd\t1.234,0\n").counts(),
               ElementsAre(1234567, 1234, 1234, 1234));
-  EXPECT_THAT(warnings, IsEmpty());
+  EXPECT_THAT(notes, IsEmpty());
   EXPECT_THAT(read("a;2.000\nb;1.234\nc;987\n").counts(), ElementsAre(2000, 1234, 987));
-  EXPECT_THAT(warnings, ElementsAre(mentions("line 1", "\"2.000\" as 2000")));
   EXPECT_THAT(refusal("a\t2.000\nb\t1.000\n"), mentions("line 1", "2000", "decimals"));
 }
 
@@ -207,7 +207,6 @@ TEST_F(CountsFile, QuotesAreThoseOfCsvOnlyInCsv) {
   EXPECT_EQ(read("word\tn\n\"\"\"\"\t3\n\"a\"\"b\"\t2\nc\t9\n").words(), quoted);
   EXPECT_EQ(read("\",3\n\"c\",2\n").words(), word_list({"\"", "\"c\""}));
   EXPECT_EQ(read("a\t3\n\"c\"\t2\n").words(), word_list({"a", "\"c\""}));
-  EXPECT_THAT(warnings, ElementsAre(mentions("line 2", "kept the quotes")));
 }
 
 TEST_F(CountsFile, LargeCountsAreExactUpToTheLimit) {
@@ -229,15 +228,48 @@ TEST_F(CountsFile, RefusesScoresAndIds) {
   EXPECT_THAT(refusal("\xba\x16\x4f\x2f\x0c"), mentions("fastText", "divgroup count"));
 }
 
-TEST_F(CountsFile, WarnsOfSuspectCounts) {
-  EXPECT_EQ(read("a 1\nb 1\nc 1\n").total(), 3);
-  EXPECT_THAT(warnings, ElementsAre(mentions("every count is 1", "sizes")));
-  read("a 1\nb 1\nmadeupword0000 0\n");
-  EXPECT_THAT(warnings, ElementsAre(mentions("every count is 1 or 0")));
-  read("a\t0\nb\t1\nc\t2\n");
-  EXPECT_THAT(warnings, ElementsAre(mentions("like ids")));
-  read("a,5\nb,4\nTotal,9\n");
-  EXPECT_THAT(warnings, ElementsAre(mentions("sum of the others")));
+TEST_F(CountsFile, ATotalIsNoWord) {
+  const Vocabulary two(word_list({"a", "b"}), {5, 4});
+  for (const char* text : {"a,5\nb,4\nTotal,9\n", "Total\t9\na\t5\nb\t4\n",
+                           " 5 a\n 4 b\n 9 total\n", "word,n\n\"Grand Total\",9\na,5\nb,4\n"}) {
+    EXPECT_EQ(read(text), two) << text;
+  }
+  EXPECT_EQ(read("a\t5\nTotal\t4\nTotal\t9\n"), Vocabulary(word_list({"a", "Total"}), {5, 4}));
+  EXPECT_EQ(read("a\t5\nb\t4\nTotal\t3\n").size(), 3U);
+  EXPECT_THAT(refusal("a\t5\nb\t4\nTotal\t30\n"), mentions("line 3", "--counts-format tab"));
+  EXPECT_EQ(read("a\t5\nb\t4\nTotal\t30\n", kTab).total(), 39U);
+}
+
+TEST_F(CountsFile, WhatWeWriteIsNeverTakenForSomethingElse) {
+  const WordList twelve = word_list({"a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l"});
+  for (const Vocabulary& vocabulary :
+       {Vocabulary(word_list({"Total", "a", "b"}), {9, 5, 4}),
+        Vocabulary(word_list({"a", "b", "Total"}), {5, 4, 30}),
+        Vocabulary(word_list({"0", "a"}), {1, 4}),
+        Vocabulary(twelve, {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11})}) {
+    OutputFile file(folder / "ours");
+    write_counts(vocabulary, file);
+    file.commit();
+    EXPECT_EQ(read_counts(folder / "ours"), vocabulary);
+  }
+}
+
+TEST_F(CountsFile, MarksOfJoinedFilesAreDropped) {
+  const std::string mark = "\xef\xbb\xbf";
+  for (const std::string& text : {mark + "a\t1\n" + mark + "a\t2\n", "a,1\n" + mark + "a,2\n",
+                                  mark + "word,n\na,1\n" + mark + "word,n\na,2\n"}) {
+    EXPECT_EQ(read(text), Vocabulary(word_list({"a"}), {3})) << text;
+  }
+}
+
+TEST_F(CountsFile, TwoColumnsThatFitAreRefused) {
+  for (const char* header : {"word\tdoc_count\tterm_frequency\n", "word\tcount\tfrequency\n"}) {
+    const std::string text = header + std::string("a\t2\t40\nb\t9\t11\n");
+    EXPECT_THAT(refusal(text), mentions("`--columns 1,3`"));
+    EXPECT_THAT(read_columns(text, "1,3").counts(), ElementsAre(40, 11));
+  }
+  EXPECT_THAT(read("word,count,frequency\na,3,0.75\nb,1,0.25\n").counts(), ElementsAre(3, 1));
+  EXPECT_THAT(refusal("word,group\na,3\nb,1\n"), mentions("`--columns 1,2`"));
 }
 
 TEST_F(CountsFile, RefusesAFileWithoutRows) {

@@ -12,7 +12,7 @@ using testing::IsEmpty;
 class GroupingFile : public ReadingTest {
  protected:
   Grouping read(std::string_view text, TableFormat format = TableFormat::kAuto) {
-    warnings.clear();
+    notes.clear();
     return read_grouping(folder.write("groups", text), {.format = format}, execution);
   }
 
@@ -26,20 +26,44 @@ TEST_F(GroupingFile, DenseIdsStayAsTheyAre) {
                            "2 a\n0 :\n1 b\n", "a\t2\n:\t0\na\t2.0\nb\t1\n"}) {
     SCOPED_TRACE(text);
     EXPECT_EQ(read(text), Grouping(word_list({"a", ":", "b"}), {2, 0, 1}));
-    EXPECT_THAT(warnings, IsEmpty());
+    EXPECT_THAT(notes, IsEmpty());
   }
 }
 
-TEST_F(GroupingFile, OtherIdsAreRenumberedInTheirOrder) {
-  EXPECT_THAT(read("a : 2\nb : 1\nc : 2\n").group_of(), ElementsAre(1, 0, 1));
-  EXPECT_THAT(warnings, ElementsAre(mentions("1 to 2, became 0 to 1")));
-  EXPECT_THAT(read("a\t90000000000\nb\t0\nc\t10\nd\t9\n").group_of(), ElementsAre(3, 0, 2, 1));
+TEST_F(GroupingFile, IdsFromOneOrWithGapsStayToo) {
+  EXPECT_THAT(read("a : 2\nb : 1\nc : 2\n").group_of(), ElementsAre(2, 1, 2));
+  EXPECT_THAT(read("a\t0\nb\t10\nc\t9\n").group_of(), ElementsAre(0, 10, 9));
+  EXPECT_EQ(read("a\t0\nb\t10\nc\t9\n").groups(), 11U);
+}
+
+TEST_F(GroupingFile, CountsDoNotPassAsGroups) {
+  for (const char* text : {"a\t70\nb\t300\nc\t41\n", "a\t4\nb\t2\nc\t1\nd\t1\n"}) {
+    EXPECT_THAT(refusal(text), mentions("counts", "--grouping-format tab"));
+    EXPECT_EQ(read(text, TableFormat::kTab).per_word(), 1U);
+  }
+  EXPECT_THAT(refusal("word,count\na,0\nb,1\n"), mentions("--columns 1,2"));
+  const char* both = "a\t0\t250\nb\t1\t30\nc\t1\t4\n";
+  EXPECT_THAT(refusal(both), mentions("`--columns 1,2`"));
+  EXPECT_THAT(read_grouping(folder.write("both", both), {.columns = "1,2"}).group_of(),
+              ElementsAre(0, 1, 1));
+}
+
+TEST_F(GroupingFile, SeveralGroupsAWordAreReadInAnyForm) {
+  const Grouping expected(word_list({"a", "b"}), {0, 2, 1, 0}, 2);
+  for (const char* text :
+       {"a\t0\t2\nb\t1\t0\n", "a,0,2\r\nb,1,0\r\n", "\"a\";\"0\";\"2\"\n\"b\";\"1\";\"0\"\n",
+        "word,group_1,group_2\na,0,2\nb,1,0\n", ",0,1\na,0,2\nb,1,0\n"}) {
+    EXPECT_EQ(read(text), expected) << text;
+  }
+  EXPECT_EQ(
+      read_grouping(folder.write("wide", "x,y,z,n\na,0,2,9\nb,1,0,7\n"), {.columns = "x,2-3"}),
+      expected);
 }
 
 TEST_F(GroupingFile, LabelsAreNumberedAsTheyAppear) {
   const Grouping expected(word_list({"word", "the", "cat"}), {0, 1, 0});
   EXPECT_EQ(read("word\tNOUN\nthe\tDET\ncat\tNOUN\n"), expected);
-  EXPECT_THAT(warnings, ElementsAre(mentions("labels", "0 to 1")));
+  EXPECT_THAT(notes, ElementsAre(mentions("labels", "0 to 1")));
   EXPECT_EQ(read("word,label\nword,g7\nthe,g2\ncat,g7\n"), expected);
   EXPECT_EQ(read("word : c1\nthe : c0\ncat : c1\n"), expected);
 }
@@ -56,12 +80,12 @@ TEST_F(GroupingFile, TheWholeFileSettlesWhetherDigitsAreLabels) {
   }
   EXPECT_EQ(read(text).groups(), 7U);
   EXPECT_THAT(read("a\t7\nb\t007\nc\t2\n").group_of(), ElementsAre(0, 1, 2));
-  EXPECT_THAT(read("a\t100\nb\t07\n").group_of(), ElementsAre(1, 0));
+  EXPECT_THAT(read("a\t10\nb\t07\n").group_of(), ElementsAre(10, 7));
 }
 
-TEST_F(GroupingFile, MinusOneIsALabel) {
-  EXPECT_THAT(read("a,-1\nb,0\nc,-1\nd,-1\ne,1\n").group_of(), ElementsAre(0, 1, 0, 0, 2));
-  EXPECT_THAT(warnings, ElementsAre(mentions("labels")));
+TEST_F(GroupingFile, MinusOneTakesTheNextFreeId) {
+  EXPECT_THAT(read("a,-1\nb,1\nc,-1\nd,-1\ne,0\n").group_of(), ElementsAre(2, 1, 2, 2, 0));
+  EXPECT_THAT(notes, ElementsAre(mentions("-1 became 2")));
 }
 
 TEST_F(GroupingFile, AHeaderOrTheOptionChoosesColumns) {

@@ -1,0 +1,156 @@
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "divgroup/limits.hpp"
+#include "io/matrices/npy_header.hpp"
+#include "io/matrices/vector_formats.hpp"
+#include "io/stream/messages.hpp"
+#include "io/stream/text.hpp"
+#include "support/options.hpp"
+
+// Matrices whose values lie end to end, as in .npy and .fvecs files.
+namespace divgroup {
+namespace {
+
+constexpr std::size_t kBatchBytes = 1 << 21;
+
+/// Copies rows from `first` on, until `rows` is full, out of a matrix stored column by column.
+void gather_rows(std::string_view columns, const Shape& shape, std::size_t width, std::size_t first,
+                 std::span<char> rows) {
+  const std::size_t row_bytes = shape.dimensions * width;
+  for (std::size_t column = 0; column < shape.dimensions; ++column) {
+    const char* from = columns.data() + (column * shape.rows + first) * width;
+    for (std::size_t to = column * width; to < rows.size(); to += row_bytes, from += width) {
+      std::memcpy(&rows[to], from, width);
+    }
+  }
+}
+
+/// Turns stored values into StoredNumber::read_as() in place. Integers grow, so they go backwards.
+void convert_values(char* bytes, std::size_t values, StoredNumber type) {
+  for (std::size_t at = values; (type.is_integer() || type.big_endian) && at-- > 0;) {
+    char* stored = bytes + at * type.width;
+    if (type.is_integer()) {
+      const std::uint64_t bits = type.integer(stored);
+      const double value = type.kind == 'i' ? static_cast<double>(static_cast<std::int64_t>(bits))
+                                            : static_cast<double>(bits);
+      std::memcpy(bytes + at * sizeof value, &value, sizeof value);
+    } else {
+      std::reverse(stored, stored + type.width);
+    }
+  }
+}
+
+std::uint32_t leading_length(std::string_view bytes) {
+  std::uint32_t length = 0;
+  bytes.copy(reinterpret_cast<char*>(&length), sizeof length);
+  return length;
+}
+
+}  // namespace
+
+Vectors read_dense(InputFile& file, const Shape& shape, StoredNumber type, bool by_column,
+                   const Execution& execution) {
+  check_shape(file, shape, type.width);
+  const std::size_t row_bytes = shape.dimensions * type.width;
+  // In Fortran order no row is whole before the last column has been read.
+  const std::string_view columns = file.peek(by_column ? shape.rows * row_bytes : 0);
+  if (by_column && columns.size() < shape.rows * row_bytes) fail_as_cut_short(file);
+  file.skip(columns.size());
+
+  VectorCollector collector(file, shape, *type.read_as(), execution);
+  const std::size_t batch = kBatchBytes / (shape.dimensions * size_of(*type.read_as()));
+  for (std::size_t first = 0; first < shape.rows; first += batch) {
+    report_progress(execution, kReadingVectors, first, shape.rows);
+    const std::size_t rows = std::min(shape.rows - first, batch);
+    const std::span<char> values(collector.room(rows), rows * row_bytes);
+    if (by_column) {
+      gather_rows(columns, shape, type.width, first, values);
+    } else if (file.read(values.data(), values.size()) < values.size()) {
+      fail_as_cut_short(file);
+    }
+    convert_values(values.data(), rows * shape.dimensions, type);
+    collector.add(rows);
+  }
+  return collector.finish().vectors;
+}
+
+Vectors read_npy(InputFile& file, const Execution& execution) {
+  const NpyHeader header = read_npy_header(file);
+  if (!header.type.read_as()) {
+    fail_at(file, kWholeFile,
+            "its type is {}, which is no real number; convert it with astype('float32')",
+            excerpt(header.type_text));
+  }
+  if (header.shape.size() != 2) {
+    fail_at(file, kWholeFile, "its shape is {}; save a matrix with one row a word",
+            excerpt(header.shape_text));
+  }
+  Vectors vectors = read_dense(file, {header.shape[0], header.shape[1]}, header.type,
+                               header.fortran_order, execution);
+  check_npy_ends(file);
+  return vectors;
+}
+
+bool starts_as_fvecs(std::string_view head) {
+  const std::size_t length = leading_length(head);
+  const std::size_t row_bytes = (length + 1) * sizeof(float);
+  if (length == 0 || length > limits::kDimensions || head.size() < row_bytes) return false;
+  // The small whole numbers of an .ivecs file would be subnormal floats.
+  for (std::size_t at = sizeof(float); at < row_bytes; at += sizeof(float)) {
+    if (std::fpclassify(float_from_bits(leading_length(head.substr(at)))) == FP_SUBNORMAL)
+      return false;
+  }
+  return head.size() == row_bytes || leading_length(head.substr(row_bytes)) == length;
+}
+
+Vectors read_fvecs(InputFile& file, const Execution& execution) {
+  const std::size_t length = leading_length(file.peek(sizeof(float)));
+  check_shape(file, {1, length}, sizeof(float));
+  const std::size_t row_bytes = (length + 1) * sizeof(float);
+  VectorCollector collector(file, {file.size().value_or(0) / row_bytes, length},
+                            NumberType::kFloat32, execution);
+  for (std::string_view block; !(block = file.peek(kBatchBytes / row_bytes * row_bytes)).empty();) {
+    report_progress(execution, kReadingVectors, file.stored_bytes_read(), file.stored_bytes());
+    char* values = collector.room(block.size() / row_bytes);
+    for (std::size_t at = 0; at < block.size(); at += row_bytes) {
+      if (block.size() < at + row_bytes || leading_length(block.substr(at)) != length) {
+        fail_at(file, kWholeFile,
+                "read as .fvecs, row {} (counting from 0) does not have the first one's {} values; "
+                "get a whole copy",
+                collector.rows() + at / row_bytes, length);
+      }
+      values += block.copy(values, row_bytes - sizeof(float), at + sizeof(float));
+    }
+    collector.add(block.size() / row_bytes);
+    file.skip(block.size());
+  }
+  return collector.finish().vectors;
+}
+
+void fail_to_choose(const InputFile& file, std::span<const std::string> names,
+                    const std::string& wanted) {
+  constexpr std::size_t kMostListed = 20;
+  if (names.empty()) {
+    fail_at(file, kWholeFile,
+            "it holds no matrix of numbers; save one with a row for each word, with numpy.save()");
+  }
+  std::vector<std::string> listed;
+  for (const std::string& name : names.first(std::min(names.size(), kMostListed)))
+    listed.push_back(excerpt(name));
+  if (names.size() > kMostListed)
+    listed.push_back(fmt::format("and {} more", names.size() - kMostListed));
+  const bool plain = std::ranges::all_of(names[0], [](char byte) {
+    return is_digit(byte) || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z') ||
+           contains("._/", byte);
+  });
+  fail_at(file, kWholeFile, "{}: {}; choose one, as with {}",
+          wanted.empty() ? "it holds several matrices"
+                         : fmt::format("{} is none of its matrices", excerpt(wanted)),
+          fmt::join(listed, ", "), option::kMatrix.set_to(plain ? names[0] : "NAME"));
+}
+
+}  // namespace divgroup
