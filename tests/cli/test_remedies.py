@@ -12,7 +12,6 @@ import zipfile
 import zlib
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 TEXT = b"one two one\nthree one two\n"

@@ -1,4 +1,4 @@
-"""Random tables in every layout that the manual claims are read exactly or refused, never misread."""
+"""Random tables in every layout that the manual claims are read exactly, or refused."""
 
 import random
 
@@ -24,6 +24,14 @@ def write(path, draw, header, rows, separator, quoting):
     text = draw.choice(["", "\ufeff"]) + end.join(lines) + draw.choice(["", end])
     path.write_bytes(text.encode())
     return text
+
+
+def load(kind, path):
+    """What was read, or why it was refused."""
+    try:
+        return kind.load(path)
+    except ValueError as error:
+        return str(error)
 
 
 def geometry(vectors):
@@ -74,12 +82,11 @@ def test_matrices(tmp_path, seed):
 
         if heading == "none" and index and names == "ids" and header[-1] != "embedding":
             continue  # the ids are a column of data, for all that the file says
-        try:
-            read = divgroup.Vectors.load(tmp_path / "in", threads=1)
-        except ValueError as error:
+        read = load(divgroup.Vectors, tmp_path / "in")
+        if isinstance(read, str):
             open_column = whole or (names == "ids" and heading == "none")
-            assert open_column or (heading == "positions" and width == 2), f"{text!r}: {error}"
-            assert "Vectors.load(" in str(error), f"{text!r}: {error}"
+            assert open_column or (heading == "positions" and width == 2), f"{text!r}: {read}"
+            assert "Vectors.load(" in read, f"{text!r}: {read}"
             continue
         assert read.words == tuple(map(str, words)), repr(text)
         assert geometry(read) == geometry(divgroup.Vectors(np.array(matrix, float))), repr(text)
@@ -110,12 +117,10 @@ def test_tables(tmp_path, kind, seed):
             order.insert(0, "")
         rows = [list(row) for row in zip(*(columns[name] for name in order), strict=True)]
         text = write(tmp_path / "in", draw, headed and order, rows, separator, quoting)
-        try:
-            read = (divgroup.Vocabulary if kind == "count" else divgroup.Grouping).load(
-                tmp_path / "in"
-            )
-        except ValueError as error:
-            assert not headed and len(order) > 2, f"{text!r}: {error}"  # noqa: PT018
+        read = load(divgroup.Vocabulary if kind == "count" else divgroup.Grouping, tmp_path / "in")
+        if isinstance(read, str):
+            assert not headed, f"{text!r}: {read}"
+            assert len(order) > 2, f"{text!r}: {read}"
             continue
         assert [(word, read[word]) for word in read.words] == list(
             zip(words, values, strict=True)

@@ -39,13 +39,13 @@ class VectorParser {
       dimensions_ = cells.size();
     }
     if (layout_.word == kNoColumn || reader.request().is_literal()) return;
-    // A sorted vocabulary may start with quotes, so outside CSV the whole block has to have them.
-    all_quoted_ = layout_.word == 0 && rows.size() > 1 && std::ranges::all_of(rows, [&](Line row) {
-                    return is_quoted(take_cell(row.text, layout_.separator));
-                  });
-    may_quote_ =
-        all_quoted_ || layout_.has_header || !is_blank(layout_.separator) || layout_.word > 0;
-    all_quoted_ &= !layout_.has_header && is_blank(layout_.separator);
+    may_quote_ = layout_.has_header || !is_blank(layout_.separator) || layout_.word > 0;
+    // A sorted vocabulary may start with quotes, so outside CSV most of the block has to have them.
+    const auto quoted = std::ranges::count_if(rows, [&](Line row) {
+      return row.text.starts_with('"') && is_quoted(take_cell(row.text, layout_.separator));
+    });
+    all_quoted_ = !may_quote_ && quoted > 1 && quoted == std::ssize(rows);
+    may_quote_ |= quoted > 1 && 2 * quoted > std::ssize(rows);
   }
 
   [[nodiscard]] std::size_t dimensions() const { return dimensions_; }

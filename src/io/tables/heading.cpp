@@ -22,22 +22,21 @@ Verdict judge_positions(const Row& cells, std::size_t first, std::span<const Col
                         const Layout& layout, const TableRequest& request) {
   const std::size_t positions = cells.size() - first;
   const auto numbered = below.subspan(first);
-  const bool typed = layout.separator == ' ' && positions < 3;  // as `word 0 1` may well be
-  if (first > 0 &&
-      (names_an_index(cells[0]) || (names_rows(cells[0]) && positions > 1 && !typed))) {
-    // A grouping of ours may start with any word.
-    return request.is_grouping() && layout.separator == '\t' && !cells[0].empty()
-               ? Verdict::kRow
-               : Verdict::kHeader;
+  const bool indexed = first > 0 && names_an_index(cells[0]);
+  // A file of ours may start with any word, but its counts seldom rise from 1.
+  if (layout.separator == '\t' && !cells[0].empty() && (layout.pair || request.is_grouping())) {
+    const bool rises =
+        first == 0 && !request.is_grouping() && below[0].is_text() && below[1].most > 1;
+    return rises && request.format == TableFormat::kAuto ? Verdict::kEither : Verdict::kRow;
   }
-  if (positions < 2) return Verdict::kRow;
-  if (std::ranges::any_of(numbered, &Column::is_text)) {
-    if (layout.separator != '\t' || !layout.pair)
-      return request.is_grouping() && layout.separator == '\t' ? Verdict::kRow : Verdict::kHeader;
-    const bool larger = !request.is_grouping() && below[1].most > 1;
-    return larger && request.format == TableFormat::kAuto ? Verdict::kEither : Verdict::kRow;
+  if (positions < 2) return indexed ? Verdict::kHeader : Verdict::kRow;
+  const bool named = first > 0 && names_rows(cells[0]);
+  if (layout.separator == ' ' && positions == 2 && !layout.pair && !is_quoted(cells.back())) {
+    return named && request.is_vectors() ? Verdict::kEither
+                                         : Verdict::kRow;  // `a 0 1` is a usual row
   }
-  if (!request.is_vectors() || typed) return Verdict::kRow;
+  if (named || std::ranges::any_of(numbered, &Column::is_text)) return Verdict::kHeader;
+  if (!request.is_vectors()) return Verdict::kRow;
   const auto any = [&](auto field) { return std::ranges::any_of(numbered, field); };
   const bool decimals = any(&Column::other_numbers);
   if (decimals && (positions > 3 || !any(&Column::wholes))) return Verdict::kHeader;

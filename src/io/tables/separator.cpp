@@ -56,7 +56,7 @@ Fit fit_pair(std::string_view line, Form form, const TableRequest& request) {
   const bool label = request.is_grouping() && format != kCountFirst &&
                      (separator != ' ' || cells->value.find_first_of(",;") == std::string::npos);
   if (punctuated || !(number || label)) return {};
-  return {form, 2, 1, (number ? 0U : 1U) + (holds_numbers(cells->word, request.role) ? 0U : 1U)};
+  return {form, 2, 1, (number ? 0U : 2U) + (holds_numbers(cells->word, request.role) ? 0U : 1U)};
 }
 
 Fit fit_line(std::string_view line, Form form, const TableRequest& request, Row& cells) {
@@ -71,9 +71,10 @@ Fit fit_line(std::string_view line, Form form, const TableRequest& request, Row&
   std::size_t last_text = 0;
   for (std::size_t at = 0; at < cells.size(); ++at) {
     const CellKind kind = kind_of(cells[at], request.role);
-    const bool inner_list = kind == CellKind::kList && at + 1 < cells.size() &&
+    // Without brackets, a list can only follow a word.
+    const bool loose_list = kind == CellKind::kList && (at + 1 < cells.size() || at == 0) &&
                             !inside_quotes(cells[at]).starts_with('[');
-    fit.texts += kind <= CellKind::kText || inner_list ? 1 : 0;
+    fit.texts += kind <= CellKind::kText || loose_list ? 1 : 0;
     if (kind == CellKind::kText) last_text = at;
   }
   // Any text has spaces and colons, so there only a number shows a table.

@@ -188,7 +188,7 @@ TEST_F(CountsFile, TwoReadingsNameTheFlagThatSettlesThem) {
   EXPECT_THAT(refusal("a 1,234\nb 2,345\n"), mentions("--counts-format comma"));
   EXPECT_THAT(refusal("1,the,12\n2,of,5\n"), mentions("columns", "--counts-format comma"));
   EXPECT_THAT(refusal("the,1,234\nof,5\nand,4\n"), mentions("line 1", "--counts-format comma"));
-  EXPECT_THAT(refusal("1 the 12\n2 of 5\n"), mentions("two columns", "--counts-format space"));
+  EXPECT_THAT(refusal("1 the 12\n2 of 5\n"), mentions("--columns 2,3", "--counts-format space"));
   EXPECT_THAT(refusal("of 5\nnew york 3\n"), mentions("line 2", "--counts-format space"));
   EXPECT_EQ(read("of 5\nnew york 3\n", kSpace), Vocabulary(word_list({"of", "new york"}), {5, 3}));
 }
