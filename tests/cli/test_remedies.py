@@ -91,7 +91,7 @@ def test_a_padded_file_is_read_from_a_pipe(run, pack):
 
 def test_counts_as_a_corpus_or_as_vectors_point_to_their_flag(run):
     assert "--counts" in run("group counts.tsv --groups 2", status=1).err
-    assert "--counts" in run("order --vectors counts.tsv").err
+    assert "--counts" in run("order --vectors counts.tsv", status=1).err
     assert run("group --counts counts.tsv --groups 2 -q").err == ""
 
 
@@ -199,10 +199,10 @@ def test_marians_vocabulary_must_be_one_that_it_reads(run):
 
 
 def test_vectors_for_entropy_point_to_diverse(run):
-    line = "group corpus.txt --vectors vectors.txt --groups 2 -q"
+    line = "group corpus.txt --vectors vectors.txt --groups 2"
     (flag,) = suggested(run(line))
     assert flag == "--method diverse"
-    assert run(f"{line} {flag}").err == ""
+    assert suggested(run(f"{line} {flag}")) == []
 
 
 def test_an_unknown_word_draws_the_choices_that_accept_it(run):

@@ -32,8 +32,8 @@ Verdict judge_positions(const Row& cells, std::size_t first, std::span<const Col
   if (positions < 2) return indexed ? Verdict::kHeader : Verdict::kRow;
   const bool named = first > 0 && names_rows(cells[0]);
   if (layout.separator == ' ' && positions == 2 && !layout.pair && !is_quoted(cells.back())) {
-    return named && request.is_vectors() ? Verdict::kEither
-                                         : Verdict::kRow;  // `a 0 1` is a usual row
+    const bool open = request.is_vectors() && request.vectors_format == VectorsFormat::kAuto;
+    return open && (named || first == 0) ? Verdict::kEither : Verdict::kRow;  // as `a 0 1` is
   }
   if (named || std::ranges::any_of(numbered, &Column::is_text)) return Verdict::kHeader;
   if (!request.is_vectors()) return Verdict::kRow;
