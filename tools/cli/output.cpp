@@ -18,14 +18,14 @@ Content content_of_result(const Arguments& args) {
 Content content_of_report(const Arguments& args) {
   if (args.command == run_group) return Content::kJson;
   if (args.command == run_order) return Content::kTableOrArray;
-  return args.command == run_encode ? Content::kCorpus : Content::kHtml;
+  return Content::kHtml;
 }
 
 }  // namespace
 
 Outputs::Outputs(const Arguments& args) : result(args.output) {
   check_output_name(args.output, content_of_result(args));
-  check_output_name(args.report, content_of_report(args));
+  if (args.command != run_encode) check_output_name(args.report, content_of_report(args));
   if (!args.report.empty()) report.emplace(args.report);
   std::vector<std::filesystem::path> inputs = args.inputs();
   for (const std::filesystem::path& input : inputs) {
