@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "data/centring.hpp"
+#include "data/normalise.hpp"
 #include "kernels/warp.cuh"
-#include "vectors/centring.hpp"
-#include "vectors/normalise.hpp"
 
 namespace divgroup::gpu {
 namespace {

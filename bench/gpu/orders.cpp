@@ -13,7 +13,7 @@
 #include "backend/cuda_loader.hpp"
 #include "backend/space.hpp"
 #include "bench/gpu/yardsticks.hpp"
-#include "distance/device_order.hpp"
+#include "sampling/farthest_first/device_order.hpp"
 #include "tests/support/device_matrices.hpp"
 
 namespace divgroup::bench {

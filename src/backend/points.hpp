@@ -30,7 +30,7 @@ struct MeasuredRows {
   Vectors::Detail detail;       ///< Without the origin and the directions, which stay there.
 };
 
-/// Directions as Vectors holds them; under the Euclidean metric, from vectors/centring.hpp's
+/// Directions as Vectors holds them; under the Euclidean metric, from data/centring.hpp's
 /// origin.
 struct Points {
   const std::int32_t* data = nullptr;

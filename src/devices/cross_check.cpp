@@ -9,16 +9,16 @@
 #include <utility>
 
 #include "backend/space.hpp"
-#include "columns/shared_terms.hpp"
+#include "data/total_count.hpp"
 #include "divgroup/grouping.hpp"
 #include "divgroup/vectors.hpp"
-#include "entropy/measure.hpp"
-#include "entropy/partners.hpp"
+#include "grouping/entropy/many_columns/shared_terms.hpp"
+#include "grouping/entropy/one_column/measure.hpp"
+#include "grouping/entropy/one_column/partners.hpp"
 #include "support/progress.hpp"
 #include "support/random.hpp"
 #include "support/sort_by_count.hpp"
 #include "support/thread_team.hpp"
-#include "vocabulary/total_count.hpp"
 
 namespace divgroup {
 namespace {

@@ -1,8 +1,8 @@
 #include "divgroup/devices.hpp"
 
+#include "backend/choose_backend.hpp"
 #include "backend/cpu/simd/kernels.hpp"
 #include "backend/cuda_loader.hpp"
-#include "devices/choose_backend.hpp"
 #include "devices/cross_check.hpp"
 #include "divgroup/error.hpp"
 #include "support/thread_team.hpp"

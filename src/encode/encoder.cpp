@@ -5,10 +5,10 @@
 
 #include "divgroup/error.hpp"
 #include "encode/tables.hpp"
+#include "grouping/sizes/sizes.hpp"
 #include "io/corpus/marks.hpp"
-#include "io/stream/text.hpp"
-#include "sizes/sizes.hpp"
 #include "support/options.hpp"
+#include "support/text.hpp"
 
 namespace divgroup {
 namespace {

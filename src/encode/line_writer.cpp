@@ -7,8 +7,8 @@
 
 #include "divgroup/error.hpp"
 #include "encode/marian.hpp"
-#include "io/stream/text.hpp"
 #include "support/options.hpp"
+#include "support/text.hpp"
 
 namespace divgroup {
 namespace {

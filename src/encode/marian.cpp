@@ -6,12 +6,12 @@
 #include <iterator>
 #include <limits>
 
+#include "data/word_index.hpp"
 #include "divgroup/encode.hpp"
 #include "divgroup/error.hpp"
-#include "io/stream/text.hpp"
 #include "support/options.hpp"
 #include "support/progress.hpp"
-#include "vocabulary/word_index.hpp"
+#include "support/text.hpp"
 
 namespace divgroup {
 namespace marian {

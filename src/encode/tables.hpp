@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include "data/word_index.hpp"
 #include "divgroup/encode.hpp"
 #include "io/corpus/repeats.hpp"
-#include "vocabulary/word_index.hpp"
 
 namespace divgroup {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "encode/line_writer.hpp"
-#include "io/stream/text.hpp"
+#include "support/text.hpp"
 
 namespace divgroup {
 namespace {

@@ -8,13 +8,13 @@
 #include <utility>
 #include <vector>
 
+#include "data/pair_counter.hpp"
+#include "data/sort_vocabulary.hpp"
+#include "data/word_index.hpp"
 #include "metrics/distinct_keys.hpp"
 #include "metrics/source_balance.hpp"
 #include "support/progress.hpp"
 #include "support/thread_team.hpp"
-#include "vocabulary/pair_counter.hpp"
-#include "vocabulary/sort_vocabulary.hpp"
-#include "vocabulary/word_index.hpp"
 
 namespace divgroup {
 namespace {

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "data/word_index.hpp"
 #include "divgroup/error.hpp"
 #include "metrics/corpus_metrics.hpp"
 #include "metrics/recovery.hpp"
@@ -11,7 +12,6 @@
 #include "report/evaluation_report.hpp"
 #include "support/options.hpp"
 #include "support/progress.hpp"
-#include "vocabulary/word_index.hpp"
 
 namespace divgroup {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "vocabulary/word_index.hpp"
+#include "data/word_index.hpp"
 
 namespace divgroup {
 

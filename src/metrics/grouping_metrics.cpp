@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
+#include "data/total_count.hpp"
 #include "divgroup/entropy.hpp"
 #include "divgroup/error.hpp"
 #include "divgroup/evaluate.hpp"
-#include "entropy/measure.hpp"
+#include "grouping/entropy/one_column/measure.hpp"
+#include "grouping/sizes/sizes.hpp"
 #include "metrics/group_distance.hpp"
-#include "sizes/sizes.hpp"
 #include "support/sort_by_count.hpp"
-#include "vocabulary/total_count.hpp"
 
 namespace divgroup {
 namespace {

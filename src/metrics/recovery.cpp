@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include "data/word_index.hpp"
 #include "divgroup/error.hpp"
 #include "metrics/decoder.hpp"
 #include "support/options.hpp"
 #include "support/thread_team.hpp"
-#include "vocabulary/word_index.hpp"
 
 namespace divgroup {
 namespace {

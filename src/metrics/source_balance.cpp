@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "entropy/measure.hpp"
+#include "data/total_count.hpp"
+#include "grouping/entropy/one_column/measure.hpp"
 #include "support/sort_by_count.hpp"
-#include "vocabulary/total_count.hpp"
 
 namespace divgroup {
 

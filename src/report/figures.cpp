@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "divgroup/terms.hpp"
-#include "io/stream/text.hpp"
+#include "support/text.hpp"
 
 namespace divgroup {
 

@@ -8,9 +8,9 @@
 
 #include "divgroup/evaluate.hpp"
 #include "divgroup/sweep.hpp"
-#include "io/stream/text.hpp"
 #include "report/figures.hpp"
 #include "report/svg_plots.hpp"
+#include "support/text.hpp"
 
 namespace divgroup {
 namespace {

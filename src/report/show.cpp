@@ -8,8 +8,8 @@
 
 #include "divgroup/error.hpp"
 #include "divgroup/evaluate.hpp"
-#include "io/stream/text.hpp"
-#include "sizes/sizes.hpp"
+#include "grouping/sizes/sizes.hpp"
+#include "support/text.hpp"
 
 namespace divgroup {
 namespace {

@@ -1,6 +1,6 @@
 #include "divgroup/names.hpp"
 
-// The methods have their names in group/methods.cpp.
+// The methods have their names in grouping/methods.cpp.
 namespace divgroup {
 
 template <>

@@ -124,7 +124,7 @@ def test_context_recovers_what_entropy_loses_and_the_page_shows_it(run):
         ("group --counts counts.tsv --groups 2 --method context", 1, "give a corpus"),
         ("group corpus.txt --groups 2 -o words.npy", 1, "token id"),
         ("group corpus.txt --init sets.tsv --per-word 1", 1, "has 2 groups a word"),
-        ("encode --grouping ragged.tsv corpus.txt", 1, "has 1 group, but line 1 has 2"),
+        ("encode --grouping ragged.tsv corpus.txt", 1, "has 2 cells, where the other rows have 3"),
         ("encode --grouping twice.tsv corpus.txt", 1, "has group 2 twice"),
         ("eval --grouping sets.tsv corpus.txt --held-out empty.txt", 1, "holds no words"),
     ],

@@ -189,7 +189,7 @@ def test_without_freeze_it_says_what_moved(run, months):
         ("group corpus.txt --init groups.tsv --freeze --groups 3", 1, "0 new words cannot fill 1"),
         ("group corpus.txt --init groups.tsv --freeze --groups 99999999999", 1, "cannot fill"),
         ("group corpus.txt --init groups.tsv --freeze --pin a", 1, "shares group 0"),
-        ("group vectors.txt --init groups.tsv --freeze --pin zero", 1, "raise --groups"),
+        ("group --vectors vectors.txt --init groups.tsv --freeze --pin zero", 1, "raise --groups"),
         ("group corpus.txt --counts-format auto", 2, "requires --counts"),
         ("group corpus.txt --vectors-columns 1,2", 2, "requires --vectors"),
         ("group corpus.txt --method random --tolerance 1", 2, "--tolerance does not work"),

@@ -4,9 +4,9 @@
 #include <cstdlib>
 #include <vector>
 
-#include "io/stream/text.hpp"
+#include "data/word_index.hpp"
+#include "support/text.hpp"
 #include "tests/support/files.hpp"
-#include "vocabulary/word_index.hpp"
 
 namespace divgroup::fuzz {
 namespace {

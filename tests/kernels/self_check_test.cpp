@@ -1,4 +1,4 @@
-#include "devices/choose_backend.hpp"
+#include "backend/choose_backend.hpp"
 #include "tests/kernels/pretend_gpu.hpp"
 
 // A product that is too low by 1 must be noticed, wherever in a job it is.

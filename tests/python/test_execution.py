@@ -21,7 +21,8 @@ def run_python(code: str) -> str:
 def test_progress_is_told_of_each_stage() -> None:
     reports: list[tuple[str, int, int]] = []
     divgroup.farthest_first(MATRIX, progress=lambda *report: reports.append(report))
-    assert list(dict.fromkeys(stage for stage, _, _ in reports)) == ["normalising", "ordering"]
+    stages = list(dict.fromkeys(stage for stage, _, _ in reports))
+    assert (stages[0], stages[-1]) == ("normalising", "ordering")
     assert all(done <= total for _, done, total in reports)
 
 

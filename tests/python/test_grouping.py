@@ -129,7 +129,7 @@ def test_file_errors_are_pythons_own(tmp_path: Path) -> None:
 
 
 def test_warnings_point_at_the_caller(tmp_path: Path) -> None:
-    (tmp_path / "from_one.tsv").write_text("a\t1\nb\t2\n")
-    with pytest.warns(UserWarning, match="became 0 to 1") as caught:
-        divgroup.Grouping.load(tmp_path / "from_one.tsv")
+    grouping = divgroup.Grouping(list(range(4000)), [f"w{word}" for word in range(4000)])
+    with pytest.warns(UserWarning, match="stall") as caught:
+        grouping.save_marian_vocabulary(tmp_path / "many.fsv")
     assert caught[0].filename == __file__

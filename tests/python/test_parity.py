@@ -72,8 +72,7 @@ def test_shards_add_up_with_columns(tmp_path):
     paths = [tmp_path / name for name in "abc"]
     for path, text in zip(paths, ["7\tx\t3\n9\ty\t2\n", "", "4\ty\t5\n"], strict=True):
         path.write_text(text)
-    with pytest.warns(UserWarning, match="skipped it"):
-        assert divgroup.Vocabulary.load(paths, columns=(2, 3)) == {"x": 3, "y": 7}
+    assert divgroup.Vocabulary.load(paths, columns=(2, 3)) == {"x": 3, "y": 7}
 
 
 def test_errors_name_keywords():

@@ -5,9 +5,9 @@
 #include <cstring>
 #include <vector>
 
-#include "distance/device_order.hpp"
+#include "data/normalise.hpp"
+#include "sampling/farthest_first/device_order.hpp"
 #include "support/random.hpp"
-#include "vectors/normalise.hpp"
 
 // Matrices of every type and layout, to be ordered on an emulated GPU or a real one.
 namespace divgroup::test {

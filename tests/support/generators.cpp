@@ -4,10 +4,10 @@
 #include <numeric>
 #include <utility>
 
+#include "data/total_count.hpp"
 #include "divgroup/grouping.hpp"
 #include "divgroup/limits.hpp"
 #include "support/sort_by_count.hpp"
-#include "vocabulary/total_count.hpp"
 
 namespace divgroup::test {
 namespace {

@@ -7,7 +7,7 @@
 #include "backend/backend.hpp"
 #include "backend/space.hpp"
 #include "divgroup/vectors.hpp"
-#include "entropy/partners.hpp"
+#include "grouping/entropy/one_column/partners.hpp"
 #include "support/random.hpp"
 
 // Seeded inputs for tests and benchmarks.

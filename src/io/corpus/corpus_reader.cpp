@@ -12,7 +12,7 @@
 #include "divgroup/limits.hpp"
 #include "io/corpus/marks.hpp"
 #include "io/stream/messages.hpp"
-#include "io/stream/text.hpp"
+#include "support/text.hpp"
 
 namespace divgroup {
 namespace {

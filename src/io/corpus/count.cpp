@@ -4,12 +4,12 @@
 #include <string>
 #include <utility>
 
+#include "data/tally.hpp"
 #include "io/corpus/count.hpp"
 #include "io/corpus/for_each_chunk.hpp"
 #include "io/corpus/marks.hpp"
 #include "io/corpus/repeats.hpp"
 #include "support/progress.hpp"
-#include "vocabulary/tally.hpp"
 
 namespace divgroup {
 

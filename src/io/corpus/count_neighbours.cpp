@@ -4,15 +4,15 @@
 #include <string>
 #include <utility>
 
+#include "data/pair_counter.hpp"
+#include "data/renumber.hpp"
+#include "data/sort_vocabulary.hpp"
+#include "data/word_index.hpp"
 #include "io/corpus/count.hpp"
 #include "io/corpus/for_each_chunk.hpp"
 #include "io/corpus/marks.hpp"
 #include "io/corpus/repeats.hpp"
 #include "support/progress.hpp"
-#include "vocabulary/pair_counter.hpp"
-#include "vocabulary/renumber.hpp"
-#include "vocabulary/sort_vocabulary.hpp"
-#include "vocabulary/word_index.hpp"
 
 namespace divgroup {
 

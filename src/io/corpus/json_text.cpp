@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "divgroup/error.hpp"
-#include "io/stream/text.hpp"
 #include "support/options.hpp"
+#include "support/text.hpp"
 
 namespace divgroup {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "io/stream/text.hpp"
+#include "support/text.hpp"
 
 // Files that were joined end to end keep their byte-order marks, which would cling to words.
 namespace divgroup {

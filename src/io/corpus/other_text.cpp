@@ -13,8 +13,8 @@
 #include "io/corpus/json_text.hpp"
 #include "io/corpus/marks.hpp"
 #include "io/stream/signatures.hpp"
-#include "io/stream/text.hpp"
 #include "support/options.hpp"
+#include "support/text.hpp"
 
 namespace divgroup {
 namespace {

@@ -5,7 +5,7 @@
 #include <bit>
 #include <cstring>
 
-#include "vocabulary/check_limits.hpp"
+#include "data/check_limits.hpp"
 
 namespace divgroup {
 namespace {

@@ -7,8 +7,8 @@
 #include "io/matrices/vector_formats.hpp"
 #include "io/stream/line_reader.hpp"
 #include "io/stream/messages.hpp"
-#include "io/stream/text.hpp"
 #include "support/progress.hpp"
+#include "support/text.hpp"
 
 namespace divgroup {
 namespace {

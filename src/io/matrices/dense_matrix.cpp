@@ -8,8 +8,8 @@
 #include "io/matrices/npy_header.hpp"
 #include "io/matrices/vector_formats.hpp"
 #include "io/stream/messages.hpp"
-#include "io/stream/text.hpp"
 #include "support/options.hpp"
+#include "support/text.hpp"
 
 // Matrices whose values lie end to end, as in .npy and .fvecs files.
 namespace divgroup {

@@ -6,9 +6,9 @@
 #include "io/matrices/vector_formats.hpp"
 #include "io/stream/line_reader.hpp"
 #include "io/stream/messages.hpp"
-#include "io/stream/text.hpp"
 #include "io/tables/table_row.hpp"
 #include "support/options.hpp"
+#include "support/text.hpp"
 #include "support/thread_team.hpp"
 
 // JSON lines in which each object has a vector in one field, and perhaps its name in another.

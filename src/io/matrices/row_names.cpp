@@ -3,10 +3,10 @@
 
 #include "io/matrices/vector_formats.hpp"
 #include "io/stream/messages.hpp"
-#include "io/stream/text.hpp"
 #include "io/tables/survey.hpp"
 #include "io/tables/table_row.hpp"
 #include "io/tables/whole_number.hpp"
+#include "support/text.hpp"
 
 namespace divgroup {
 namespace {

@@ -5,7 +5,7 @@
 #include "io/matrices/npy_header.hpp"
 #include "io/matrices/vector_formats.hpp"
 #include "io/stream/messages.hpp"
-#include "io/stream/text.hpp"
+#include "support/text.hpp"
 
 // The format starts with the 64-bit length of a JSON header, which has each tensor's type, shape
 // and place among the bytes that follow.

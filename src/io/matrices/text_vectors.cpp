@@ -5,11 +5,11 @@
 
 #include "io/matrices/vector_formats.hpp"
 #include "io/stream/messages.hpp"
-#include "io/stream/text.hpp"
 #include "io/tables/real_number.hpp"
 #include "io/tables/survey.hpp"
 #include "io/tables/table_reader.hpp"
 #include "io/tables/table_row.hpp"
+#include "support/text.hpp"
 #include "support/thread_team.hpp"
 
 namespace divgroup {

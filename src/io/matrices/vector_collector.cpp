@@ -6,8 +6,8 @@
 
 #include "divgroup/limits.hpp"
 #include "io/stream/messages.hpp"
-#include "io/stream/text.hpp"
 #include "support/progress.hpp"
+#include "support/text.hpp"
 #include "support/thread_team.hpp"
 
 namespace divgroup {

@@ -6,12 +6,12 @@
 #include <span>
 #include <string_view>
 
+#include "data/normalise.hpp"
 #include "divgroup/execution.hpp"
 #include "divgroup/vectors.hpp"
 #include "io/stream/input_file.hpp"
 #include "io/stream/messages.hpp"
 #include "support/large_vector.hpp"
-#include "vectors/normalise.hpp"
 
 namespace divgroup {
 

@@ -7,10 +7,10 @@
 #include "io/stream/line_reader.hpp"
 #include "io/stream/messages.hpp"
 #include "io/stream/signatures.hpp"
-#include "io/stream/text.hpp"
 #include "io/tables/survey.hpp"
 #include "io/tables/table_row.hpp"
 #include "support/options.hpp"
+#include "support/text.hpp"
 
 namespace divgroup {
 namespace {

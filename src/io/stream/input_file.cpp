@@ -8,7 +8,7 @@
 
 #include "divgroup/error.hpp"
 #include "io/stream/signatures.hpp"
-#include "io/stream/text.hpp"
+#include "support/text.hpp"
 
 namespace divgroup {
 namespace {

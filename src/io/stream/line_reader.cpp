@@ -4,8 +4,8 @@
 
 #include "io/stream/messages.hpp"
 #include "io/stream/signatures.hpp"
-#include "io/stream/text.hpp"
 #include "support/progress.hpp"
+#include "support/text.hpp"
 
 namespace divgroup {
 

@@ -4,8 +4,8 @@
 #include <array>
 #include <bitset>
 
-#include "io/stream/text.hpp"
 #include "support/options.hpp"
+#include "support/text.hpp"
 
 namespace divgroup {
 namespace {

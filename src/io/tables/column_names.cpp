@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <string>
 
-#include "io/stream/text.hpp"
 #include "io/tables/table_row.hpp"
+#include "support/text.hpp"
 
 namespace divgroup {
 namespace {

@@ -5,11 +5,11 @@
 #include <optional>
 
 #include "io/stream/messages.hpp"
-#include "io/stream/text.hpp"
 #include "io/tables/real_number.hpp"
 #include "io/tables/survey.hpp"
 #include "io/tables/table_row.hpp"
 #include "io/tables/whole_number.hpp"
+#include "support/text.hpp"
 
 namespace divgroup {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "io/stream/text.hpp"
+#include "support/text.hpp"
 
 namespace divgroup {
 

@@ -5,11 +5,11 @@
 #include "divgroup/limits.hpp"
 #include "io/readers.hpp"
 #include "io/stream/messages.hpp"
-#include "io/stream/text.hpp"
 #include "io/tables/counts_checks.hpp"
 #include "io/tables/table_row.hpp"
 #include "io/tables/word_table.hpp"
 #include "support/progress.hpp"
+#include "support/text.hpp"
 
 namespace divgroup {
 namespace {

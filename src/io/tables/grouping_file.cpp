@@ -6,15 +6,15 @@
 #include <utility>
 #include <vector>
 
+#include "data/word_index.hpp"
 #include "io/readers.hpp"
 #include "io/stream/messages.hpp"
 #include "io/stream/signatures.hpp"
-#include "io/stream/text.hpp"
 #include "io/tables/grouping_formats.hpp"
 #include "io/tables/whole_number.hpp"
 #include "io/tables/word_table.hpp"
 #include "support/progress.hpp"
-#include "vocabulary/word_index.hpp"
+#include "support/text.hpp"
 
 namespace divgroup {
 namespace {

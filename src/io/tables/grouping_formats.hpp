@@ -8,7 +8,7 @@
 #include "divgroup/limits.hpp"
 #include "io/stream/input_file.hpp"
 #include "io/stream/messages.hpp"
-#include "io/stream/text.hpp"
+#include "support/text.hpp"
 
 // What a grouping's table and its .npy array share.
 namespace divgroup {

@@ -2,9 +2,9 @@
 #include <set>
 
 #include "io/stream/messages.hpp"
-#include "io/stream/text.hpp"
 #include "io/tables/survey.hpp"
 #include "io/tables/table_row.hpp"
+#include "support/text.hpp"
 
 namespace divgroup {
 namespace {

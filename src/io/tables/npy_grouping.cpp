@@ -4,8 +4,8 @@
 #include "divgroup/limits.hpp"
 #include "io/matrices/npy_header.hpp"
 #include "io/stream/messages.hpp"
-#include "io/stream/text.hpp"
 #include "io/tables/grouping_formats.hpp"
+#include "support/text.hpp"
 
 // A grouping as an array of V or V x K integers, whose row i is the token id i.
 namespace divgroup {

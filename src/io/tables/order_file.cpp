@@ -6,7 +6,7 @@
 #include "io/stream/line_reader.hpp"
 #include "io/stream/messages.hpp"
 #include "io/stream/signatures.hpp"
-#include "io/stream/text.hpp"
+#include "support/text.hpp"
 
 namespace divgroup {
 namespace {

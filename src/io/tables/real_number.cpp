@@ -6,8 +6,8 @@
 #include <limits>
 #include <string>
 
-#include "io/stream/text.hpp"
 #include "io/tables/table_row.hpp"
+#include "support/text.hpp"
 
 namespace divgroup {
 namespace {

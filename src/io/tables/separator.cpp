@@ -5,9 +5,9 @@
 
 #include "divgroup/names.hpp"
 #include "io/stream/messages.hpp"
-#include "io/stream/text.hpp"
 #include "io/tables/survey.hpp"
 #include "io/tables/table_row.hpp"
+#include "support/text.hpp"
 
 namespace divgroup {
 namespace {

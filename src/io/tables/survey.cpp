@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "io/stream/text.hpp"
 #include "io/tables/real_number.hpp"
 #include "io/tables/table_row.hpp"
 #include "io/tables/whole_number.hpp"
+#include "support/text.hpp"
 
 namespace divgroup {
 

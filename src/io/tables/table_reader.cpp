@@ -5,8 +5,8 @@
 
 #include "io/stream/messages.hpp"
 #include "io/stream/signatures.hpp"
-#include "io/stream/text.hpp"
 #include "io/tables/table_row.hpp"
+#include "support/text.hpp"
 
 namespace divgroup {
 namespace {

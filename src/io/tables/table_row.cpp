@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "io/stream/text.hpp"
 #include "io/tables/whole_number.hpp"
+#include "support/text.hpp"
 
 namespace divgroup {
 namespace {

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "io/stream/text.hpp"
+#include "support/text.hpp"
 
 namespace divgroup {
 namespace {

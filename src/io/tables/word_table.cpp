@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "data/word_index.hpp"
 #include "io/stream/messages.hpp"
-#include "io/stream/text.hpp"
 #include "io/tables/table_row.hpp"
 #include "io/tables/whole_number.hpp"
-#include "vocabulary/word_index.hpp"
+#include "support/text.hpp"
 
 namespace divgroup {
 namespace {

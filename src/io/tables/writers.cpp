@@ -10,9 +10,9 @@
 #include "io/matrices/npy_header.hpp"
 #include "io/stream/output_name.hpp"
 #include "io/stream/signatures.hpp"
-#include "io/stream/text.hpp"
 #include "io/tables/counts_checks.hpp"
 #include "io/tables/grouping_formats.hpp"
+#include "support/text.hpp"
 
 namespace divgroup {
 namespace {

@@ -6,8 +6,8 @@
 #include <thread>
 
 #include "io/stream/line_reader.hpp"
-#include "io/stream/text.hpp"
 #include "support/random.hpp"
+#include "support/text.hpp"
 #include "tests/io/reading.hpp"
 
 namespace divgroup::test {

@@ -4,7 +4,8 @@
 
 namespace divgroup::cpu {
 
-/// The single-precision loops of columns/sieve_chooser.cpp. Sizes are whole tiles.
+/// The single-precision loops of grouping/entropy/many_columns/sieve_chooser.cpp. Sizes are whole
+/// tiles.
 template <class Isa>
 struct SieveLoops : Lanes<Isa> {
   using Base = Lanes<Isa>;

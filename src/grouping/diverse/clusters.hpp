@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "backend/shortlist.hpp"
+#include "grouping/diverse/crew.hpp"
+#include "grouping/diverse/layers.hpp"
+#include "support/large_vector.hpp"
+#include "support/random.hpp"
+
+namespace divgroup {
+
+/// For each tier, as many of its band's words as it has slots, which are alike. The draws decide
+/// the samples, the ties and the order within a tier, and all later choices hang on those.
+struct Clusters {
+  Clusters(const Slots& slots, const SumsView& view, Random& random, Crew& crew);
+
+  std::vector<std::uint32_t> words;
+  std::vector<std::size_t> starts;  ///< Of each tier's words, and then the end.
+  LargeVector<std::int32_t> means;  ///< A row for each tier.
+};
+
+}  // namespace divgroup
