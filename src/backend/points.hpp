@@ -9,6 +9,7 @@
 
 #include "divgroup/vectors.hpp"
 #include "support/host_device.hpp"
+#include "support/rounding.hpp"
 
 // What farthest-first orders, and how far apart two of them are. It is the same on every device.
 namespace divgroup {
@@ -57,9 +58,6 @@ struct Points {
     return data + (rows.back() + 1 == rows.size() ? position : rows[position]) * stride;
   }
 };
-
-/// A sum with this is rounded to a whole number, ties to even, which its lowest bits then hold.
-inline constexpr double kRoundToEven = 0x1.8p52;
 
 /// A coordinate of a point. The direction was off by at most half a unit, and the factor shrinks
 /// that, so a value that is a whole number of units comes back exactly: ties on a grid stay ties.

@@ -8,22 +8,10 @@
 #include "data/check_limits.hpp"
 #include "data/total_count.hpp"
 #include "divgroup/error.hpp"
-#include "divgroup/limits.hpp"
 #include "divgroup/words.hpp"
 #include "support/large_vector.hpp"
 
 namespace divgroup {
-namespace {
-
-void add_within_limit(std::uint64_t& sum, std::uint64_t count) {
-  if (count > limits::kTotalCount - sum) {
-    throw InputError(fmt::format("the counts add up to more than the limit of {}; scale them down",
-                                 limits::kTotalCount));
-  }
-  sum += count;
-}
-
-}  // namespace
 
 CountTable::CountTable(std::vector<Entry> entries, std::vector<std::size_t> ends,
                        std::vector<double> weights, Kind kind)

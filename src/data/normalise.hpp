@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <cstring>
 
-#include "backend/points.hpp"
 #include "divgroup/vectors.hpp"
 #include "support/host_device.hpp"
+#include "support/rounding.hpp"
 
 // From a row of numbers to a length and a direction, with the same bits on the host and on a GPU.
 namespace divgroup {

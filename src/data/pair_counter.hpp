@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "divgroup/vocabulary.hpp"
-#include "support/large_vector.hpp"
+#include "support/hash_table.hpp"
+#include "support/scramble.hpp"
 
 namespace divgroup {
 
@@ -17,24 +18,19 @@ class PairCounter {
   /// blank one has no pair.
   void add(std::span<const std::uint32_t> ids);
 
-  /// The pairs in no order, with `new_ids[id]` for each id.
-  [[nodiscard]] std::vector<NeighbourPair> pairs(std::span<const std::uint32_t> new_ids) const;
+  /// The pairs in no order, with `new_ids[id]` for each id if those are given.
+  [[nodiscard]] std::vector<NeighbourPair> pairs(std::span<const std::uint32_t> new_ids = {}) const;
 
  private:
   struct Slot {
-    std::uint64_t key;
-    std::uint64_t count;  ///< 0 in a free slot.
+    std::uint64_t key = 0;
+    std::uint64_t count = 0;
+
+    [[nodiscard]] bool is_free() const { return count == 0; }
+    [[nodiscard]] std::uint64_t hash() const { return scramble(key); }
   };
 
-  [[nodiscard]] std::size_t home_of(std::uint64_t key) const {
-    return (key ^ key >> 29) * 0x9e3779b97f4a7c15 >> shift_;
-  }
-  void count(std::uint64_t key, std::uint64_t times);
-  void make_room(std::size_t more);
-
-  LargeVector<Slot> slots_ = LargeVector<Slot>(16, Slot{});  // at most three quarters full
-  int shift_ = 60;
-  std::size_t used_ = 0;
+  HashTable<Slot, 75> table_;
   std::uint32_t previous_ = kLineEdge;
 };
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <numeric>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -86,11 +85,7 @@ void TokenIdCounter::add(std::span<const std::uint32_t> sequence) {
 
 Vocabulary TokenIdCounter::vocabulary() const {
   std::vector<NeighbourPair> pairs;
-  if (state_->pairs) {
-    std::vector<std::uint32_t> same_ids(state_->counts.size());
-    std::iota(same_ids.begin(), same_ids.end(), 0);
-    pairs = state_->pairs->pairs(same_ids);
-  }
+  if (state_->pairs) pairs = state_->pairs->pairs();
   return {WordList::numerals(state_->counts.size()), state_->counts, pairs};
 }
 

@@ -10,16 +10,18 @@
 
 namespace divgroup {
 
-/// The sum of the counts. Throws InputError past the limit.
+/// Throws InputError if the sum would pass the limit.
+inline void add_within_limit(std::uint64_t& sum, std::uint64_t count) {
+  if (count > limits::kTotalCount - sum) {
+    throw InputError(fmt::format("the counts add up to more than the limit of {}; scale them down",
+                                 limits::kTotalCount));
+  }
+  sum += count;
+}
+
 inline std::uint64_t total_count(std::span<const std::uint64_t> counts) {
   std::uint64_t total = 0;
-  for (const std::uint64_t count : counts) {
-    if (count > limits::kTotalCount - total) {
-      throw InputError(fmt::format(
-          "the counts add up to more than the limit of {}; scale them down", limits::kTotalCount));
-    }
-    total += count;
-  }
+  for (const std::uint64_t count : counts) add_within_limit(total, count);
   return total;
 }
 

@@ -1,26 +1,17 @@
 #include "data/word_index.hpp"
 
 #include <algorithm>
-#include <array>
-#include <bit>
-#include <utility>
 
 namespace divgroup {
 
-WordIndex::WordIndex(const WordList& words) {
-  reserve(words.size());
-  std::array<HashedWord, 32> batch;
-  for (std::size_t first = 0; first < words.size(); first += batch.size()) {
-    const std::size_t size = std::min(batch.size(), words.size() - first);
-    for (std::size_t i = 0; i < size; ++i) {
-      batch[i] = HashedWord(words[first + i]);
-      __builtin_prefetch(&slots_[batch[i].tag & (slots_.size() - 1)]);
-    }
-    for (std::size_t i = 0; i < size; ++i) {
-      Slot& slot = slots_[probe(words, batch[i])];
-      if (slot.index == kNoWord) slot = {batch[i].tag, static_cast<std::uint32_t>(first + i)};
-    }
-  }
+WordIndex::WordIndex(const WordList& words) : table_(words.size()) {
+  look_up_all(
+      words.size(), [&](std::size_t i) { return table_.prefetch(hash_word(words[i])); },
+      [&](std::size_t i, std::uint64_t hash) {
+        const HashedWord word(words[i], hash);
+        Slot& slot = table_.find(word.tag, Holds{words, word});
+        if (slot.is_free()) table_.put(slot, {word.tag, static_cast<std::uint32_t>(i)});
+      });
 }
 
 // Finding a word reads a slot, then where its word lies, then the bytes. Each short loop here makes
@@ -33,11 +24,10 @@ void WordIndex::for_each_prefetched(const WordList& words, std::span<const Hashe
   indices.resize(batch.size());
   for (std::size_t begin = 0; begin < batch.size(); begin += kWordsAtOnce) {
     const std::size_t end = std::min(batch.size(), begin + kWordsAtOnce);
-    const std::size_t mask = slots_.size() - 1;
-    for (std::size_t i = begin; i < end; ++i) __builtin_prefetch(&slots_[batch[i].tag & mask]);
+    for (std::size_t i = begin; i < end; ++i) table_.prefetch(batch[i].tag);
     for (std::size_t i = begin; i < end; ++i) {
-      const Slot first = slots_[batch[i].tag & mask];
-      const Slot second = slots_[(batch[i].tag + 1) & mask];
+      const Slot first = table_.home(batch[i].tag);
+      const Slot second = table_.home(batch[i].tag + 1);
       const auto if_tagged = [&](Slot slot) {
         return slot.index & -std::uint32_t{slot.tag == batch[i].tag};
       };
@@ -62,24 +52,11 @@ void WordIndex::find_or_append_all(WordList& words, std::span<const HashedWord> 
                       [&](const HashedWord& word) { return find_or_append(words, word); });
 }
 
-std::uint32_t WordIndex::append(WordList& words, const HashedWord& word) {
-  reserve(words.size() + 1);
-  Slot& slot = slots_[probe(words, word)];
+std::uint32_t WordIndex::append(WordList& words, const HashedWord& word, Slot& free_slot) {
+  const auto index = static_cast<std::uint32_t>(words.size());
   words.push_back(word.word());
-  slot = {word.tag, static_cast<std::uint32_t>(words.size() - 1)};
-  return slot.index;
-}
-
-void WordIndex::reserve(std::size_t words) {
-  if (2 * words <= slots_.size()) return;
-  const LargeVector<Slot> old = std::exchange(slots_, LargeVector<Slot>(std::bit_ceil(2 * words)));
-  const std::size_t mask = slots_.size() - 1;
-  for (const Slot slot : old) {
-    if (slot.index == kNoWord) continue;
-    std::size_t at = slot.tag & mask;
-    while (slots_[at].index != kNoWord) at = (at + 1) & mask;
-    slots_[at] = slot;
-  }
+  table_.put(free_slot, {word.tag, index});
+  return index;
 }
 
 }  // namespace divgroup

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "divgroup/words.hpp"
-#include "support/large_vector.hpp"
+#include "support/hash_table.hpp"
 
 namespace divgroup {
 
@@ -44,7 +44,7 @@ class WordIndex {
 
   /// The word's index, or kNoWord.
   [[nodiscard]] std::uint32_t find(const WordList& words, const HashedWord& word) const {
-    return slots_[probe(words, word)].index;
+    return table_.find(word.tag, Holds{words, word}).index;
   }
   [[nodiscard]] std::uint32_t find(const WordList& words, std::string_view word) const {
     return find(words, HashedWord(word));
@@ -52,8 +52,8 @@ class WordIndex {
 
   /// The word's index, after appending it to the list if it was not there.
   std::uint32_t find_or_append(WordList& words, const HashedWord& word) {
-    const std::uint32_t index = find(words, word);
-    return index != kNoWord ? index : append(words, word);
+    Slot& slot = table_.find(word.tag, Holds{words, word});
+    return slot.is_free() ? append(words, word, slot) : slot.index;
   }
   std::uint32_t find_or_append(WordList& words, std::string_view word) {
     return find_or_append(words, HashedWord(word));
@@ -65,32 +65,33 @@ class WordIndex {
   void find_or_append_all(WordList& words, std::span<const HashedWord> batch,
                           std::vector<std::uint32_t>& indices);
 
-  void reserve(std::size_t words);
+  void reserve(std::size_t words) { table_.reserve(words); }
 
  private:
   struct Slot {
     std::uint32_t tag = 0;
     std::uint32_t index = kNoWord;
+
+    [[nodiscard]] bool is_free() const { return index == kNoWord; }
+    [[nodiscard]] std::uint64_t hash() const { return tag; }
   };
 
-  /// The slot that holds the word, or the free one where it belongs.
-  [[nodiscard]] std::size_t probe(const WordList& words, const HashedWord& word) const {
-    const std::size_t mask = slots_.size() - 1;
-    for (std::size_t at = word.tag & mask;; at = (at + 1) & mask) {
-      const Slot slot = slots_[at];
-      if (slot.index == kNoWord || (slot.tag == word.tag && words[slot.index] == word.word())) {
-        return at;
-      }
+  struct Holds {
+    const WordList& words;
+    const HashedWord& word;
+
+    bool operator()(Slot slot) const {
+      return slot.tag == word.tag && words[slot.index] == word.word();
     }
-  }
+  };
 
   template <class Find>
   void for_each_prefetched(const WordList& words, std::span<const HashedWord> batch,
                            std::vector<std::uint32_t>& indices, const Find& find_one) const;
 
-  std::uint32_t append(WordList& words, const HashedWord& word);
+  std::uint32_t append(WordList& words, const HashedWord& word, Slot& free_slot);
 
-  LargeVector<Slot> slots_ = LargeVector<Slot>(16);  // a power of two, at most half full
+  HashTable<Slot> table_;
 };
 
 }  // namespace divgroup

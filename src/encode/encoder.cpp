@@ -6,7 +6,6 @@
 #include "divgroup/error.hpp"
 #include "encode/tables.hpp"
 #include "grouping/sizes/sizes.hpp"
-#include "io/corpus/marks.hpp"
 #include "support/options.hpp"
 #include "support/text.hpp"
 
@@ -51,10 +50,7 @@ Encoder::Tables::Tables(Grouping from) : grouping(std::move(from)), index(groupi
 
 void ChunkGroups::look_up(const Tokens& tokens, const Encoder::Tables& tables) {
   repeats_.find(tokens);
-  words_.resize(repeats_.size());
-  for (std::size_t entry = 0; entry < words_.size(); ++entry)
-    words_[entry] = HashedWord(repeats_.word(entry));
-  tables.index.find_all(tables.grouping.words(), words_, found_);
+  tables.index.find_all(tables.grouping.words(), repeats_.hash_words(), found_);
   per_word_ = tables.grouping.per_word();
   groups_.resize(found_.size() * per_word_);
   const std::span<const std::uint32_t> group_of = tables.grouping.group_of();
@@ -115,11 +111,9 @@ void Encoder::append_groups(std::string_view word, std::vector<std::uint32_t>& i
 std::vector<std::uint32_t> Encoder::encode(std::string_view text, UnknownWords unknown) const {
   std::vector<std::uint32_t> ids;
   Tokens tokens;
-  std::string copy;
-  while (!text.empty()) {
-    tokens.split(without_marks(take_chunk(text), copy));
+  tokens.split_in_chunks(text, [&] {
     for (std::size_t i = 0; i < tokens.size(); ++i) append_groups(tokens[i], ids, unknown);
-  }
+  });
   return ids;
 }
 

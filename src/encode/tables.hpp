@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include "data/repeats.hpp"
 #include "data/word_index.hpp"
 #include "divgroup/encode.hpp"
-#include "io/corpus/repeats.hpp"
 
 namespace divgroup {
 
@@ -37,7 +37,6 @@ class alignas(64) ChunkGroups {
 
  private:
   Repeats repeats_;
-  std::vector<HashedWord> words_;
   std::vector<std::uint32_t> found_;
   std::vector<std::uint32_t> groups_;
   std::size_t per_word_ = 1;

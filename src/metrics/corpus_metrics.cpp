@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
@@ -74,7 +73,7 @@ class DistinctLines {
 
 }  // namespace
 
-TextMeasures evaluate_text(const Grouping& grouping, const GroupSets& sets, TextReader& text,
+TextMeasures evaluate_text(const Grouping& grouping, const GroupSets& sets, const TextStream& text,
                            bool counts_pairs, const Execution& execution) {
   const WordIndex in_grouping(grouping.words());
   const auto unknown = static_cast<std::uint32_t>(grouping.size());
@@ -112,7 +111,8 @@ TextMeasures evaluate_text(const Grouping& grouping, const GroupSets& sets, Text
       its_counts.push_back(std::exchange(entries[id].in_source, 0));
       counts[id] += its_counts.back();
     }
-    result.sources.push_back(balance_of_source(text.name(source), grouping, its_words, its_counts));
+    result.sources.push_back(
+        balance_of_source(text.names[source], grouping, its_words, its_counts));
     result.corpus.unknown_tokens += result.sources.back().unknown_tokens;
   };
 
@@ -143,24 +143,9 @@ TextMeasures evaluate_text(const Grouping& grouping, const GroupSets& sets, Text
   result.corpus.vocabulary = sort_vocabulary(std::array{CountedWords{&words, counts}}, team);
   if (counts_pairs) {
     report_progress(execution, "listing bigrams", 0, 0);
-    std::vector<std::uint32_t> same_ids(grouping.size() + 1);
-    std::iota(same_ids.begin(), same_ids.end(), 0);
-    result.pairs = pairs.pairs(same_ids);
+    result.pairs = pairs.pairs();
   }
   return result;
-}
-
-CorpusEvaluation evaluate_corpus(const Grouping& grouping,
-                                 const std::vector<std::filesystem::path>& corpora,
-                                 const Execution& execution) {
-  return evaluate_corpus(grouping, corpora, CorpusOptions(), execution);
-}
-
-CorpusEvaluation evaluate_corpus(const Grouping& grouping,
-                                 const std::vector<std::filesystem::path>& corpora,
-                                 const CorpusOptions& options, const Execution& execution) {
-  TextReader text(corpora, nullptr, options, Company::kAlone);
-  return evaluate_text(grouping, GroupSets(grouping), text, false, execution).corpus;
 }
 
 }  // namespace divgroup

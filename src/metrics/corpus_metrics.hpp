@@ -2,9 +2,9 @@
 
 #include <vector>
 
+#include "data/text_stream.hpp"
 #include "divgroup/evaluate.hpp"
 #include "metrics/group_sets.hpp"
-#include "metrics/text_reader.hpp"
 
 namespace divgroup {
 
@@ -17,7 +17,7 @@ struct TextMeasures {
 };
 
 /// All that one pass over a text gives.
-TextMeasures evaluate_text(const Grouping& grouping, const GroupSets& sets, TextReader& text,
+TextMeasures evaluate_text(const Grouping& grouping, const GroupSets& sets, const TextStream& text,
                            bool counts_pairs, const Execution& execution);
 
 }  // namespace divgroup

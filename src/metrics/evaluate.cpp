@@ -4,8 +4,9 @@
 
 #include <utility>
 
-#include "data/word_index.hpp"
+#include "data/renumber.hpp"
 #include "divgroup/error.hpp"
+#include "io/corpus/open_text.hpp"
 #include "metrics/corpus_metrics.hpp"
 #include "metrics/recovery.hpp"
 #include "metrics/source_balance.hpp"
@@ -51,16 +52,18 @@ void measure_texts(const Grouping& grouping, const GroupSets& sets, const Evalua
   const std::size_t texts = options.corpora.size() + options.held_out.size() +
                             (options.lines ? 1 : 0) + (options.held_out_lines ? 1 : 0);
   const Company company = texts > 1 ? Company::kAmongOthers : Company::kAlone;
-  TextReader text(options.corpora, &options.lines, options.corpus_options, company);
-  TextReader held_out(options.held_out, &options.held_out_lines, options.corpus_options, company);
-  if (text.sources() == 0) return;
-  TextMeasures measures = evaluate_text(grouping, sets, text, held_out.sources() > 0, execution);
+  const TextStream text =
+      open_text(options.corpora, options.lines, options.corpus_options, company);
+  const TextStream held_out =
+      open_text(options.held_out, options.held_out_lines, options.corpus_options, company);
+  if (text.names.empty()) return;
+  TextMeasures measures = evaluate_text(grouping, sets, text, !held_out.names.empty(), execution);
   if (measures.corpus.vocabulary.size() == 0) {
     throw InputError("the corpus has 0 words and 0 tokens; there is nothing to measure");
   }
   result.corpus = std::move(measures.corpus);
   result.sources = std::move(measures.sources);
-  if (held_out.sources() == 0) return;
+  if (held_out.names.empty()) return;
   report_progress(execution, "modelling bigrams", 0, 0);
   const BigramModel model(std::exchange(measures.pairs, {}), sets.set_of);
   result.recovery = measure_recovery(grouping, model, held_out, execution);
@@ -70,13 +73,12 @@ void add_balances(const Grouping& grouping, std::span<const NamedCounts> sources
                   std::vector<SourceBalance>& balances, const Execution& execution) {
   if (sources.empty()) return;
   const WordIndex index(grouping.words());
+  ThreadTeam team(execution.threads);
   for (std::size_t at = 0; at < sources.size(); ++at) {
     report_progress(execution, "measuring sources", at, sources.size());
     const Vocabulary& counted = *sources[at].counts;
-    std::vector<HashedWord> hashed(counted.size());
-    for (std::size_t i = 0; i < hashed.size(); ++i) hashed[i] = HashedWord(counted.words()[i]);
-    std::vector<std::uint32_t> words;
-    index.find_all(grouping.words(), hashed, words);
+    const std::vector<std::uint32_t> words =
+        places_among(grouping.words(), index, counted.words(), team);
     balances.push_back(balance_of_source(sources[at].name, grouping, words, counted.counts()));
   }
 }
@@ -124,6 +126,19 @@ Evaluation evaluate(const Grouping& grouping, const EvaluateOptions& options,
     result.scan = scan(joined.counts, joined.group_of, grouping.groups(), execution);
   result.report = report_of(grouping, sets.size, result, counted, options.vectors);
   return result;
+}
+
+CorpusEvaluation evaluate_corpus(const Grouping& grouping,
+                                 const std::vector<std::filesystem::path>& corpora,
+                                 const Execution& execution) {
+  return evaluate_corpus(grouping, corpora, CorpusOptions(), execution);
+}
+
+CorpusEvaluation evaluate_corpus(const Grouping& grouping,
+                                 const std::vector<std::filesystem::path>& corpora,
+                                 const CorpusOptions& options, const Execution& execution) {
+  const TextStream text = open_text(corpora, {}, options, Company::kAlone);
+  return evaluate_text(grouping, GroupSets(grouping), text, false, execution).corpus;
 }
 
 }  // namespace divgroup

@@ -39,14 +39,14 @@ class ErrorCounter {
 
 }  // namespace
 
-Recovery measure_recovery(const Grouping& grouping, const BigramModel& model, TextReader& held_out,
-                          const Execution& execution) {
+Recovery measure_recovery(const Grouping& grouping, const BigramModel& model,
+                          const TextStream& held_out, const Execution& execution) {
   const WordIndex index(grouping.words());
   const auto unknown = static_cast<std::uint32_t>(grouping.size());
   ThreadTeam team(execution.threads);
   std::vector of_thread(team.size(), ErrorCounter(model));
   ErrorCounter across_chunks(model);
-  std::vector<std::size_t> tokens_of(held_out.sources());
+  std::vector<std::size_t> tokens_of(held_out.names.size());
   std::uint64_t known = 0;
 
   std::vector<std::uint32_t> words;
@@ -73,10 +73,10 @@ Recovery measure_recovery(const Grouping& grouping, const BigramModel& model, Te
     across_chunks.add(std::span(words).subspan(ends.empty() ? 0 : ends.back()), false);
   });
 
-  for (std::size_t source = 0; source < held_out.sources(); ++source) {
+  for (std::size_t source = 0; source < held_out.names.size(); ++source) {
     if (tokens_of[source] > 0) continue;
     throw InputError(fmt::format("{}: it holds no words; {} needs text to recover",
-                                 held_out.name(source), option::kHeldOut.name()));
+                                 held_out.names[source], option::kHeldOut.name()));
   }
   if (known == 0) {
     throw InputError(fmt::format("no word of {} is in the grouping; tokenise it as the corpus is",

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "data/tokens.hpp"
 #include "io/corpus/corpus_reader.hpp"
-#include "io/corpus/tokens.hpp"
 #include "tests/fuzz/checks.hpp"
 #include "tests/support/files.hpp"
 

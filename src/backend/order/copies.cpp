@@ -1,7 +1,8 @@
 #include "backend/order/copies.hpp"
 
 #include <algorithm>
-#include <bit>
+
+#include "support/hash_table.hpp"
 
 namespace divgroup {
 namespace {
@@ -9,25 +10,23 @@ namespace {
 /// Pairs each point with the first that has its fingerprint.
 std::vector<Pair> likely_copies(std::span<const std::uint64_t> fingerprints,
                                 const Standings& standings) {
-  constexpr std::size_t kLookAhead = 16;
-  LargeVector<std::uint32_t> table(std::bit_ceil(2 * fingerprints.size()), kNone);
-  const std::size_t mask = table.size() - 1;
+  struct Slot {
+    std::uint32_t position = kNone;
+
+    [[nodiscard]] bool is_free() const { return position == kNone; }
+  };
+  HashTable<Slot> firsts(fingerprints.size());
   std::vector<Pair> pairs;
-  for (std::uint32_t position = 0; position < fingerprints.size(); ++position) {
-    if (position + kLookAhead < fingerprints.size()) {
-      __builtin_prefetch(&table[fingerprints[position + kLookAhead] & mask]);
-    }
-    if (standings.gaps[position] == kNoGap) continue;
-    std::size_t at = fingerprints[position] & mask;
-    while (table[at] != kNone && fingerprints[table[at]] != fingerprints[position]) {
-      at = (at + 1) & mask;
-    }
-    if (table[at] == kNone) {
-      table[at] = position;
-    } else {
-      pairs.push_back({table[at], position});
-    }
-  }
+  look_up_all(
+      fingerprints.size(), [&](std::size_t at) { return firsts.prefetch(fingerprints[at]); },
+      [&](std::size_t at, std::uint64_t hash) {
+        if (standings.gaps[at] == kNoGap) return;
+        const auto position = static_cast<std::uint32_t>(at);
+        Slot& first =
+            firsts.find(hash, [&](Slot slot) { return fingerprints[slot.position] == hash; });
+        if (!first.is_free()) return pairs.push_back({first.position, position});
+        first.position = position;
+      });
   return pairs;
 }
 

@@ -8,9 +8,9 @@
 #include <system_error>
 #include <utility>
 
+#include "data/marks.hpp"
 #include "divgroup/error.hpp"
 #include "divgroup/limits.hpp"
-#include "io/corpus/marks.hpp"
 #include "io/stream/messages.hpp"
 #include "support/text.hpp"
 

@@ -9,4 +9,7 @@ namespace divgroup {
 Vocabulary count_words_in(CorpusReader& reader, const Execution& execution);
 Vocabulary count_neighbours_in(CorpusReader& reader, const Execution& execution);
 
+/// The reference for both.
+Vocabulary count_plainly(CorpusReader& reader, bool neighbours, const Execution& execution);
+
 }  // namespace divgroup

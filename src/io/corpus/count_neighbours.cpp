@@ -1,18 +1,12 @@
-#include <algorithm>
-#include <map>
-#include <sstream>
-#include <string>
 #include <utility>
 
 #include "data/pair_counter.hpp"
 #include "data/renumber.hpp"
+#include "data/repeats.hpp"
 #include "data/sort_vocabulary.hpp"
 #include "data/word_index.hpp"
 #include "io/corpus/count.hpp"
 #include "io/corpus/for_each_chunk.hpp"
-#include "io/corpus/marks.hpp"
-#include "io/corpus/repeats.hpp"
-#include "support/progress.hpp"
 
 namespace divgroup {
 
@@ -20,18 +14,15 @@ namespace divgroup {
 struct alignas(64) FoldedChunk {
   void fold(const Tokens& tokens) {
     repeats.find(tokens);
-    words.clear();
-    for (std::size_t entry = 0; entry < repeats.size(); ++entry) {
-      words.emplace_back(repeats.word(entry));
-    }
+    words = repeats.hash_words();
     lines.clear();
     tokens.walk([&](std::size_t token) { lines.push_back(repeats.entry_of(token)); },
                 [&] { lines.push_back(kLineEdge); });
   }
 
   Repeats repeats;
-  std::vector<HashedWord> words;     ///< That of each entry.
-  std::vector<std::uint32_t> lines;  ///< Each token's entry, and kLineEdge for each line feed.
+  std::span<const HashedWord> words;  ///< That of each entry.
+  std::vector<std::uint32_t> lines;   ///< Each token's entry, and kLineEdge for each line feed.
 };
 
 /// Words and their pairs, from chunks that come in the order of the text.
@@ -69,9 +60,8 @@ class NeighbourTally {
   std::vector<std::uint32_t> ids_;
 };
 
-namespace {
-
-Vocabulary count_neighbours_in_parallel(CorpusReader& reader, const Execution& execution) {
+Vocabulary count_neighbours_in(CorpusReader& reader, const Execution& execution) {
+  if (execution.device == Device::kReference) return count_plainly(reader, true, execution);
   ThreadTeam team(execution.threads);
   auto [words, pairs] = [&] {
     NeighbourTally tally;
@@ -83,48 +73,6 @@ Vocabulary count_neighbours_in_parallel(CorpusReader& reader, const Execution& e
     return tally.parts(team);
   }();
   return with_neighbours(std::move(words), pairs);
-}
-
-Vocabulary count_neighbours_plainly(CorpusReader& reader, const Execution& execution) {
-  std::map<std::string, std::uint64_t> by_bytes;
-  std::map<std::pair<std::string, std::string>, std::uint64_t> by_pair;  // "" is the line's edge
-  std::string previous;
-  for (std::string chunk; reader.next(chunk, execution);) {
-    report_progress(execution, "counting", reader.bytes_read(), reader.bytes());
-    std::istringstream lines(chunk);
-    for (std::string line; std::getline(lines, line);) {
-      std::istringstream text(line);
-      text.imbue(std::locale::classic());
-      for (std::string word; text >> word; previous = word) {
-        ++by_bytes[word];
-        ++by_pair[{previous, word}];
-      }
-      if (!lines.eof() && !previous.empty()) ++by_pair[{std::exchange(previous, ""), ""}];
-    }
-  }
-  std::vector<std::pair<std::string, std::uint64_t>> entries(by_bytes.begin(), by_bytes.end());
-  std::ranges::stable_sort(entries, [](auto& a, auto& b) { return a.second > b.second; });
-  WordList words;
-  std::vector<std::uint64_t> counts;
-  std::map<std::string, std::uint32_t> id_of = {{"", kLineEdge}};
-  for (const auto& [word, count] : entries) {
-    id_of[word] = static_cast<std::uint32_t>(words.size());
-    words.push_back(word);
-    counts.push_back(count);
-  }
-  std::vector<NeighbourPair> pairs;
-  pairs.reserve(by_pair.size());
-  for (const auto& [pair, count] : by_pair) {
-    pairs.push_back({id_of[pair.first], id_of[pair.second], count});
-  }
-  return {std::move(words), std::move(counts), pairs};
-}
-
-}  // namespace
-
-Vocabulary count_neighbours_in(CorpusReader& reader, const Execution& execution) {
-  return execution.device == Device::kReference ? count_neighbours_plainly(reader, execution)
-                                                : count_neighbours_in_parallel(reader, execution);
 }
 
 Vocabulary count_neighbours(const std::vector<std::filesystem::path>& corpora,
@@ -150,12 +98,10 @@ NeighbourCounter& NeighbourCounter::operator=(NeighbourCounter&&) noexcept = def
 NeighbourCounter::~NeighbourCounter() = default;
 
 void NeighbourCounter::add(std::string_view text) {
-  std::string copy;
-  while (!text.empty()) {
-    state_->tokens.split(without_marks(take_chunk(text), copy));
+  state_->tokens.split_in_chunks(text, [&] {
     state_->chunk.fold(state_->tokens);
     state_->tally.add(state_->chunk);
-  }
+  });
   state_->tally.end_line();
 }
 

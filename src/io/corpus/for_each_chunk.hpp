@@ -3,9 +3,9 @@
 #include <functional>
 #include <string_view>
 
+#include "data/tokens.hpp"
 #include "divgroup/execution.hpp"
 #include "io/corpus/corpus_reader.hpp"
-#include "io/corpus/tokens.hpp"
 #include "support/thread_team.hpp"
 
 namespace divgroup {

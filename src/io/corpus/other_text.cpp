@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
+#include "data/marks.hpp"
 #include "divgroup/error.hpp"
 #include "io/corpus/json_text.hpp"
-#include "io/corpus/marks.hpp"
 #include "io/stream/signatures.hpp"
 #include "support/options.hpp"
 #include "support/text.hpp"

@@ -1,6 +1,5 @@
 #include "grouping/entropy/many_columns/add_pass.hpp"
 
-#include <bit>
 #include <numeric>
 #include <utility>
 
@@ -17,8 +16,6 @@ double tokens_in(CountRow row) {
 
 }  // namespace
 
-TakenSets::TakenSets(std::size_t most) : slots_(std::bit_ceil(2 * most + 1), 0) {}
-
 std::uint64_t TakenSets::hash_of(std::span<const std::uint32_t> groups) {
   std::uint64_t hash = 0;
   for (const std::uint32_t group : groups) hash += scramble(group);
@@ -26,11 +23,9 @@ std::uint64_t TakenSets::hash_of(std::span<const std::uint32_t> groups) {
 }
 
 bool TakenSets::insert(std::uint64_t hash) {
-  const std::size_t mask = slots_.size() - 1;
-  std::size_t at = hash >> 32 & mask;
-  const auto mark = static_cast<std::uint32_t>(hash | 1);  // 0 is a free slot
-  while (slots_[at] != 0 && slots_[at] != mark) at = (at + 1) & mask;
-  return std::exchange(slots_[at], mark) == 0;
+  const auto mark = static_cast<std::uint32_t>(hash | 1);
+  Slot& slot = table_.find(hash >> 32, [&](Slot other) { return other.mark == mark; });
+  return std::exchange(slot, {mark}).is_free();
 }
 
 // No group is cheaper than an empty one, and this leaves none empty.

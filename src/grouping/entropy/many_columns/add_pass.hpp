@@ -4,13 +4,14 @@
 #include <span>
 
 #include "grouping/entropy/many_columns/placement.hpp"
+#include "support/hash_table.hpp"
 
 namespace divgroup {
 
 /// The sets of groups that words have been given, each known by a hash.
 class TakenSets {
  public:
-  explicit TakenSets(std::size_t most);
+  explicit TakenSets(std::size_t most) : table_(most + 1) {}
 
   /// Returns whether the set is new.
   bool insert(std::uint64_t hash);
@@ -20,7 +21,13 @@ class TakenSets {
   static std::uint64_t hash_of(std::span<const std::uint32_t> groups);
 
  private:
-  LargeVector<std::uint32_t> slots_;
+  struct Slot {
+    std::uint32_t mark = 0;
+
+    [[nodiscard]] bool is_free() const { return mark == 0; }
+  };
+
+  HashTable<Slot> table_;
 };
 
 /// Gives words that have no groups the cheapest ones, in the order given, which is heaviest first.

@@ -1,4 +1,4 @@
-#include "io/corpus/repeats.hpp"
+#include "data/repeats.hpp"
 
 #include <algorithm>
 #include <array>
@@ -72,6 +72,12 @@ void Repeats::find(const Tokens& tokens) {
     Entry& entry = entries_[entry_of_[token]];
     entry = {token, entry.times + 1};
   }
+}
+
+std::span<const HashedWord> Repeats::hash_words() {
+  hashed_.resize(size());
+  for (std::size_t entry = 0; entry < size(); ++entry) hashed_[entry] = HashedWord(word(entry));
+  return hashed_;
 }
 
 }  // namespace divgroup

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <string>
-#include <string_view>
 
 #include "support/text.hpp"
 
@@ -19,13 +18,6 @@ inline void drop_marks(std::string& text) {
     end = std::copy(text.data() + begin, text.data() + std::min(mark, text.size()), end);
   }
   text.resize(static_cast<std::size_t>(end - text.data()));
-}
-
-/// The text itself if it has no mark, and otherwise a view of `copy`.
-inline std::string_view without_marks(std::string_view text, std::string& copy) {
-  if (text.find(kByteOrderMark) == std::string_view::npos) return text;
-  drop_marks(copy.assign(text));
-  return copy;
 }
 
 }  // namespace divgroup

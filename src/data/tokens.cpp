@@ -1,4 +1,4 @@
-#include "io/corpus/tokens.hpp"
+#include "data/tokens.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "data/check_limits.hpp"
+#include "data/marks.hpp"
 
 namespace divgroup {
 namespace {
@@ -66,6 +67,17 @@ void Tokens::split(std::string_view text) {
   std::ranges::copy(text.substr(whole), last.begin());
   add_edges(last.data(), whole);
   size_ = static_cast<std::size_t>(edge - edges_.data()) / 2;
+}
+
+void Tokens::split_in_chunks(std::string_view text, const std::function<void()>& on_chunk) {
+  std::string copy;
+  while (!text.empty()) {
+    const std::string_view chunk = take_chunk(text);
+    const bool marked = chunk.find(kByteOrderMark) != std::string_view::npos;
+    if (marked) drop_marks(copy.assign(chunk));
+    split(marked ? copy : chunk);
+    on_chunk();
+  }
 }
 
 }  // namespace divgroup

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string_view>
 
 #include "support/large_vector.hpp"
@@ -17,6 +18,10 @@ class Tokens {
  public:
   /// The text must outlive the words. Memory is reused from call to call.
   void split(std::string_view text);
+
+  /// Splits a text of any length, without its byte-order marks, and calls `on_chunk` for each
+  /// chunk.
+  void split_in_chunks(std::string_view text, const std::function<void()>& on_chunk);
 
   [[nodiscard]] std::string_view text() const { return text_; }
   [[nodiscard]] std::size_t size() const { return size_; }

@@ -2,9 +2,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
+#include <vector>
 
-#include "io/corpus/tokens.hpp"
+#include "data/tokens.hpp"
+#include "data/word_index.hpp"
 #include "support/large_vector.hpp"
 
 namespace divgroup {
@@ -22,6 +25,9 @@ class Repeats {
   }
   [[nodiscard]] std::uint32_t times(std::size_t entry) const { return entries_[entry].times; }
   [[nodiscard]] std::uint32_t entry_of(std::size_t token) const { return entry_of_[token]; }
+
+  /// Hashes the word of each entry. Valid until the next call.
+  std::span<const HashedWord> hash_words();
 
  private:
   /// Up to 15 bytes, padded with zeros, and their number.
@@ -42,6 +48,7 @@ class Repeats {
   LargeVector<std::uint32_t> cached_entries_;
   LargeVector<Entry> entries_;
   LargeVector<std::uint32_t> entry_of_;
+  std::vector<HashedWord> hashed_;
 };
 
 }  // namespace divgroup
