@@ -33,13 +33,14 @@ def run_once(command: Command) -> Cost:
         return Cost(time.perf_counter() - start, int(peak.read()) * 1024 / 1e6)
 
 
+def median(costs: Sequence[Cost]) -> Cost:
+    return sorted(costs, key=lambda cost: cost.seconds)[len(costs) // 2]
+
+
 def side_by_side(commands: Sequence[Command], runs: int) -> list[Cost]:
     """Runs the commands in turn, several times, and gives each one's median run."""
     rounds = [[run_once(command) for command in commands] for _ in range(runs)]
-    return [
-        sorted(costs, key=lambda cost: cost.seconds)[runs // 2]
-        for costs in zip(*rounds, strict=True)
-    ]
+    return [median(costs) for costs in zip(*rounds, strict=True)]
 
 
 def python(code: str, *arguments: str | Path) -> Command:

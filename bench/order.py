@@ -15,8 +15,8 @@ from pathlib import Path
 from measure import (
     PROGRAM,
     Command,
-    Cost,
     floor_seconds,
+    median,
     print_header,
     print_row,
     run_once,
@@ -28,10 +28,6 @@ from measure import (
 
 LONG_FLOOR_SECONDS = 60
 TURNS_PER_FLOOR = 5
-
-
-def median(costs: list[Cost]) -> Cost:
-    return sorted(costs, key=lambda cost: cost.seconds)[len(costs) // 2]
 
 
 def time_job(job: str, beside: Path | None, folder: Path, runs: int) -> None:
@@ -52,7 +48,7 @@ def time_job(job: str, beside: Path | None, folder: Path, runs: int) -> None:
         for _ in range(runs):
             turns.append(side_by_side(commands, TURNS_PER_FLOOR if floors[0] < 1 else 1))
             floors.append(floor_seconds(rows, dimensions, sgemm_rate(), picks))
-    ours, *theirs = (median(list(costs)) for costs in zip(*turns, strict=True))
+    ours, *theirs = (median(costs) for costs in zip(*turns, strict=True))
     if theirs and not filecmp.cmp(folder / "ours", folder / "theirs", shallow=False):
         raise SystemExit(f"{job}: the two programs disagree")
     floor = statistics.median(floors)
