@@ -20,6 +20,8 @@ function(divgroup_join_by_folder target)
   foreach(source IN LISTS sources)
     cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${base} NORMALIZE)
     cmake_path(GET source PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(REGEX REPLACE "^(tests/)?kernels/.*" kernels folder ${folder})  # they share CUDA's headers
     cmake_path(GET folder FILENAME group)
     set_source_files_properties(${source} TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP ${group})
   endforeach()
@@ -29,7 +31,6 @@ endfunction()
 # each row or token of a file keep units of their own.
 divgroup_join_by_folder(divgroup_objects
   "/simd/|/(dpp|line_writer|table_row|whole_number|word_index)\\.cpp$")
-divgroup_join_by_folder(divgroup_rounds)
 divgroup_join_by_folder(divgroup_cli)
 divgroup_join_by_folder(divgroup_python)
 divgroup_join_by_folder(divgroup_cuda)

@@ -91,27 +91,11 @@ endif()
 enable_language(CUDA)
 find_package(CUDAToolkit REQUIRED)
 
-add_library(divgroup_cuda MODULE
-  blas.cpp
-  column_screen.cu
-  device_matrix.cu
-  fused_screen.cu
-  gpu.cpp
-  gpu_multiplier.cpp
-  leaves.cu
-  pick_panels.cu
-  plain_screen.cu
-  plugin.cpp
-  points.cu
-  scan.cu
-  screener.cpp
-  settle.cu
-  shortlist.cu
-  staging.cpp
-)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp *.cu)
+add_library(divgroup_cuda MODULE ${sources})
 target_include_directories(divgroup_cuda PRIVATE
   ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(divgroup_cuda PRIVATE divgroup_rounds CUDA::cudart_static CUDA::cublas)
+target_link_libraries(divgroup_cuda PRIVATE divgroup_threads CUDA::cudart_static CUDA::cublas)
 
 # CMake before 3.25.2 does not know nvcc's flag for C++20.
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)

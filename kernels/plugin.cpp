@@ -1,14 +1,13 @@
 #include <optional>
 
 #include "backend/cuda_plugin.hpp"
-#include "backend/order/rounds.hpp"
-#include "kernels/column_screen.hpp"
-#include "kernels/device_matrix.hpp"
-#include "kernels/gpu.hpp"
-#include "kernels/gpu_multiplier.hpp"
-#include "kernels/scan.hpp"
-#include "kernels/screener.hpp"
-#include "kernels/shortlist.hpp"
+#include "kernels/grouping/scan.hpp"
+#include "kernels/grouping/shortlist.hpp"
+#include "kernels/grouping/tile_costs.hpp"
+#include "kernels/runtime/gpu.hpp"
+#include "kernels/sampling/device_matrix.hpp"
+#include "kernels/sampling/gpu_multiplier.hpp"
+#include "kernels/sampling/screener.hpp"
 
 namespace divgroup::gpu {
 namespace {
@@ -21,7 +20,7 @@ class CudaBackend final : public Backend {
       : index_(options.index), tuning_(tuning) {
     const CurrentDevice current(index_);
     check_kernels_load();
-    if (!has_fused_screen()) tuning_.screen = Screen::kCublas;
+    if (!has_fused_screen()) tuning_.screen = ScreenKernel::kCublas;
     held_.emplace(options, tuning.timings);
   }
 
@@ -40,16 +39,17 @@ class CudaBackend final : public Backend {
     return measure_matrix(held_->gpu, matrix);
   }
 
-  Order farthest_first(const Points& points, const OrderTask& task, const Tick& tick) override {
+  Order order(const Points& points, const OrderTask& task, RunRounds rounds,
+              const Tick& tick) override {
     const CurrentDevice current(index_);
     try {
-      return order(points, task, tuning_, tick);
+      return attempt(points, task, rounds, tuning_, tick);
     } catch (const WrongProduct&) {
-      if (tuning_.screen != Screen::kAuto) throw;
+      if (tuning_.screen != ScreenKernel::kAuto) throw;
     }
     Tuning with_cublas = tuning_;
-    with_cublas.screen = Screen::kCublas;
-    Order again = order(points, task, with_cublas, tick);
+    with_cublas.screen = ScreenKernel::kCublas;
+    Order again = attempt(points, task, rounds, with_cublas, tick);
     again.work.fell_back = true;
     return again;
   }
@@ -60,18 +60,18 @@ class CudaBackend final : public Backend {
     held_->shortlister.run(task, listings, team, tuning_);
   }
 
-  void screen_tiles(const ScreenTask& task, std::span<double> least) override {
+  void least_tile_costs(const TileCostTask& task, std::span<double> least) override {
     const CurrentDevice current(index_);
-    held_->column_screen.run(task, least);
+    held_->tile_costs.run(task, least);
   }
 
  private:
   struct Held {
     Held(const GpuOptions& options, Timings* timings)
-        : gpu(options, timings), shortlister(gpu), column_screen(gpu) {}
+        : gpu(options, timings), shortlister(gpu), tile_costs(gpu) {}
     Gpu gpu;
     Shortlister shortlister;
-    ColumnScreen column_screen;
+    TileCosts tile_costs;
   };
 
   /// A caller's progress callback may choose another device.
@@ -87,14 +87,15 @@ class CudaBackend final : public Backend {
     };
   }
 
-  Order order(const Points& points, const OrderTask& task, const Tuning& tuning, const Tick& tick) {
+  Order attempt(const Points& points, const OrderTask& task, RunRounds rounds, const Tuning& tuning,
+                const Tick& tick) {
     const Tick on_device = staying_current(tick);
     Pulse pulse(on_device, task.limit);
     ThreadTeam team(tuning.threads);
     const std::size_t most_picks =
         task.start.size() + std::min(task.limit, points.size() - task.start.size());
     const auto multiplier = make_multiplier(held_->gpu, points, most_picks, tuning, team, pulse);
-    return order_in_rounds(*multiplier, points.size(), task, tuning, team, pulse);
+    return rounds(*multiplier, points.size(), task, tuning, team, pulse);
   }
 
   int index_;

@@ -1,20 +1,11 @@
-# What schedules farthest-first. The CUDA plug-in has a copy, as it uses no symbol of the library.
-add_library(divgroup_rounds STATIC
-  backend/order/batch.cpp
-  backend/order/copies.cpp
-  backend/order/rounds.cpp
-  backend/order/schedule.cpp
-  backend/order/standings.cpp
-  backend/order/tree_shape.cpp
-  support/thread_team.cpp
-)
-target_include_directories(divgroup_rounds PUBLIC ${PROJECT_SOURCE_DIR}/include .)
-target_link_libraries(divgroup_rounds PUBLIC Threads::Threads)
+# The CUDA plug-in has a copy of this, as it uses no symbol of the library.
+add_library(divgroup_threads STATIC support/thread_team.cpp)
+target_include_directories(divgroup_threads PUBLIC ${PROJECT_SOURCE_DIR}/include .)
+target_link_libraries(divgroup_threads PUBLIC Threads::Threads)
 
 # The library's code, which the tests and benchmarks link to reach its internals.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-get_target_property(elsewhere divgroup_rounds SOURCES)
-list(REMOVE_ITEM sources ${elsewhere} support/sized_new.cpp)
+list(REMOVE_ITEM sources support/sized_new.cpp support/thread_team.cpp)
 list(FILTER sources EXCLUDE REGEX "/simd/")  # kernels.cmake adds those that suit the processor
 add_library(divgroup_objects OBJECT ${sources} backend/cpu/simd/kernels.cpp)
 target_include_directories(divgroup_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
@@ -22,7 +13,7 @@ target_include_directories(divgroup_objects SYSTEM PUBLIC ${XXHASH_INCLUDE_DIR} 
   ${ZSTD_INCLUDE_DIR})
 target_compile_definitions(divgroup_objects PUBLIC XXH_INLINE_ALL)
 target_link_libraries(divgroup_objects PUBLIC
-  fmt::fmt LibArchive::LibArchive ZLIB::ZLIB ${UTF8PROC_LIBRARY} ${ZSTD_LIBRARY} divgroup_rounds
+  fmt::fmt LibArchive::LibArchive ZLIB::ZLIB ${UTF8PROC_LIBRARY} ${ZSTD_LIBRARY} divgroup_threads
   ${CMAKE_DL_LIBS})
 
 target_link_libraries(divgroup_objects PRIVATE Eigen3::Eigen nlohmann_json::nlohmann_json)

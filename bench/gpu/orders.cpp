@@ -10,10 +10,11 @@
 #include <string_view>
 
 #include "backend/cpu/cpu_backend.hpp"
-#include "backend/cuda_loader.hpp"
+#include "backend/device/cuda_loader.hpp"
 #include "backend/space.hpp"
 #include "bench/gpu/yardsticks.hpp"
 #include "sampling/farthest_first/device_order.hpp"
+#include "sampling/farthest_first/rounds.hpp"
 #include "tests/support/device_matrices.hpp"
 
 namespace divgroup::bench {
@@ -85,8 +86,7 @@ class Trial {
     const double deadline = now() + patience;
     const std::uint32_t first = 0;
     const Space space(vectors_, job_.metric);
-    return backend
-        .farthest_first(space.points(), {.start = {&first, 1}, .limit = picks - 1},
+    return order_points(backend, space.points(), {.start = {&first, 1}, .limit = picks - 1},
                         [&](auto, auto) {
                           if (now() > deadline) throw Cancelled();
                         })
@@ -103,7 +103,7 @@ void time_job(const Job& job, gpu::Gpu& device, double rate) {
   const Trial trial(job, device);
   Timings timings;  // this run also warms the GPU up
   const std::vector<std::uint32_t> picks =
-      trial.on_gpu({.screen = Screen::kFused, .timings = &timings});
+      trial.on_gpu({.screen = ScreenKernel::kFused, .timings = &timings});
   const auto seconds_of = [&](std::string_view name, const auto& run) {
     const double start = now();
     const std::vector<std::uint32_t> theirs = run();
@@ -113,9 +113,9 @@ void time_job(const Job& job, gpu::Gpu& device, double rate) {
     return seconds;
   };
   const double fused =
-      seconds_of("a second run", [&] { return trial.on_gpu({.screen = Screen::kFused}); });
+      seconds_of("a second run", [&] { return trial.on_gpu({.screen = ScreenKernel::kFused}); });
   const double cublas =
-      seconds_of("cuBLAS", [&] { return trial.on_gpu({.screen = Screen::kCublas}); });
+      seconds_of("cuBLAS", [&] { return trial.on_gpu({.screen = ScreenKernel::kCublas}); });
   seconds_of("the CPU",
              [&] { return trial.on_cpu(std::min(job.picks, kComparedPicks), INFINITY); });
   std::string cpu = fmt::format("over {} | over {:.0f}", kCpuPatience, kCpuPatience / fused);

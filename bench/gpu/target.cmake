@@ -1,6 +1,7 @@
 # kernels/CMakeLists.txt includes this, since CUDA is enabled only there.
 add_executable(divgroup_gpu_bench
-  ${CMAKE_CURRENT_LIST_DIR}/orders.cpp ${CMAKE_CURRENT_LIST_DIR}/yardsticks.cu blas.cpp gpu.cpp)
+  ${CMAKE_CURRENT_LIST_DIR}/orders.cpp ${CMAKE_CURRENT_LIST_DIR}/yardsticks.cu
+  runtime/blas.cpp runtime/gpu.cpp)
 target_include_directories(divgroup_gpu_bench PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(divgroup_gpu_bench PRIVATE divgroup_objects CUDA::cudart_static CUDA::cublas)
 set_target_properties(divgroup_gpu_bench PROPERTIES CUDA_STANDARD 20)

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "kernels/blas.hpp"
-#include "kernels/warp.cuh"
+#include "kernels/runtime/blas.hpp"
+#include "kernels/runtime/warp.cuh"
 
 namespace divgroup::bench {
 namespace {

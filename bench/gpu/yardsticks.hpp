@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "kernels/gpu.hpp"
+#include "kernels/runtime/gpu.hpp"
 
 // What the GPU's order is held against, on the same card.
 namespace divgroup::bench {

@@ -18,6 +18,8 @@
 // and give the same bytes.
 namespace divgroup {
 
+class Multiplier;
+class Pulse;
 class ThreadTeam;
 
 /// Told of each step's advance, on the calling thread. It throws to cancel.
@@ -67,7 +69,7 @@ struct Order {
 };
 
 /// A batch of rows to cost in every group. There is at least one, and none is empty.
-struct ScreenTask {
+struct TileCostTask {
   LoadsView loads;
   RowBatch batch;
   bool is_first = true;  ///< Whether these are other loads than those of the last task.
@@ -77,7 +79,7 @@ struct ScreenTask {
 };
 
 /// How a GPU multiplies for farthest-first. Under kCublas, a plain kernel makes the shortlists.
-enum class Screen {
+enum class ScreenKernel {
   kAuto,      ///< kFused, and kCublas if that gets a product wrong.
   kFused,     ///< The project's own tensor-core kernel.
   kCublas,    ///< cuBLAS, whose products go through memory.
@@ -101,10 +103,14 @@ struct Tuning {
   std::size_t tree_after = 0;
 
   // Only a GPU reads these.
-  Screen screen = Screen::kAuto;
+  ScreenKernel screen = ScreenKernel::kAuto;
   unsigned threads = 0;        ///< For the host's share.
   Timings* timings = nullptr;  ///< Filling it makes the host wait for each kernel.
 };
+
+/// The job's half of farthest-first, which orders so many points with a device's Multiplier.
+using RunRounds = Order (*)(Multiplier& multiplier, std::size_t points, const OrderTask& task,
+                            const Tuning& tuning, ThreadTeam& team, Pulse& pulse);
 
 /// One thread at a time may use a back end.
 class Backend {
@@ -124,18 +130,20 @@ class Backend {
   }
 
   /// Each next pick has the greatest gap to its nearest earlier pick, then the lowest position.
-  /// Ticks count new picks.
-  virtual Order farthest_first(const Points& points, const OrderTask& task, const Tick& tick) = 0;
+  /// The reference finds them one at a time. The others hand `rounds` a Multiplier of the points,
+  /// and another if that one fails. Ticks count new picks.
+  virtual Order order(const Points& points, const OrderTask& task, RunRounds rounds,
+                      const Tick& tick) = 0;
 
-  /// Writes a listing for each seat of the wave. The host's work goes to the caller's team.
+  /// Writes a listing for each entry of the wave. The host's work goes to the caller's team.
   virtual void shortlist(const ShortlistTask& task, std::span<Listing> listings,
                          ThreadTeam& team) = 0;
 
   /// Writes each row's least cost in each tile of groups, at [row * tiles + tile].
-  virtual void screen_tiles(const ScreenTask& task, std::span<double> least) = 0;
+  virtual void least_tile_costs(const TileCostTask& task, std::span<double> least) = 0;
 
   /// How many rows a task should have. More share more work, and leave staler bounds.
-  [[nodiscard]] virtual std::size_t screen_batch() const { return 256; }
+  [[nodiscard]] virtual std::size_t tile_cost_batch() const { return 256; }
 };
 
 }  // namespace divgroup

@@ -38,7 +38,7 @@ struct Replacement {
 };
 
 /// One place of a layer: the vacancy that `leaving` makes in `group`, and one of the words.
-struct Seat {
+struct LayerEntry {
   std::uint32_t group;
   std::uint32_t leaving;
   std::uint32_t word;
@@ -67,10 +67,10 @@ struct SumsView {
 enum Side : unsigned { kVacancySide, kWordSide };
 
 /// A word for a vacancy should point against the rest of its group.
-DIVGROUP_HOST_DEVICE inline float side_value(const SumsView& view, const Seat& seat, Side side,
-                                             std::size_t at) {
-  if (side == kWordSide) return static_cast<float>(view.row(seat.word)[at]);
-  return static_cast<float>(view.row(seat.leaving)[at] - view.sum(seat.group)[at]) * seat.weight;
+DIVGROUP_HOST_DEVICE inline float side_value(const SumsView& view, const LayerEntry& entry,
+                                             Side side, std::size_t at) {
+  if (side == kWordSide) return static_cast<float>(view.row(entry.word)[at]);
+  return static_cast<float>(view.row(entry.leaving)[at] - view.sum(entry.group)[at]) * entry.weight;
 }
 
 /// The length of a row of codes. Rounding adds at most 128, so a product stays within 2^19.
@@ -101,7 +101,7 @@ inline std::uint32_t place_in(std::int32_t key, std::size_t bucket) {
 /// The key of an empty bucket.
 inline constexpr std::int32_t kNoListKey = INT32_MIN;
 
-/// What is found for a seat. Each array has its vacancy's entry, and then its word's.
+/// What is found for an entry. Each array has its vacancy's entry, and then its word's.
 struct Listing {
   std::int32_t keys[2][kShortlist];  ///< The best of the other side.
   float factors[2];
@@ -112,12 +112,12 @@ struct Listing {
 
 /// Layers that share no group.
 struct Wave {
-  std::span<const Seat> seats;
+  std::span<const LayerEntry> entries;
   std::span<const std::uint32_t> starts;  ///< Of each layer, and then the end. None is empty.
 
   [[nodiscard]] std::size_t layers() const { return starts.size() - 1; }
-  [[nodiscard]] std::span<const Seat> layer(std::size_t index) const {
-    return seats.subspan(starts[index], starts[index + 1] - starts[index]);
+  [[nodiscard]] std::span<const LayerEntry> layer(std::size_t index) const {
+    return entries.subspan(starts[index], starts[index + 1] - starts[index]);
   }
 };
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "data/group_sizes.hpp"
 #include "divgroup/error.hpp"
 #include "encode/tables.hpp"
-#include "grouping/sizes/sizes.hpp"
 #include "support/options.hpp"
 #include "support/text.hpp"
 

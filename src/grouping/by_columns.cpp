@@ -4,9 +4,9 @@
 #include <cmath>
 #include <utility>
 
-#include "backend/choose_backend.hpp"
+#include "backend/device/choose_backend.hpp"
 #include "grouping/entropy/many_columns/column_search.hpp"
-#include "grouping/entropy/one_column/measure.hpp"
+#include "grouping/entropy/measure.hpp"
 #include "support/progress.hpp"
 
 namespace divgroup {
@@ -30,12 +30,14 @@ ColumnResult search_on_device(const CountTable& table, const ColumnOptions& opti
   const bool are_many = groups > kMostUnscreenedGroups;
   const bool by_load = are_many && has_many_different_counts(table, groups);
   const double pairs = are_many && !by_load ? words * static_cast<double>(groups) : 0;
-  const auto backend = choose_backend(execution, {.products = 20 * pairs, .serial = 1e5 * words});
+  const auto backend =
+      choose_backend(execution, {.products = 20 * pairs, .serial = 1e5 * words}, check_tile_costs);
   const auto make_chooser = [&](const ColumnLoads& loads) {
     if (execution.device == Device::kReference) return make_plain_chooser(loads);
     if (by_load) return make_lightest_chooser(loads);
     const cpu::Kernels& kernels = cpu::chosen_kernels();
-    if (are_many) return make_tile_chooser(loads, kernels, backend.get(), backend->screen_batch());
+    if (are_many)
+      return make_tile_chooser(loads, kernels, backend.get(), backend->tile_cost_batch());
     return make_sieve_chooser(loads, kernels, make_tile_chooser(loads, kernels));
   };
   return search_columns(table, options, make_chooser, progress_of(execution, "placing words"));

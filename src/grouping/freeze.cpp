@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "data/group_sizes.hpp"
 #include "divgroup/error.hpp"
 #include "grouping/by_columns.hpp"
 #include "grouping/methods.hpp"
-#include "grouping/sizes/sizes.hpp"
 #include "support/options.hpp"
 #include "support/text.hpp"
 

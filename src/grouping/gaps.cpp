@@ -1,7 +1,7 @@
 #include "grouping/gaps.hpp"
 
+#include "data/group_sizes.hpp"
 #include "divgroup/grouping.hpp"
-#include "grouping/sizes/sizes.hpp"
 
 namespace divgroup {
 

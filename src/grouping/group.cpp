@@ -5,19 +5,19 @@
 #include <algorithm>
 #include <utility>
 
+#include "data/group_sizes.hpp"
 #include "data/total_count.hpp"
 #include "divgroup/error.hpp"
 #include "divgroup/evaluate.hpp"
 #include "divgroup/limits.hpp"
 #include "divgroup/metaphone.hpp"
 #include "grouping/entropy/many_columns/conditional.hpp"
-#include "grouping/entropy/one_column/measure.hpp"
+#include "grouping/entropy/measure.hpp"
 #include "grouping/freeze.hpp"
 #include "grouping/gaps.hpp"
 #include "grouping/keep_entropy.hpp"
 #include "grouping/methods.hpp"
 #include "grouping/pins.hpp"
-#include "grouping/sizes/sizes.hpp"
 #include "support/options.hpp"
 
 namespace divgroup {

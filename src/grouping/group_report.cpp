@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
+#include "data/group_sizes.hpp"
 #include "data/total_count.hpp"
 #include "divgroup/group.hpp"
 #include "grouping/gaps.hpp"
 #include "grouping/keep_entropy.hpp"
 #include "grouping/methods.hpp"
-#include "grouping/sizes/sizes.hpp"
 #include "report/figures.hpp"
 #include "support/options.hpp"
 

@@ -6,10 +6,10 @@
 #include <cmath>
 #include <vector>
 
+#include "data/group_sizes.hpp"
 #include "data/total_count.hpp"
 #include "divgroup/error.hpp"
-#include "grouping/entropy/one_column/measure.hpp"
-#include "grouping/sizes/sizes.hpp"
+#include "grouping/entropy/measure.hpp"
 #include "support/options.hpp"
 #include "support/sort_by_count.hpp"
 

@@ -7,12 +7,12 @@
 #include <cmath>
 #include <utility>
 
+#include "data/group_sizes.hpp"
 #include "divgroup/names.hpp"
 #include "grouping/by_columns.hpp"
 #include "grouping/diverse/improve.hpp"
 #include "grouping/gaps.hpp"
 #include "grouping/random/random_groups.hpp"
-#include "grouping/sizes/sizes.hpp"
 
 namespace divgroup {
 namespace {

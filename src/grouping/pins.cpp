@@ -6,11 +6,11 @@
 #include <numeric>
 #include <utility>
 
+#include "data/group_sizes.hpp"
 #include "data/total_count.hpp"
 #include "divgroup/error.hpp"
 #include "grouping/entropy/many_columns/conditional.hpp"
-#include "grouping/entropy/one_column/measure.hpp"
-#include "grouping/sizes/sizes.hpp"
+#include "grouping/entropy/measure.hpp"
 #include "support/options.hpp"
 
 namespace divgroup {

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include "data/group_sizes.hpp"
 #include "data/total_count.hpp"
 #include "divgroup/entropy.hpp"
-#include "grouping/entropy/one_column/measure.hpp"
+#include "grouping/entropy/measure.hpp"
 #include "grouping/keep_entropy.hpp"
-#include "grouping/sizes/sizes.hpp"
 #include "report/figures.hpp"
 #include "support/progress.hpp"
 

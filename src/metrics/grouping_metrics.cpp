@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "data/group_sizes.hpp"
 #include "data/total_count.hpp"
 #include "divgroup/entropy.hpp"
 #include "divgroup/error.hpp"
 #include "divgroup/evaluate.hpp"
-#include "grouping/entropy/one_column/measure.hpp"
-#include "grouping/sizes/sizes.hpp"
-#include "metrics/group_distance.hpp"
+#include "grouping/diverse/group_distance.hpp"
+#include "grouping/entropy/measure.hpp"
 #include "support/sort_by_count.hpp"
 
 namespace divgroup {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "data/total_count.hpp"
-#include "grouping/entropy/one_column/measure.hpp"
+#include "grouping/entropy/measure.hpp"
 #include "support/sort_by_count.hpp"
 
 namespace divgroup {

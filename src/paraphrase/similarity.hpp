@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "backend/cpu/simd/kernels.hpp"
+#include "backend/simd.hpp"
 #include "divgroup/select.hpp"
 #include "paraphrase/problem.hpp"
 

@@ -6,9 +6,9 @@
 #include <numeric>
 #include <set>
 
+#include "data/group_sizes.hpp"
 #include "divgroup/error.hpp"
 #include "divgroup/evaluate.hpp"
-#include "grouping/sizes/sizes.hpp"
 #include "support/text.hpp"
 
 namespace divgroup {

@@ -6,22 +6,20 @@ set(root ${PROJECT_SOURCE_DIR}/../..)
 set(gtest /usr/src/googletest/googletest)
 include(${root}/cmake/settings.cmake)
 
-file(GLOB cpu_sources ${root}/src/backend/cpu/*.cpp ${root}/src/backend/order/*.cpp)
+file(GLOB sources ${root}/src/backend/cpu/*.cpp ${root}/src/backend/reference/*.cpp
+  ${root}/src/sampling/farthest_first/*.cpp ${root}/tests/backend/cpu/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/(coreset|cross_check|resolution)\\.cpp$")
 add_executable(arm_tests
-  ${cpu_sources}
+  ${sources}
   ${root}/src/backend/cpu/simd/kernels.cpp
-  ${root}/src/backend/reference/plain_shortlist.cpp
-  ${root}/src/backend/reference/reference_backend.cpp
   ${root}/src/backend/space.cpp
-  ${root}/src/entropy/partners.cpp
+  ${root}/src/data/vectors.cpp
+  ${root}/src/data/word_index.cpp
+  ${root}/src/data/words.cpp
+  ${root}/src/grouping/entropy/one_column/partners.cpp
   ${root}/src/support/sort_by_count.cpp
   ${root}/src/support/thread_team.cpp
-  ${root}/src/vectors/vectors.cpp
-  ${root}/src/vocabulary/word_index.cpp
-  ${root}/src/vocabulary/words.cpp
-  ${root}/tests/backend/ball_test.cpp
-  ${root}/tests/backend/cpu_test.cpp
-  ${root}/tests/backend/pruning_test.cpp
+  ${root}/tests/sampling/farthest_first/pruning_test.cpp
   ${root}/tests/support/generators.cpp
   ${gtest}/src/gtest-all.cc
   ${gtest}/src/gtest_main.cc

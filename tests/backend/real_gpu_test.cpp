@@ -1,18 +1,19 @@
 #include <gtest/gtest.h>
 
 #include "backend/cpu/cpu_backend.hpp"
-#include "backend/cuda_loader.hpp"
+#include "backend/device/cuda_loader.hpp"
+#include "sampling/farthest_first/rounds.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/generators.hpp"
 #include "tests/support/required.hpp"
 #include "tests/support/waves.hpp"
 
-// Sizes that only a real GPU has time for, against the CPU. With Screen::kCompared, every bit of
-// every screen is held to a plain kernel's too.
+// Sizes that only a real GPU has time for, against the CPU. With ScreenKernel::kCompared, every bit
+// of every screen is held to a plain kernel's too.
 namespace divgroup::test {
 namespace {
 
-class RealGpu : public testing::TestWithParam<Screen> {
+class RealGpu : public testing::TestWithParam<ScreenKernel> {
  protected:
   void SetUp() override {
     if (!has_nvidia_driver()) report_missing("gpu", "no NVIDIA driver is installed");
@@ -25,9 +26,9 @@ class RealGpu : public testing::TestWithParam<Screen> {
         .start = {&first, 1}, .limit = std::min(limit, set.size() - 1), .assign = limit < 1000};
     tuning.screen = GetParam();
     const Order order =
-        cuda_plugin().make_backend({}, tuning)->farthest_first(set.points(), task, ignore_tick);
-    EXPECT_TRUE(order == make_cpu_backend(0, cpu::chosen_kernels())
-                             ->farthest_first(set.points(), task, ignore_tick));
+        order_points(*cuda_plugin().make_backend({}, tuning), set.points(), task, ignore_tick);
+    EXPECT_TRUE(order == order_points(*make_cpu_backend(0, cpu::chosen_kernels()), set.points(),
+                                      task, ignore_tick));
     return order.work;
   }
 
@@ -59,7 +60,7 @@ TEST_P(RealGpu, ListsFullLayers) {
     EXPECT_TRUE(wave.on(*gpu) == wave.on(*make_cpu_backend(0, cpu::chosen_kernels())));
 }
 
-INSTANTIATE_TEST_SUITE_P(, RealGpu, testing::Values(Screen::kCompared, Screen::kCublas),
+INSTANTIATE_TEST_SUITE_P(, RealGpu, testing::Values(ScreenKernel::kCompared, ScreenKernel::kCublas),
                          [](const auto& screen) { return screen.index == 0 ? "fused" : "cublas"; });
 
 }  // namespace

@@ -15,7 +15,7 @@ TEST_P(EveryBackend, AShortlistHasEachBucketsBestWithTheLowestFirstAmongEquals) 
     const std::int32_t value = at < 10 ? 1 << 30 : -(1 << 30);
     std::fill_n(&wave.words[4 * at], 4, value / 2);
     std::fill_n(&wave.sums[4 * at], 4, value);
-    wave.seats[at] = {at, at, at, 1};
+    wave.entries[at] = {at, at, at, 1};
   }
   const std::vector<Listing> listings = wave.on(*backend());
   EXPECT_EQ(listings[0].own_product, -54 * 54);

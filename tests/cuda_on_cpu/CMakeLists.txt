@@ -21,22 +21,8 @@ endif()
 
 get_target_property(sources divgroup_cuda SOURCES)
 list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/kernels/)
-add_library(cuda_on_cpu OBJECT
-  ${sources}
-  cublas.cpp
-  mma.cpp
-  runtime.cpp
-  threads.cpp
-
-  ../kernels/device_matrix_test.cpp
-  ../kernels/errors_test.cpp
-  ../kernels/large_batch_test.cpp
-  ../kernels/large_index_test.cpp
-  ../kernels/memory_test.cpp
-  ../kernels/options_test.cpp
-  ../kernels/screen_test.cpp
-  ../kernels/self_check_test.cpp
-)
+file(GLOB_RECURSE tests CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/kernels/*_test.cpp)
+add_library(cuda_on_cpu OBJECT ${sources} ${tests} cublas.cpp mma.cpp runtime.cpp threads.cpp)
 list(FILTER sources INCLUDE REGEX "\\.cu$")
 set_source_files_properties(${sources} PROPERTIES
   LANGUAGE CXX

@@ -2,7 +2,7 @@
 
 #include <vector_types.h>
 
-// What kernels/mma.cuh has in assembly. Each instruction is one step of the whole warp.
+// What kernels/runtime/mma.cuh has in assembly. Each instruction is one step of the whole warp.
 namespace divgroup::gpu {
 
 void mma_m8n8k16(int& d0, int& d1, int a, int b);

@@ -1,10 +1,10 @@
 #include <gmock/gmock.h>
 
+#include "data/group_sizes.hpp"
 #include "divgroup/group.hpp"
 #include "divgroup/show.hpp"
 #include "divgroup/sweep.hpp"
 #include "divgroup/tabulate.hpp"
-#include "grouping/sizes/sizes.hpp"
 #include "tests/grouping/entropy/many_columns/tables.hpp"
 #include "tests/support/refusal.hpp"
 #include "tests/support/words.hpp"

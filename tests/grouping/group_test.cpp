@@ -4,10 +4,10 @@
 
 #include <string>
 
+#include "data/group_sizes.hpp"
 #include "divgroup/entropy.hpp"
 #include "divgroup/evaluate.hpp"
 #include "divgroup/names.hpp"
-#include "grouping/sizes/sizes.hpp"
 #include "tests/support/generators.hpp"
 #include "tests/support/refusal.hpp"
 #include "tests/support/words.hpp"

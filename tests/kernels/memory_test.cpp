@@ -1,6 +1,6 @@
 #include <numeric>
 
-#include "kernels/staging.hpp"
+#include "kernels/runtime/staging.hpp"
 #include "tests/kernels/pretend_gpu.hpp"
 
 namespace divgroup::test {

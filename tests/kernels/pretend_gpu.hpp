@@ -10,6 +10,7 @@
 #include "backend/cuda_plugin.hpp"
 #include "backend/reference/reference_backend.hpp"
 #include "divgroup/error.hpp"
+#include "sampling/farthest_first/rounds.hpp"
 #include "tests/cuda_on_cpu/machine.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/generators.hpp"
@@ -35,7 +36,7 @@ class PretendGpu : public testing::Test {
   }
 
   static std::unique_ptr<Backend> backend(const GpuOptions& options = {},
-                                          const Tuning& tuning = {.screen = Screen::kFused}) {
+                                          const Tuning& tuning = {.screen = ScreenKernel::kFused}) {
     return divgroup_cuda_plugin()->make_backend(options, tuning);
   }
 };
@@ -68,7 +69,7 @@ inline OrderTask full_order_of(const Points& points) {
 }
 
 inline Order reference_order(const Points& points, const OrderTask& task) {
-  return make_reference_backend()->farthest_first(points, task, ignore_tick);
+  return order_points(*make_reference_backend(), points, task, ignore_tick);
 }
 
 inline bool order_is_right(Backend& backend, std::size_t size, const Tick& tick) {
@@ -76,7 +77,7 @@ inline bool order_is_right(Backend& backend, std::size_t size, const Tick& tick)
   const RowSet set(random, size, 10, VectorShape::kSpread);
   OrderTask task = full_order_of(set.points());
   task.limit = std::min<std::size_t>(task.limit, 1 + size / 4);
-  return backend.farthest_first(set.points(), task, tick) == reference_order(set.points(), task);
+  return order_points(backend, set.points(), task, tick) == reference_order(set.points(), task);
 }
 
 inline bool shortlist_is_right(Backend& backend, std::size_t size, const Tick& /*tick*/) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "backend/cpu/cpu_backend.hpp"
-#include "backend/cuda_loader.hpp"
+#include "backend/device/cuda_loader.hpp"
 #include "backend/reference/reference_backend.hpp"
 #include "divgroup/error.hpp"
 #include "tests/support/required.hpp"
@@ -26,16 +26,17 @@ std::vector<BackendCase> all_backends() {
   }
   // Each way to multiply is named, so that falling back cannot hide a fault. `cuda_on_cpu` is the
   // plug-in's source, compiled for the CPU and linked into this program.
-  const auto add_gpu = [&](const char* name, const CudaPlugin& (*plugin)(), Screen screen) {
+  const auto add_gpu = [&](const char* name, const CudaPlugin& (*plugin)(), ScreenKernel screen) {
     backends.push_back({name, [=](Tuning tuning) {
                           tuning.screen = screen;
                           return plugin().make_backend({}, tuning);
                         }});
   };
   add_gpu(
-      "cuda_on_cpu", []() -> const CudaPlugin& { return *divgroup_cuda_plugin(); }, Screen::kFused);
-  add_gpu("gpu", cuda_plugin, Screen::kCompared);
-  add_gpu("gpu_cublas", cuda_plugin, Screen::kCublas);
+      "cuda_on_cpu", []() -> const CudaPlugin& { return *divgroup_cuda_plugin(); },
+      ScreenKernel::kFused);
+  add_gpu("gpu", cuda_plugin, ScreenKernel::kCompared);
+  add_gpu("gpu_cublas", cuda_plugin, ScreenKernel::kCublas);
   return backends;
 }
 

@@ -23,7 +23,8 @@ struct RandomWave {
     }
     for (std::size_t at = 0; at < 2 * stride; ++at) stand_ins.push_back(value());
     for (std::uint32_t at = 0; at < count; ++at) {
-      seats.push_back({count - 1 - at, any_row(), at, 0.3F * static_cast<float>(random.below(3))});
+      entries.push_back(
+          {count - 1 - at, any_row(), at, 0.3F * static_cast<float>(random.below(3))});
     }
   }
 
@@ -32,10 +33,10 @@ struct RandomWave {
   std::vector<Listing> on(Backend& backend, ShortlistTask::Kept kept = {},
                           std::span<const Replacement> replaced = {}) const {
     const SumsView view = {
-        words.data(), stand_ins.data(), sums.data(), seats.size(), 2, seats.size(), stride};
-    std::vector<Listing> listings(seats.size());
+        words.data(), stand_ins.data(), sums.data(), entries.size(), 2, entries.size(), stride};
+    std::vector<Listing> listings(entries.size());
     ThreadTeam team(3);
-    backend.shortlist({view, {seats, starts}, kept, replaced}, listings, team);
+    backend.shortlist({view, {entries, starts}, kept, replaced}, listings, team);
     return listings;
   }
 
@@ -45,7 +46,7 @@ struct RandomWave {
   std::vector<std::int32_t> words;
   std::vector<std::int32_t> stand_ins;
   std::vector<std::int64_t> sums;
-  std::vector<Seat> seats;
+  std::vector<LayerEntry> entries;
 };
 
 }  // namespace divgroup::test

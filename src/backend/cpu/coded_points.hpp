@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "backend/cpu/simd/kernels.hpp"
-#include "backend/order/multiplier.hpp"
+#include "backend/multiplier.hpp"
+#include "backend/simd.hpp"
 #include "support/large_vector.hpp"
 #include "support/prefetch.hpp"
 #include "support/rounding.hpp"

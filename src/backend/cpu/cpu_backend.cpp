@@ -3,7 +3,6 @@
 #include "backend/cpu/cpu_multiplier.hpp"
 #include "backend/cpu/scan.hpp"
 #include "backend/cpu/shortlist.hpp"
-#include "backend/order/rounds.hpp"
 #include "support/large_vector.hpp"
 #include "support/thread_team.hpp"
 
@@ -19,10 +18,11 @@ class CpuBackend final : public Backend {
     return cpu::scan(input, team_, tick);
   }
 
-  Order farthest_first(const Points& points, const OrderTask& task, const Tick& tick) override {
+  Order order(const Points& points, const OrderTask& task, RunRounds rounds,
+              const Tick& tick) override {
     Pulse pulse(tick, task.limit);
     const auto multiplier = cpu::make_multiplier(points, kernels_, tuning_, team_, pulse);
-    return order_in_rounds(*multiplier, points.size(), task, tuning_, team_, pulse);
+    return rounds(*multiplier, points.size(), task, tuning_, team_, pulse);
   }
 
   void shortlist(const ShortlistTask& task, std::span<Listing> listings,
@@ -30,7 +30,7 @@ class CpuBackend final : public Backend {
     shortlister_.run(task, listings, team);
   }
 
-  void screen_tiles(const ScreenTask& task, std::span<double> least) override {
+  void least_tile_costs(const TileCostTask& task, std::span<double> least) override {
     constexpr std::size_t kTilesPerTask = 16;  // a row's results fill cache lines of their own
     term_costs_.resize(team_.size());
     team_.run_ranges(
@@ -39,8 +39,8 @@ class CpuBackend final : public Backend {
           LargeVector<double>& scratch = term_costs_[thread];
           scratch.resize(std::max(scratch.size(), task.batch.term_count * kTileGroups));
           for (std::size_t tile = begin; tile < end; ++tile) {
-            kernels_.columns.screen_tile(task.loads, task.batch, tile, scratch.data(),
-                                         least.data());
+            kernels_.columns.least_costs_in_tile(task.loads, task.batch, tile, scratch.data(),
+                                                 least.data());
           }
         });
   }

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "backend/backend.hpp"
-#include "backend/cpu/simd/kernels.hpp"
+#include "backend/simd.hpp"
 
 namespace divgroup {
 

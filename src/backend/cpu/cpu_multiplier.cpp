@@ -25,7 +25,7 @@ class CpuMultiplier final : public Multiplier {
         list_(points_, tuning, team, pulse),
         candidates_(points_) {}
 
-  [[nodiscard]] Appetite appetite() const override {
+  [[nodiscard]] WorkSizes work_sizes() const override {
     return {.batch = std::clamp<std::size_t>(kBatchBytes / points_.stride(), 2048, 16384),
             .list = 4096,
             .tree_picks = 2048};
@@ -105,7 +105,7 @@ class CpuMultiplier final : public Multiplier {
     project_parts(points_, rows, parts, along, team_, pulse_);
   }
 
-  void plant(const TreeShape& shape, const Standings& standings) override {
+  void build_tree(const TreeShape& shape, const Standings& standings) override {
     tree_.emplace(points_, shape, standings, team_, pulse_);
   }
 

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "backend/cpu/simd/kernels.hpp"
-#include "backend/order/multiplier.hpp"
+#include "backend/multiplier.hpp"
+#include "backend/simd.hpp"
 
 namespace divgroup::cpu {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "backend/cpu/coded_points.hpp"
-#include "backend/order/list_layout.hpp"
+#include "backend/list_layout.hpp"
 
 namespace divgroup::cpu {
 

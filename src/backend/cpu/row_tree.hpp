@@ -11,7 +11,7 @@ namespace divgroup::cpu {
 /// Rows in panels of near ones, under two levels of balls. Each level is multiplied as rows are.
 class RowTree {
  public:
-  /// Multiplier::plant.
+  /// Multiplier::build_tree.
   RowTree(const CodedPoints& points, const TreeShape& shape, const Standings& standings,
           ThreadTeam& team, const Pulse& pulse);
 

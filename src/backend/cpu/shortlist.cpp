@@ -38,42 +38,45 @@ void Shortlister::cut(std::size_t length) {
   }
 }
 
-void Shortlister::load(const Seat& seat, Side side, const float* centre, float* values) const {
+void Shortlister::load(const LayerEntry& entry, Side side, const float* centre,
+                       float* values) const {
   const DiverseKernels& loops = kernels_.diverse;
-  if (side == kWordSide) return loops.load_word(view_.row(seat.word), centre, view_.stride, values);
-  loops.load_vacancy(view_.row(seat.leaving), view_.sum(seat.group), seat.weight, centre,
+  if (side == kWordSide)
+    return loops.load_word(view_.row(entry.word), centre, view_.stride, values);
+  loops.load_vacancy(view_.row(entry.leaving), view_.sum(entry.group), entry.weight, centre,
                      view_.stride, values);
 }
 
 void Shortlister::find_centre(std::size_t layer, Side side, Scratch& scratch) {
-  const std::span<const Seat> seats = wave_.layer(layer);
-  const std::size_t samples = std::min(seats.size(), kCentreSamples);
+  const std::span<const LayerEntry> entries = wave_.layer(layer);
+  const std::size_t samples = std::min(entries.size(), kCentreSamples);
   scratch.values.assign(2 * width_, 0);
   const float* zeros = &scratch.values[width_];
   float* centre = &centres_[(2 * layer + side) * width_];
   for (std::size_t sample = 0; sample < samples; ++sample) {
-    load(seats[sample * seats.size() / samples], side, zeros, scratch.values.data());
+    load(entries[sample * entries.size() / samples], side, zeros, scratch.values.data());
     for (std::size_t at = 0; at < view_.stride; ++at) centre[at] += scratch.values[at];
   }
   for (std::size_t at = 0; at < view_.stride; ++at) centre[at] /= static_cast<float>(samples);
 
-  const std::size_t end = first_code(layer) + seats.size();
+  const std::size_t end = first_code(layer) + entries.size();
   std::fill_n(&codes_[side][end * width_], kBlockColumns * width_, 0);
   if (side == kWordSide) std::fill_n(&corrections_[end], kBlockColumns, 0);
 }
 
 void Shortlister::encode(const Piece& piece, Scratch& scratch) {
-  const std::span<const Seat> seats = wave_.layer(piece.layer);
+  const std::span<const LayerEntry> entries = wave_.layer(piece.layer);
   const float length = code_length(view_.stride);
   scratch.values.assign(width_, 0);
   for (std::size_t place = piece.begin; place < piece.end; ++place) {
-    const Seat& ahead = seats[std::min(place + kRowsAhead, piece.end - 1)];
+    const LayerEntry& ahead = entries[std::min(place + kRowsAhead, piece.end - 1)];
     prefetch_row(view_.row(ahead.word), view_.stride);
     prefetch_row(view_.sum(ahead.group), view_.stride);
     Listing& listing = listings_[wave_.starts[piece.layer] + place];
     const std::size_t row = first_code(piece.layer) + place;
     for (const Side side : {kVacancySide, kWordSide}) {
-      load(seats[place], side, &centres_[(2 * piece.layer + side) * width_], scratch.values.data());
+      load(entries[place], side, &centres_[(2 * piece.layer + side) * width_],
+           scratch.values.data());
       const Scaled coded = kernels_.diverse.encode(scratch.values.data(), width_, length,
                                                    &codes_[side][row * width_]);
       listing.factors[side] = coded.factor;
@@ -148,7 +151,7 @@ void Shortlister::run(const ShortlistTask& task, std::span<Listing> listings, Th
 
   // Waking the team would take longer than a small wave.
   const auto share = [&](std::size_t tasks, const auto& work) {
-    team.run_ranges(tasks, wave_.seats.size() < kLanesInPanel ? tasks : 1,
+    team.run_ranges(tasks, wave_.entries.size() < kLanesInPanel ? tasks : 1,
                     [&](std::size_t begin, std::size_t end, unsigned thread) {
                       for (std::size_t index = begin; index < end; ++index)
                         work(index, scratch_[thread]);
@@ -160,7 +163,7 @@ void Shortlister::run(const ShortlistTask& task, std::span<Listing> listings, Th
   cut(kSeatsToEncode);
   share(pieces_.size(), [&](std::size_t at, Scratch& scratch) { encode(pieces_[at], scratch); });
   // Each piece ends with a merge of the whole layer, so they are as long as the threads allow.
-  cut(round_up(divide_up(wave_.seats.size(), 4 * std::max(team.size(), 2U)), kLanesInPanel));
+  cut(round_up(divide_up(wave_.entries.size(), 4 * std::max(team.size(), 2U)), kLanesInPanel));
   share(pieces_.size(), [&](std::size_t at, Scratch& scratch) { list(pieces_[at], scratch); });
 }
 

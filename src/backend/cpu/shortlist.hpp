@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "backend/backend.hpp"
-#include "backend/cpu/simd/kernels.hpp"
+#include "backend/simd.hpp"
 #include "support/large_vector.hpp"
 #include "support/thread_team.hpp"
 
@@ -32,7 +32,7 @@ class Shortlister {
   };
 
   void cut(std::size_t length);
-  void load(const Seat& seat, Side side, const float* centre, float* values) const;
+  void load(const LayerEntry& entry, Side side, const float* centre, float* values) const;
   void find_centre(std::size_t layer, Side side, Scratch& scratch);
   void encode(const Piece& piece, Scratch& scratch);
   void pack(const std::int8_t* codes, std::size_t rows, Scratch& scratch) const;

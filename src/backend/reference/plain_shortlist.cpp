@@ -9,22 +9,22 @@ namespace {
 
 using CodeRow = std::vector<std::int8_t>;
 
-std::vector<CodeRow> encode_side(const SumsView& view, std::span<const Seat> seats, Side side,
-                                 std::span<Listing> listings) {
-  const std::size_t samples = std::min(seats.size(), kCentreSamples);
+std::vector<CodeRow> encode_side(const SumsView& view, std::span<const LayerEntry> entries,
+                                 Side side, std::span<Listing> listings) {
+  const std::size_t samples = std::min(entries.size(), kCentreSamples);
   std::vector<float> centre(view.stride);
   for (std::size_t at = 0; at < view.stride; ++at) {
     for (std::size_t sample = 0; sample < samples; ++sample)
-      centre[at] += side_value(view, seats[sample * seats.size() / samples], side, at);
+      centre[at] += side_value(view, entries[sample * entries.size() / samples], side, at);
     centre[at] /= static_cast<float>(samples);
   }
-  std::vector<CodeRow> rows(seats.size());
+  std::vector<CodeRow> rows(entries.size());
   std::vector<float> values(view.stride);
-  for (std::size_t place = 0; place < seats.size(); ++place) {
+  for (std::size_t place = 0; place < entries.size(); ++place) {
     float squares[kSquareSums] = {};
     float largest = 0;
     for (std::size_t at = 0; at < view.stride; ++at) {
-      values[at] = side_value(view, seats[place], side, at) - centre[at];
+      values[at] = side_value(view, entries[place], side, at) - centre[at];
       squares[at % kSquareSums] += values[at] * values[at];
       largest = std::max(largest, std::abs(values[at]));
     }
@@ -41,16 +41,16 @@ std::vector<CodeRow> encode_side(const SumsView& view, std::span<const Seat> sea
 
 }  // namespace
 
-void plain_shortlist(const SumsView& view, std::span<const Seat> seats,
+void plain_shortlist(const SumsView& view, std::span<const LayerEntry> entries,
                      std::span<Listing> listings) {
-  const std::vector<CodeRow> vacancies = encode_side(view, seats, kVacancySide, listings);
-  const std::vector<CodeRow> words = encode_side(view, seats, kWordSide, listings);
+  const std::vector<CodeRow> vacancies = encode_side(view, entries, kVacancySide, listings);
+  const std::vector<CodeRow> words = encode_side(view, entries, kWordSide, listings);
   const auto offer = [&](Side side, std::size_t to, std::size_t place, std::int32_t product) {
     std::int32_t& best = listings[to].keys[side][place % kShortlist];
     best = std::max(best, list_key(product, place));
   };
-  for (std::size_t vacancy = 0; vacancy < seats.size(); ++vacancy) {
-    for (std::size_t word = 0; word < seats.size(); ++word) {
+  for (std::size_t vacancy = 0; vacancy < entries.size(); ++vacancy) {
+    for (std::size_t word = 0; word < entries.size(); ++word) {
       const std::int32_t product =
           std::inner_product(words[word].begin(), words[word].end(), vacancies[vacancy].begin(), 0);
       offer(kVacancySide, vacancy, word, product);

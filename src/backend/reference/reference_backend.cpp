@@ -58,7 +58,8 @@ class ReferenceBackend final : public Backend {
   }
 
   /// Lines 3 to 13 of Algorithm 3.
-  Order farthest_first(const Points& points, const OrderTask& task, const Tick& tick) override {
+  Order order(const Points& points, const OrderTask& task, RunRounds /*rounds*/,
+              const Tick& tick) override {
     Order order;
     std::vector<Gap> gaps(points.size(), kFarthest);  // kNoGap once picked
     std::vector<std::uint32_t> nearest(points.size());
@@ -85,7 +86,7 @@ class ReferenceBackend final : public Backend {
     return order;
   }
 
-  void screen_tiles(const ScreenTask& task, std::span<double> least) override {
+  void least_tile_costs(const TileCostTask& task, std::span<double> least) override {
     const auto& [view, batch, is_first, changed_cells] = task;
     std::ranges::fill(least, std::numeric_limits<double>::infinity());
     for (std::size_t row = 0; row < batch.rows; ++row) {

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "grouping/entropy/one_column/assignment.hpp"
+#include "grouping/entropy/assignment.hpp"
 
 namespace divgroup {
 

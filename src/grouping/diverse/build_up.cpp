@@ -27,13 +27,13 @@ std::vector<std::uint32_t> large_and_tight_last(const Slots& slots, const Cluste
 
 }  // namespace
 
-void build_up(Slots& slots, GroupSums& sums, VacancyFiller& filler, Crew& crew,
+void build_up(Slots& slots, GroupSums& sums, VacancyFiller& filler, Workers& workers,
               std::size_t largest_layer, Random& random) {
   const SumsView& view = sums.view();
-  Clusters clusters(slots, view, random, crew);
-  const Schedule schedule(slots, large_and_tight_last(slots, clusters, view.stride), view.groups,
+  Clusters clusters(slots, view, random, workers);
+  const WavePlan schedule(slots, large_and_tight_last(slots, clusters, view.stride), view.groups,
                           largest_layer);
-  crew.pulse();
+  workers.pulse();
   sums.set_stand_ins(std::move(clusters.means));
   const auto stand_in = [&](std::uint32_t tier) {
     return static_cast<std::uint32_t>(view.word_count + tier);
@@ -41,9 +41,9 @@ void build_up(Slots& slots, GroupSums& sums, VacancyFiller& filler, Crew& crew,
 
   std::vector<Replacement> changes;
   for (std::size_t wave = 0; wave < schedule.waves(); ++wave) {
-    crew.pulse();
+    workers.pulse();
     changes.clear();
-    for (const Schedule::Layer& layer : schedule.wave(wave)) {
+    for (const WavePlan::Layer& layer : schedule.wave(wave)) {
       const Tier& tier = slots.tiers[layer.tier];
       for (const Stack& stack : slots.stacks_of(tier).subspan(layer.first, layer.size)) {
         changes.push_back(
@@ -54,25 +54,25 @@ void build_up(Slots& slots, GroupSums& sums, VacancyFiller& filler, Crew& crew,
   }
 
   // Each layer takes vacancies and words from all over its tier.
-  const auto describe = [&](const Schedule::Layer& layer, std::span<Seat> seats,
+  const auto describe = [&](const WavePlan::Layer& layer, std::span<LayerEntry> entries,
                             std::span<std::uint32_t> slot_of) {
     const Tier& tier = slots.tiers[layer.tier];
     const std::uint32_t* words = &clusters.words[clusters.starts[layer.tier]];
     Scatter scatter(tier.size, layer.tier, layer.first);
-    for (std::size_t place = 0; place < seats.size(); ++place) {
+    for (std::size_t place = 0; place < entries.size(); ++place) {
       const std::size_t at = scatter.next();
       const Stack& stack = slots.stacks_of(tier)[at];
-      seats[place] = {stack.group, stand_in(layer.tier), words[at], 0};
+      entries[place] = {stack.group, stand_in(layer.tier), words[at], 0};
       slot_of[place] = stack.first_slot + tier.depth;
     }
   };
   for (std::size_t wave = 0; wave < schedule.waves(); ++wave) {
     filler.fill(schedule.wave(wave), describe);
-    const std::span<const Seat> seats = filler.seats();
-    changes.resize(seats.size());
-    crew.run(seats.size(), 4096, [&](std::size_t at, std::size_t end) {
+    const std::span<const LayerEntry> entries = filler.entries();
+    changes.resize(entries.size());
+    workers.run(entries.size(), 4096, [&](std::size_t at, std::size_t end) {
       for (; at < end; ++at) {
-        changes[at] = {seats[at].group, seats[at].leaving, seats[filler.chosen()[at]].word};
+        changes[at] = {entries[at].group, entries[at].leaving, entries[filler.chosen()[at]].word};
         slots.words[filler.slots()[at]] = changes[at].coming;
       }
     });

@@ -15,7 +15,7 @@ namespace divgroup {
 /// A tier gets a cluster of similar words, so every group that it reaches gets about the same from
 /// it, and the cluster's mean stands in until then. What is left to cancel is then smallest, and it
 /// is the last tiers that decide the result, so the large and tight ones come last.
-void build_up(Slots& slots, GroupSums& sums, VacancyFiller& filler, Crew& crew,
+void build_up(Slots& slots, GroupSums& sums, VacancyFiller& filler, Workers& workers,
               std::size_t largest_layer, Random& random);
 
 }  // namespace divgroup

@@ -25,11 +25,11 @@ struct TierRange {
 /// they spread most.
 class Bisector {
  public:
-  Bisector(Clusters& clusters, const SumsView& view, Crew& crew)
+  Bisector(Clusters& clusters, const SumsView& view, Workers& workers)
       : words_(clusters.words),
         starts_(clusters.starts),
         view_(view),
-        crew_(crew),
+        workers_(workers),
         along_(words_.size()) {}
 
   void run(std::vector<TierRange> ranges) {
@@ -37,7 +37,7 @@ class Bisector {
            !ranges.empty()) {
       LargeVector<float> axes(ranges.size() * view_.stride);
       const auto for_ranges = [&](const auto& work) {
-        crew_.run(ranges.size(), 1 + ranges.size() / 1024, [&](std::size_t at, std::size_t end) {
+        workers_.run(ranges.size(), 1 + ranges.size() / 1024, [&](std::size_t at, std::size_t end) {
           for (; at < end; ++at) work(at);
         });
       };
@@ -69,16 +69,16 @@ class Bisector {
       rows[i] = view_.row(words[i * words.size() / samples]);
     const std::span values(axis, view_.stride);
     std::ranges::fill(values, 0);
-    crew_.loops.add_times(view_.row(words.front()), 0x1p-30F, view_.stride, axis);
+    workers_.loops.add_times(view_.row(words.front()), 0x1p-30F, view_.stride, axis);
     float along[kSampleWords];
     for (int step = 0; step < kPowerSteps; ++step) {
       double mean = 0;
       for (std::size_t i = 0; i < samples; ++i)
-        mean += along[i] = crew_.loops.along(rows[i], axis, view_.stride);
+        mean += along[i] = workers_.loops.along(rows[i], axis, view_.stride);
       mean /= static_cast<double>(samples);
       std::ranges::fill(values, 0);
       for (std::size_t i = 0; i < samples; ++i)
-        crew_.loops.add_times(rows[i], static_cast<float>(along[i] - mean), view_.stride, axis);
+        workers_.loops.add_times(rows[i], static_cast<float>(along[i] - mean), view_.stride, axis);
       float largest = 1;
       for (const float value : values) largest = std::max(largest, std::abs(value));
       for (float& value : values) value /= largest;
@@ -86,7 +86,7 @@ class Bisector {
   }
 
   void project(std::span<const TierRange> ranges, std::span<const float> axes) {
-    crew_.run(words_.size(), kWordsPerTask, [&](std::size_t begin, std::size_t end) {
+    workers_.run(words_.size(), kWordsPerTask, [&](std::size_t begin, std::size_t end) {
       auto range = std::ranges::partition_point(
           ranges, [&](TierRange some) { return starts_[some.end] <= begin; });
       for (; range != ranges.end() && starts_[range->first] < end; ++range) {
@@ -94,7 +94,7 @@ class Bisector {
         const std::size_t last = std::min(end, starts_[range->end]);
         for (std::size_t at = std::max(begin, starts_[range->first]); at < last; ++at) {
           prefetch_row(view_.row(words_[std::min(at + kRowsAhead, end - 1)]), view_.stride);
-          along_[at] = crew_.loops.along(view_.row(words_[at]), axis, view_.stride);
+          along_[at] = workers_.loops.along(view_.row(words_[at]), axis, view_.stride);
         }
       }
     });
@@ -120,11 +120,12 @@ class Bisector {
   std::span<std::uint32_t> words_;
   std::span<const std::size_t> starts_;
   const SumsView& view_;
-  Crew& crew_;
+  Workers& workers_;
   std::vector<float> along_;
 };
 
-LargeVector<std::int32_t> means_of(const Clusters& clusters, const SumsView& view, Crew& crew) {
+LargeVector<std::int32_t> means_of(const Clusters& clusters, const SumsView& view,
+                                   Workers& workers) {
   const std::span<const std::size_t> starts = clusters.starts;
   LargeVector<std::int32_t> means((starts.size() - 1) * view.stride);
   struct Part {
@@ -141,7 +142,7 @@ LargeVector<std::int32_t> means_of(const Clusters& clusters, const SumsView& vie
     part = {part.words + words, sum};
     return part.words == starts[tier + 1] - starts[tier];
   };
-  crew.run(clusters.words.size(), kWordsPerTask, [&](std::size_t at, std::size_t end) {
+  workers.run(clusters.words.size(), kWordsPerTask, [&](std::size_t at, std::size_t end) {
     std::vector<std::int64_t> sum;
     for (std::size_t tier = std::ranges::upper_bound(starts, at) - starts.begin() - 1; at < end;
          ++tier) {
@@ -150,7 +151,7 @@ LargeVector<std::int32_t> means_of(const Clusters& clusters, const SumsView& vie
       sum.assign(view.stride, 0);
       for (; at < std::min(end, starts[tier + 1]); ++at) {
         prefetch_row(view.row(clusters.words[std::min(at + kRowsAhead, end - 1)]), view.stride);
-        crew.loops.add(view.row(clusters.words[at]), view.stride, sum.data());
+        workers.loops.add(view.row(clusters.words[at]), view.stride, sum.data());
       }
       if (at - first < size && !complete(tier, at - first, sum)) continue;
       const double share = 1 / static_cast<double>(size);
@@ -164,7 +165,7 @@ LargeVector<std::int32_t> means_of(const Clusters& clusters, const SumsView& vie
 
 }  // namespace
 
-Clusters::Clusters(const Slots& slots, const SumsView& view, Random& random, Crew& crew)
+Clusters::Clusters(const Slots& slots, const SumsView& view, Random& random, Workers& workers)
     : words(slots.words), starts(1) {
   std::vector<TierRange> bands;
   for (std::size_t tier = 0; tier < slots.tiers.size(); ++tier) {
@@ -176,8 +177,8 @@ Clusters::Clusters(const Slots& slots, const SumsView& view, Random& random, Cre
     std::span band = std::span(words).subspan(starts[first], starts[end] - starts[first]);
     random.shuffle(band);
   }
-  Bisector(*this, view, crew).run(std::move(bands));
-  means = means_of(*this, view, crew);
+  Bisector(*this, view, workers).run(std::move(bands));
+  means = means_of(*this, view, workers);
 }
 
 }  // namespace divgroup

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "backend/shortlist.hpp"
-#include "grouping/diverse/crew.hpp"
 #include "grouping/diverse/layers.hpp"
+#include "grouping/diverse/workers.hpp"
 #include "support/large_vector.hpp"
 #include "support/random.hpp"
 
@@ -15,7 +15,7 @@ namespace divgroup {
 /// For each tier, as many of its band's words as it has slots, which are alike. The draws decide
 /// the samples, the ties and the order within a tier, and all later choices hang on those.
 struct Clusters {
-  Clusters(const Slots& slots, const SumsView& view, Random& random, Crew& crew);
+  Clusters(const Slots& slots, const SumsView& view, Random& random, Workers& workers);
 
   std::vector<std::uint32_t> words;
   std::vector<std::size_t> starts;  ///< Of each tier's words, and then the end.

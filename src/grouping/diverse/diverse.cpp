@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "backend/choose_backend.hpp"
+#include "backend/device/choose_backend.hpp"
 #include "divgroup/entropy.hpp"
 #include "divgroup/error.hpp"
 #include "grouping/diverse/improve.hpp"
@@ -29,9 +29,11 @@ Diversified improve_diversity(std::span<const std::uint64_t> counts, const Vecto
     return static_cast<double>(std::min(layer, options.groups));
   };
   const double meetings = met(sizes.to_build) + (options.effort - 1.0) * met(sizes.to_trade);
-  const auto for_large = choose_backend(
-      execution, {.products = words * meetings * static_cast<double>(vectors.dimensions()),
-                  .serial = 4e5 * words * options.effort / resolve_threads(execution.threads)});
+  const auto for_large =
+      choose_backend(execution,
+                     {.products = words * meetings * static_cast<double>(vectors.dimensions()),
+                      .serial = 4e5 * words * options.effort / resolve_threads(execution.threads)},
+                     check_shortlists);
   const auto cpu = choose_backend({.device = Device::kCpu, .threads = 1});
   return diversify(counts, vectors, std::move(group_of), options,
                    {*for_large, execution.device == Device::kReference ? *for_large : *cpu},

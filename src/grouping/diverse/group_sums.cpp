@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "metrics/group_distance.hpp"
+#include "grouping/diverse/group_distance.hpp"
 #include "support/prefetch.hpp"
 
 namespace divgroup {
@@ -15,9 +15,9 @@ constexpr std::size_t kSumsPerTask = 128;
 }  // namespace
 
 GroupSums::GroupSums(const Vectors& vectors, std::span<const std::uint32_t> group_of,
-                     std::size_t groups, Crew& crew)
+                     std::size_t groups, Workers& workers)
     : vectors_(vectors),
-      crew_(crew),
+      workers_(workers),
       sums_(groups * vectors.stride()),
       sizes_(groups),
       view_{.words = vectors.direction(0).data(),
@@ -39,12 +39,12 @@ void GroupSums::recount(std::span<const std::uint32_t> group_of) {
   }
   const std::size_t stride = view_.stride;
   const std::size_t piece = 1 + 8 * kSumsPerTask * sizes_.size() / members.size();
-  crew_.run(sizes_.size(), piece, [&](std::size_t begin, std::size_t end) {
+  workers_.run(sizes_.size(), piece, [&](std::size_t begin, std::size_t end) {
     std::fill_n(&sums_[begin * stride], (end - begin) * stride, 0);
     for (std::size_t group = begin; group < end; ++group) {
       for (std::size_t at = starts[group]; at < starts[group] + sizes_[group]; ++at) {
         prefetch_row(view_.row(members[at + kRowsAhead]), stride);
-        crew_.loops.add(view_.row(members[at]), stride, &sums_[group * stride]);
+        workers_.loops.add(view_.row(members[at]), stride, &sums_[group * stride]);
       }
     }
   });
@@ -65,7 +65,7 @@ void GroupSums::forget_sums() {
 
 template <class Visit>
 void GroupSums::for_each(std::span<const Replacement> changes, const Visit& visit) const {
-  crew_.run(changes.size(), kSumsPerTask, [&](std::size_t begin, std::size_t end) {
+  workers_.run(changes.size(), kSumsPerTask, [&](std::size_t begin, std::size_t end) {
     for (std::size_t at = begin; at < end; ++at) {
       const Replacement& ahead = changes[std::min(at + kRowsAhead, end - 1)];
       prefetch_row(view_.row(ahead.leaving), view_.stride);
@@ -79,7 +79,7 @@ void GroupSums::for_each(std::span<const Replacement> changes, const Visit& visi
 std::vector<double> GroupSums::gains(std::span<const Replacement> changes) const {
   std::vector<double> gains(changes.size());
   for_each(changes, [&](std::size_t at, std::uint32_t group, auto leaving, auto coming) {
-    gains[at] = crew_.loops.cosines_lost(leaving, coming, view_.sum(group), view_.stride) *
+    gains[at] = workers_.loops.cosines_lost(leaving, coming, view_.sum(group), view_.stride) *
                 0x1p-60 * pair_weight(group);
   });
   return gains;
@@ -87,7 +87,7 @@ std::vector<double> GroupSums::gains(std::span<const Replacement> changes) const
 
 void GroupSums::replace(std::span<const Replacement> changes) {
   for_each(changes, [&](std::size_t, std::uint32_t group, auto leaving, auto coming) {
-    crew_.loops.replace(leaving, coming, view_.stride, &sums_[group * view_.stride]);
+    workers_.loops.replace(leaving, coming, view_.stride, &sums_[group * view_.stride]);
   });
   if (untold_.size() > 2 * view_.groups) forget_sums();  // the sums are quicker to send
   if (kept_ == ShortlistTask::Kept::kAllButReplaced)
@@ -96,7 +96,7 @@ void GroupSums::replace(std::span<const Replacement> changes) {
 
 std::optional<double> GroupSums::mean_distance() const {
   std::vector<std::optional<double>> distances(sizes_.size());
-  crew_.run(sizes_.size(), 8 * kSumsPerTask, [&](std::size_t begin, std::size_t end) {
+  workers_.run(sizes_.size(), 8 * kSumsPerTask, [&](std::size_t begin, std::size_t end) {
     for (std::size_t group = begin; group < end; ++group)
       distances[group] = group_distance({view_.sum(group), view_.stride}, sizes_[group]);
   });
@@ -104,7 +104,7 @@ std::optional<double> GroupSums::mean_distance() const {
 }
 
 void GroupSums::shortlist(Backend& keeper, const Wave& wave, std::span<Listing> listings) {
-  keeper.shortlist({view_, wave, kept_, untold_}, listings, crew_.team);
+  keeper.shortlist({view_, wave, kept_, untold_}, listings, workers_.team);
   kept_ = ShortlistTask::Kept::kAllButReplaced;
   untold_.clear();
 }

@@ -8,7 +8,7 @@
 
 #include "backend/backend.hpp"
 #include "divgroup/vectors.hpp"
-#include "grouping/diverse/crew.hpp"
+#include "grouping/diverse/workers.hpp"
 #include "support/large_vector.hpp"
 
 namespace divgroup {
@@ -16,9 +16,9 @@ namespace divgroup {
 /// Each group's exact sum of directions, and what a back end has yet to learn of them.
 class GroupSums {
  public:
-  /// The ids must have been checked. `vectors` and `crew` must outlive the sums.
+  /// The ids must have been checked. `vectors` and `workers` must outlive the sums.
   GroupSums(const Vectors& vectors, std::span<const std::uint32_t> group_of, std::size_t groups,
-            Crew& crew);
+            Workers& workers);
 
   /// Adds them up again, for groups of the same sizes.
   void recount(std::span<const std::uint32_t> group_of);
@@ -52,7 +52,7 @@ class GroupSums {
   void forget_sums();
 
   const Vectors& vectors_;
-  Crew& crew_;
+  Workers& workers_;
   LargeVector<std::int64_t> sums_;
   std::vector<std::uint32_t> sizes_;  // words with vectors
   LargeVector<std::int32_t> stand_ins_;

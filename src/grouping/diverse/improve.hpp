@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "backend/cross_check.hpp"
 #include "divgroup/diverse.hpp"
 
 namespace divgroup {
@@ -22,5 +23,7 @@ Diversified improve_diversity(std::span<const std::uint64_t> counts, const Vecto
                               std::vector<std::uint32_t> group_of, const DiverseOptions& options,
                               const Execution& execution,
                               std::span<const std::uint32_t> fixed = {});
+
+CrossCheck check_shortlists;
 
 }  // namespace divgroup

@@ -45,7 +45,7 @@ Scatter::Scatter(std::size_t size, std::uint64_t seed, std::size_t skipped)
   at_ = (scramble(~seed) % size + skipped * step_) % size;
 }
 
-Schedule::Schedule(const Slots& slots, std::span<const std::uint32_t> order, std::size_t groups,
+WavePlan::WavePlan(const Slots& slots, std::span<const std::uint32_t> order, std::size_t groups,
                    std::size_t largest_layer)
     : starts_(2) {
   const auto parts_of = [&](std::uint32_t tier) {

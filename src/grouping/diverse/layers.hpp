@@ -67,7 +67,7 @@ class Scatter {
 
 /// Cuts tiers into layers, and gathers those that share no group into waves. Taking a wave's layers
 /// at once then gives what taking them in the tiers' order would.
-class Schedule {
+class WavePlan {
  public:
   struct Layer {
     std::uint32_t tier;
@@ -76,7 +76,7 @@ class Schedule {
   };
 
   /// `order` lists the tiers to take.
-  Schedule(const Slots& slots, std::span<const std::uint32_t> order, std::size_t groups,
+  WavePlan(const Slots& slots, std::span<const std::uint32_t> order, std::size_t groups,
            std::size_t largest_layer);
 
   [[nodiscard]] std::size_t waves() const { return starts_.size() - 1; }

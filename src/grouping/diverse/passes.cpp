@@ -6,7 +6,7 @@
 #include "data/total_count.hpp"
 #include "grouping/diverse/bands.hpp"
 #include "grouping/diverse/build_up.hpp"
-#include "grouping/entropy/one_column/measure.hpp"
+#include "grouping/entropy/measure.hpp"
 #include "support/progress.hpp"
 #include "support/scramble.hpp"
 #include "support/sort_by_count.hpp"
@@ -27,11 +27,11 @@ class Passes {
         execution_(execution),
         total_(total_count(counts)),
         sizes_(counts.size(), options.groups),
-        crew_{ThreadTeam(is_plain() ? 1 : execution.threads),
-              (is_plain() ? cpu::kPortableKernels : cpu::chosen_kernels()).diverse,
-              [this] { pulse(); }},
-        sums_(vectors, group_of, options.groups, crew_),
-        filler_(sums_, backends, crew_),
+        workers_{ThreadTeam(is_plain() ? 1 : execution.threads),
+                 (is_plain() ? cpu::kPortableKernels : cpu::chosen_kernels()).diverse,
+                 [this] { pulse(); }},
+        sums_(vectors, group_of, options.groups, workers_),
+        filler_(sums_, backends, workers_),
         words_(indices_by_falling_count(counts)) {
     assignment_.loads = loads_of(counts, group_of, options.groups);
     assignment_.group_of = std::move(group_of);
@@ -51,11 +51,12 @@ class Passes {
   [[nodiscard]] bool is_plain() const { return execution_.device == Device::kReference; }
 
   void pulse() {
-    if (passes_done_ == 0 && crew_.seats_filled == 0)
+    if (passes_done_ == 0 && workers_.vacancies_filled == 0)
       return report_progress(execution_, "clustering", early_pulses_++, 0);
     const std::uint64_t passes =
         std::uint64_t{options_.effort} * (options_.entropy_slack > 0 ? 2 : 1);
-    report_progress(execution_, "diversifying", passes_done_ * counts_.size() + crew_.seats_filled,
+    report_progress(execution_, "diversifying",
+                    passes_done_ * counts_.size() + workers_.vacancies_filled,
                     passes * counts_.size());
   }
 
@@ -73,7 +74,7 @@ class Passes {
     }
     const auto trade_until = [&](std::uint64_t passes, std::size_t largest_layer) {
       if (passes_done_ >= passes) return;
-      const Schedule schedule(slots, tiers, options_.groups, largest_layer);
+      const WavePlan schedule(slots, tiers, options_.groups, largest_layer);
       for (; passes_done_ < passes; end_pass()) {
         for (std::size_t wave = 0; wave < schedule.waves(); ++wave) {
           deal(slots, schedule.wave(wave));
@@ -90,11 +91,11 @@ class Passes {
 
   void end_pass() {
     ++passes_done_;
-    crew_.seats_filled = 0;
+    workers_.vacancies_filled = 0;
   }
 
   void place(const Slots& slots, std::span<std::uint32_t> group_of) {
-    crew_.run(slots.stacks.size(), 4096, [&](std::size_t begin, std::size_t end) {
+    workers_.run(slots.stacks.size(), 4096, [&](std::size_t begin, std::size_t end) {
       for (const Stack& stack : std::span(slots.stacks).subspan(begin, end - begin)) {
         for (const std::uint32_t word : std::span(&slots.words[stack.first_slot], stack.size))
           group_of[word] = stack.group;
@@ -122,7 +123,7 @@ class Passes {
   void rebuild(Slots& slots, bool changes_loads) {
     const std::optional<double> before = sums_.mean_distance();
     std::vector<std::uint32_t> as_they_were = slots.words;
-    build_up(slots, sums_, filler_, crew_, sizes_.to_build, random_);
+    build_up(slots, sums_, filler_, workers_, sizes_.to_build, random_);
     // A tie goes to the new grouping, since only that depends on the seed.
     if (before && sums_.mean_distance() >= before && (!changes_loads || afford_loads(slots)))
       return;
@@ -132,18 +133,18 @@ class Passes {
 
   /// Each slot draws one of the words at or below it, so that a pass shuffles every stack. The
   /// words then leave their groups, and are matched to the vacancies again.
-  void deal(Slots& slots, std::span<const Schedule::Layer> wave) {
+  void deal(Slots& slots, std::span<const WavePlan::Layer> wave) {
     const std::uint64_t seed = scramble(scramble(options_.seed) + passes_done_);
-    filler_.fill(wave, [&](const Schedule::Layer& layer, std::span<Seat> seats,
+    filler_.fill(wave, [&](const WavePlan::Layer& layer, std::span<LayerEntry> entries,
                            std::span<std::uint32_t> slot_of) {
       const Tier& tier = slots.tiers[layer.tier];
       Scatter scatter(tier.size, seed + layer.tier, layer.first);
-      for (std::size_t place = 0; place < seats.size(); ++place) {
+      for (std::size_t place = 0; place < entries.size(); ++place) {
         const Stack& stack = slots.stacks_of(tier)[scatter.next()];
         const std::uint32_t slot = slot_of[place] = stack.first_slot + tier.depth;
         const std::uint64_t below = (scramble(seed ^ slot) >> 32) * (stack.size - tier.depth) >> 32;
         std::swap(slots.words[slot], slots.words[slot + below]);
-        seats[place] = {stack.group, slots.words[slot], slots.words[slot], 0};
+        entries[place] = {stack.group, slots.words[slot], slots.words[slot], 0};
       }
     });
   }
@@ -151,15 +152,15 @@ class Passes {
   /// The matching is a permutation, and each of its cycles can be carried out alone. This decides,
   /// on the exact sums and loads.
   void trade(Slots& slots, bool changes_loads) {
-    const std::span<const Seat> seats = filler_.seats();
+    const std::span<const LayerEntry> entries = filler_.entries();
     const std::span<std::uint32_t> chosen = filler_.chosen();
     std::vector<Replacement> changes;
     std::vector<std::uint32_t> slot_of;
     std::vector<std::size_t> ends;
-    for (std::uint32_t start = 0; start < seats.size(); ++start) {
+    for (std::uint32_t start = 0; start < entries.size(); ++start) {
       if (chosen[start] == start) continue;
       for (std::uint32_t at = start; chosen[at] != at; at = std::exchange(chosen[at], at)) {
-        changes.push_back({seats[at].group, seats[at].word, seats[chosen[at]].word});
+        changes.push_back({entries[at].group, entries[at].word, entries[chosen[at]].word});
         slot_of.push_back(filler_.slots()[at]);
       }
       ends.push_back(changes.size());
@@ -201,7 +202,7 @@ class Passes {
   std::uint64_t passes_done_ = 0;
   std::uint64_t early_pulses_ = 0;  // before the first word is placed
   Random random_{options_.seed};
-  Crew crew_;
+  Workers workers_;
   GroupSums sums_;
   VacancyFiller filler_;
   Assignment assignment_;             // its groups are behind the slots' during the passes

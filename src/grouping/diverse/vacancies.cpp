@@ -60,37 +60,39 @@ std::vector<std::uint32_t> match(std::span<const Listing> listings) {
 
 }  // namespace
 
-void VacancyFiller::fill(std::span<const Schedule::Layer> layers, const Describe& describe) {
-  crew_.pulse();
+void VacancyFiller::fill(std::span<const WavePlan::Layer> layers, const Describe& describe) {
+  workers_.pulse();
   starts_ = {0};
-  for (const Schedule::Layer& layer : layers) starts_.push_back(starts_.back() + layer.size);
+  for (const WavePlan::Layer& layer : layers) starts_.push_back(starts_.back() + layer.size);
   const std::size_t size = starts_.back();
-  seats_.resize(size);
+  entries_.resize(size);
   slots_.resize(size);
   listings_.resize(size);
   chosen_.resize(size);
   const auto for_layers = [&](const auto& work) {
-    crew_.run(layers.size(), 1 + 64 * layers.size() / size, [&](std::size_t at, std::size_t end) {
-      for (; at < end; ++at) work(layers[at], starts_[at]);
-    });
+    workers_.run(layers.size(), 1 + 64 * layers.size() / size,
+                 [&](std::size_t at, std::size_t end) {
+                   for (; at < end; ++at) work(layers[at], starts_[at]);
+                 });
   };
 
-  for_layers([&](const Schedule::Layer& layer, std::uint32_t start) {
-    const std::span seats(&seats_[start], layer.size);
-    describe(layer, seats, {&slots_[start], layer.size});
-    for (Seat& seat : seats) seat.weight = static_cast<float>(sums_.pair_weight(seat.group));
+  for_layers([&](const WavePlan::Layer& layer, std::uint32_t start) {
+    const std::span entries(&entries_[start], layer.size);
+    describe(layer, entries, {&slots_[start], layer.size});
+    for (LayerEntry& entry : entries)
+      entry.weight = static_cast<float>(sums_.pair_weight(entry.group));
   });
-  const Wave wave = {seats_, starts_};
+  const Wave wave = {entries_, starts_};
   if (size >= kLeastLargeWave || &backends_.for_small == &backends_.for_large) {
     sums_.shortlist(backends_.for_large, wave, listings_);
   } else {
-    backends_.for_small.shortlist({sums_.view(), wave}, listings_, crew_.team);
+    backends_.for_small.shortlist({sums_.view(), wave}, listings_, workers_.team);
   }
-  for_layers([&](const Schedule::Layer& layer, std::uint32_t start) {
+  for_layers([&](const WavePlan::Layer& layer, std::uint32_t start) {
     std::ranges::transform(match({&listings_[start], layer.size}), &chosen_[start],
                            [&](std::uint32_t place) { return start + place; });
   });
-  crew_.seats_filled += size;
+  workers_.vacancies_filled += size;
 }
 
 }  // namespace divgroup

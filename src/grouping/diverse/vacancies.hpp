@@ -25,28 +25,28 @@ struct Backends {
 /// and on each side's shortlists, so the answer is good, and not proved best.
 class VacancyFiller {
  public:
-  /// Fills in a layer's seats, but for their weights, and says which slot each stands for.
-  using Describe =
-      std::function<void(const Schedule::Layer&, std::span<Seat>, std::span<std::uint32_t> slots)>;
+  /// Fills in a layer's entries, but for their weights, and says which slot each stands for.
+  using Describe = std::function<void(const WavePlan::Layer&, std::span<LayerEntry>,
+                                      std::span<std::uint32_t> slots)>;
 
-  VacancyFiller(GroupSums& sums, Backends backends, Crew& crew)
-      : sums_(sums), backends_(backends), crew_(crew) {}
+  VacancyFiller(GroupSums& sums, Backends backends, Workers& workers)
+      : sums_(sums), backends_(backends), workers_(workers) {}
 
-  void fill(std::span<const Schedule::Layer> layers, const Describe& describe);
+  void fill(std::span<const WavePlan::Layer> layers, const Describe& describe);
 
-  // These are of the last wave, with an entry for each seat.
-  [[nodiscard]] std::span<const Seat> seats() const { return seats_; }
+  // These are of the last wave, with a value for each entry.
+  [[nodiscard]] std::span<const LayerEntry> entries() const { return entries_; }
   [[nodiscard]] std::span<const std::uint32_t> slots() const { return slots_; }
 
-  /// The seat whose word fills the vacancy.
+  /// The entry whose word fills the vacancy.
   [[nodiscard]] std::span<std::uint32_t> chosen() { return chosen_; }
 
  private:
   GroupSums& sums_;
   Backends backends_;
-  Crew& crew_;
+  Workers& workers_;
   std::vector<std::uint32_t> starts_;
-  LargeVector<Seat> seats_;
+  LargeVector<LayerEntry> entries_;
   LargeVector<std::uint32_t> slots_;
   LargeVector<Listing> listings_;
   LargeVector<std::uint32_t> chosen_;

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "grouping/sizes/sizes.hpp"
+#include "data/group_sizes.hpp"
 #include "support/logarithm.hpp"
 
 namespace divgroup {

@@ -5,9 +5,9 @@
 #include <cstring>
 
 #include "divgroup/limits.hpp"
-#include "io/matrices/npy_header.hpp"
 #include "io/matrices/vector_formats.hpp"
 #include "io/stream/messages.hpp"
+#include "io/stream/npy_header.hpp"
 #include "support/options.hpp"
 #include "support/text.hpp"
 

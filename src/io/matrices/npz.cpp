@@ -4,9 +4,9 @@
 #include <exception>
 #include <memory>
 
-#include "io/matrices/npy_header.hpp"
 #include "io/matrices/vector_formats.hpp"
 #include "io/stream/messages.hpp"
+#include "io/stream/npy_header.hpp"
 #include "support/text.hpp"
 
 // An .npz file is a zip archive of .npy files. It is read in one pass, so that a pipe works too.

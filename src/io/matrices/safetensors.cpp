@@ -2,9 +2,9 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
-#include "io/matrices/npy_header.hpp"
 #include "io/matrices/vector_formats.hpp"
 #include "io/stream/messages.hpp"
+#include "io/stream/npy_header.hpp"
 #include "support/text.hpp"
 
 // The format starts with the 64-bit length of a JSON header, which has each tensor's type, shape

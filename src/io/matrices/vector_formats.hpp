@@ -6,9 +6,9 @@
 
 #include "divgroup/execution.hpp"
 #include "divgroup/files.hpp"
-#include "io/matrices/stored_number.hpp"
 #include "io/matrices/vector_collector.hpp"
 #include "io/stream/input_file.hpp"
+#include "io/stream/stored_number.hpp"
 
 // A reader for each format of vectors file. Each takes the file from its start, and gives no words
 // if the file does not name its rows.

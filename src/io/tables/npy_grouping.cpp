@@ -2,8 +2,8 @@
 #include <string>
 
 #include "divgroup/limits.hpp"
-#include "io/matrices/npy_header.hpp"
 #include "io/stream/messages.hpp"
+#include "io/stream/npy_header.hpp"
 #include "io/tables/grouping_formats.hpp"
 #include "support/text.hpp"
 

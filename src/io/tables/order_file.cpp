@@ -2,9 +2,9 @@
 #include <unordered_map>
 
 #include "divgroup/files.hpp"
-#include "io/matrices/npy_header.hpp"
 #include "io/stream/line_reader.hpp"
 #include "io/stream/messages.hpp"
+#include "io/stream/npy_header.hpp"
 #include "io/stream/signatures.hpp"
 #include "support/text.hpp"
 

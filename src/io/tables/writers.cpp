@@ -7,7 +7,7 @@
 #include "divgroup/error.hpp"
 #include "divgroup/files.hpp"
 #include "divgroup/limits.hpp"
-#include "io/matrices/npy_header.hpp"
+#include "io/stream/npy_header.hpp"
 #include "io/stream/output_name.hpp"
 #include "io/stream/signatures.hpp"
 #include "io/tables/counts_checks.hpp"

@@ -6,13 +6,13 @@
 #include <cmath>
 #include <utility>
 
-#include "backend/choose_backend.hpp"
+#include "backend/device/choose_backend.hpp"
 #include "backend/space.hpp"
 #include "data/normalise.hpp"
 #include "divgroup/error.hpp"
-#include "grouping/sizes/sizes.hpp"
 #include "sampling/farthest_first/device_order.hpp"
 #include "sampling/farthest_first/resolution.hpp"
+#include "sampling/farthest_first/rounds.hpp"
 #include "support/options.hpp"
 #include "support/progress.hpp"
 #include "support/random.hpp"
@@ -103,7 +103,7 @@ Coreset pick(const Space& space, const OrderOptions& options, bool assign,
 
   if (assign) result.nearest.assign(space.rows(), kNoWord);
   if (!start.empty() && (task.limit > 0 || assign)) {
-    const Order order = backend->farthest_first(points, task, [&](std::uint64_t done, auto) {
+    const Order order = order_points(*backend, points, task, [&](std::uint64_t done, auto) {
       report_progress(execution, "ordering", pairs_compared(start.size() + done, points.size()),
                       pairs);
     });
@@ -131,7 +131,7 @@ Coreset pick(const Space& space, const OrderOptions& options, bool assign,
 Coreset pick(const Vectors& vectors, const OrderOptions& options, bool assign,
              const Execution& execution) {
   const auto choose = [&](double multiply_adds) {
-    return choose_backend(execution, {multiply_adds});
+    return choose_backend(execution, {multiply_adds}, check_orders);
   };
   return pick(Space(vectors, options.metric), options, assign, choose, execution);
 }
@@ -164,15 +164,8 @@ Coreset coreset_on_gpu(const DeviceMatrix& matrix, const OrderOptions& options,
   if (reinterpret_cast<std::uintptr_t>(matrix.view.data) % size_of(matrix.view.type) != 0) {
     throw InputError("the DeviceMatrix's elements are not aligned to their size; copy it first");
   }
-  return order_device_matrix(backend_holding(matrix, execution), matrix, options, execution);
-}
-
-std::vector<std::uint32_t> group_by_distance(const Vectors& vectors, const DistanceOptions& options,
-                                             const Execution& execution) {
-  const std::vector<std::uint32_t> sizes =
-      resolve_sizes(vectors.size(), options.groups, options.sizes);
-  return cut_into_groups(
-      farthest_first(vectors, {.seed = options.seed, .metric = options.metric}, execution), sizes);
+  return order_device_matrix(backend_holding(matrix, execution, check_orders), matrix, options,
+                             execution);
 }
 
 }  // namespace divgroup

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "divgroup/error.hpp"
+#include "sampling/farthest_first/rounds.hpp"
 #include "support/options.hpp"
 
 namespace divgroup {
@@ -72,8 +73,8 @@ bool start_is_blurred(const Space& space, std::span<const std::uint32_t> start, 
   sample.rows = rows;
   sample.factors = factors;
   const std::uint32_t first = 0;
-  const Order order = backend.farthest_first(
-      sample, {.start = {&first, 1}, .limit = rows.size() - 1}, [](auto, auto) {});
+  const Order order = order_points(
+      backend, sample, {.start = {&first, 1}, .limit = rows.size() - 1}, [](auto, auto) {});
   return count_different(space, std::move(signatures)) > 2 * (1 + count_resolved(space, order));
 }
 

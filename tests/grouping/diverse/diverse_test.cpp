@@ -7,12 +7,12 @@
 #include <set>
 
 #include "backend/reference/reference_backend.hpp"
+#include "data/group_sizes.hpp"
 #include "divgroup/entropy.hpp"
 #include "divgroup/evaluate.hpp"
 #include "grouping/diverse/auction.hpp"
 #include "grouping/diverse/passes.hpp"
-#include "grouping/entropy/one_column/measure.hpp"
-#include "grouping/sizes/sizes.hpp"
+#include "grouping/entropy/measure.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/generators.hpp"
 #include "tests/support/refusal.hpp"
@@ -129,11 +129,11 @@ TEST(Diverse, AScheduleTakesEverySlotOnceAndNoGroupTwiceInAWave) {
     const Slots slots(bands, problem.start.group_of, problem.groups);
     std::vector<std::uint32_t> order(slots.tiers.size());
     std::iota(order.begin(), order.end(), 0);
-    const Schedule schedule(slots, order, problem.groups, 7);
+    const WavePlan schedule(slots, order, problem.groups, 7);
     std::vector<std::uint32_t> taken;
     for (std::size_t wave = 0; wave < schedule.waves(); ++wave) {
       std::set<std::uint32_t> groups;
-      for (const Schedule::Layer& layer : schedule.wave(wave)) {
+      for (const WavePlan::Layer& layer : schedule.wave(wave)) {
         const Tier& tier = slots.tiers[layer.tier];
         Scatter scatter(tier.size, seed, layer.first);
         for (std::size_t place = 0; place < layer.size; ++place) {

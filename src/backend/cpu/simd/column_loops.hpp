@@ -168,8 +168,8 @@ struct ColumnLoops : Lanes<Isa> {
     return static_cast<std::size_t>(__builtin_ctzll(~other)) / 2;
   }
 
-  static void screen_tile(const LoadsView& view, const RowBatch& batch, std::size_t tile,
-                          double* scratch, double* least_costs) {
+  static void least_costs_in_tile(const LoadsView& view, const RowBatch& batch, std::size_t tile,
+                                  double* scratch, double* least_costs) {
     for (std::size_t index = 0; index < batch.term_count; ++index) {
       const Term& term = batch.terms[index];
       any_token_costs(view, term.column * view.stride + tile * kTileGroups, term.count,

@@ -1,4 +1,4 @@
-#include "backend/cpu/simd/kernels.hpp"
+#include "backend/simd.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

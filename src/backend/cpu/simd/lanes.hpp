@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "backend/cpu/simd/kernels.hpp"
+#include "backend/simd.hpp"
 
 // The loops behind Kernels are written over the compiler's vector types. An `Isa` supplies
 //

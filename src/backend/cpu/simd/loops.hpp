@@ -35,7 +35,7 @@ consteval Kernels kernels_for(const char* name) {
                       .tile_costs = ColumnLoops<Isa>::tile_costs,
                       .least_of_tile = ColumnLoops<Isa>::least_of_tile,
                       .find_in_tile = ColumnLoops<Isa>::find_in_tile,
-                      .screen_tile = ColumnLoops<Isa>::screen_tile},
+                      .least_costs_in_tile = ColumnLoops<Isa>::least_costs_in_tile},
           .diverse = {.load_word = ShortlistLoops<Isa>::load_word,
                       .load_vacancy = ShortlistLoops<Isa>::load_vacancy,
                       .encode = ShortlistLoops<Isa>::encode,

@@ -3,7 +3,7 @@
 #include <numeric>
 #include <utility>
 
-#include "grouping/entropy/one_column/greedy.hpp"
+#include "grouping/entropy/greedy.hpp"
 
 namespace divgroup {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "backend/backend.hpp"
-#include "backend/cpu/simd/kernels.hpp"
+#include "backend/simd.hpp"
 #include "grouping/entropy/many_columns/column_loads.hpp"
 
 namespace divgroup {

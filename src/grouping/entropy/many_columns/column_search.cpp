@@ -6,11 +6,11 @@
 #include <limits>
 #include <numeric>
 
+#include "data/group_sizes.hpp"
 #include "grouping/entropy/many_columns/add_pass.hpp"
 #include "grouping/entropy/many_columns/conditional.hpp"
 #include "grouping/entropy/many_columns/trades.hpp"
-#include "grouping/entropy/one_column/measure.hpp"
-#include "grouping/sizes/sizes.hpp"
+#include "grouping/entropy/measure.hpp"
 #include "support/options.hpp"
 #include "support/sort_by_count.hpp"
 

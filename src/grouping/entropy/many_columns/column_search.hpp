@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "backend/cross_check.hpp"
 #include "divgroup/diverse.hpp"
 #include "grouping/entropy/many_columns/chooser.hpp"
 
@@ -36,5 +37,7 @@ struct ColumnResult {
 
 ColumnResult search_columns(const CountTable& table, const ColumnOptions& options,
                             const ChooserMaker& make_chooser, const Tick& tick);
+
+CrossCheck check_tile_costs;
 
 }  // namespace divgroup

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <vector>
 
-#include "grouping/entropy/one_column/measure.hpp"
+#include "grouping/entropy/measure.hpp"
 
 namespace divgroup {
 namespace {

@@ -78,7 +78,7 @@ class TileChooser final : public Chooser {
     rows_ = rows;
     if (!screens_) return;
     screened_.resize(rows.size() * tiles_);
-    backend_->screen_tiles(
+    backend_->least_tile_costs(
         {view_, shared_.of(rows), std::exchange(is_first_, false), changed_cells_}, screened_);
     changed_cells_.clear();
     for (const std::uint32_t tile : changed_tiles_) change_of_[tile] = Change::kNone;

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "grouping/entropy/one_column/lightest_group.hpp"
+#include "grouping/entropy/lightest_group.hpp"
 
 namespace divgroup {
 namespace {

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "backend/entropy_gain.hpp"
-#include "grouping/entropy/one_column/assignment.hpp"
+#include "grouping/entropy/assignment.hpp"
 #include "grouping/entropy/one_column/partners.hpp"
 
 namespace divgroup {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "backend/entropy_gain.hpp"
-#include "grouping/sizes/sizes.hpp"
+#include "data/group_sizes.hpp"
 #include "support/sort_by_count.hpp"
 
 namespace divgroup {

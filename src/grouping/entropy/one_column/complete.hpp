@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "grouping/entropy/one_column/assignment.hpp"
+#include "grouping/entropy/assignment.hpp"
 
 // The steps that turn an assignment into a grouping: every word in a group, and no group empty.
 namespace divgroup {

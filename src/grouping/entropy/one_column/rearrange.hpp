@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "grouping/entropy/one_column/assignment.hpp"
+#include "grouping/entropy/assignment.hpp"
 
 namespace divgroup {
 

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "data/group_sizes.hpp"
 #include "data/total_count.hpp"
+#include "grouping/entropy/greedy.hpp"
+#include "grouping/entropy/measure.hpp"
 #include "grouping/entropy/one_column/commit.hpp"
 #include "grouping/entropy/one_column/complete.hpp"
-#include "grouping/entropy/one_column/greedy.hpp"
-#include "grouping/entropy/one_column/measure.hpp"
 #include "grouping/entropy/one_column/rearrange.hpp"
-#include "grouping/sizes/sizes.hpp"
 #include "support/sort_by_count.hpp"
 
 namespace divgroup {

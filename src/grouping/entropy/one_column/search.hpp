@@ -4,6 +4,7 @@
 #include <span>
 
 #include "backend/backend.hpp"
+#include "backend/cross_check.hpp"
 #include "divgroup/entropy.hpp"
 
 // The entropy method on a back end of the caller's choice.
@@ -15,5 +16,7 @@ EntropyResult search_entropy(std::span<const std::uint64_t> counts, const Entrop
 ScanResult best_operations(std::span<const std::uint64_t> counts,
                            std::span<const std::uint32_t> group_of, std::size_t groups,
                            Backend& backend, const Tick& tick);
+
+CrossCheck check_scans;
 
 }  // namespace divgroup

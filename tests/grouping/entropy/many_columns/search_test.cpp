@@ -4,10 +4,10 @@
 #include <set>
 
 #include "backend/reference/reference_backend.hpp"
+#include "data/group_sizes.hpp"
 #include "divgroup/group.hpp"
 #include "grouping/entropy/many_columns/column_search.hpp"
 #include "grouping/entropy/many_columns/shared_terms.hpp"
-#include "grouping/sizes/sizes.hpp"
 #include "tests/grouping/entropy/many_columns/tables.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/refusal.hpp"
@@ -118,7 +118,7 @@ TEST_P(EveryBackend, AScreenGivesEachTilesLeastCostAsTheLoadsChange) {
           cells.push_back(static_cast<std::uint32_t>(term.column * loads.view().stride + group));
       }
       std::vector<double> least(rows.size() * tiles);
-      screen->screen_tiles({loads.view(), shared.of(rows), round == 0, cells}, least);
+      screen->least_tile_costs({loads.view(), shared.of(rows), round == 0, cells}, least);
       for (std::size_t row = 0; row < rows.size(); ++row) {
         for (std::size_t first = 0; first < groups; first += kTileGroups) {
           double expected = INFINITY;

@@ -7,8 +7,8 @@
 
 #include "backend/reference/reference_backend.hpp"
 #include "divgroup/limits.hpp"
-#include "grouping/entropy/one_column/greedy.hpp"
-#include "grouping/entropy/one_column/measure.hpp"
+#include "grouping/entropy/greedy.hpp"
+#include "grouping/entropy/measure.hpp"
 #include "grouping/entropy/one_column/rearrange.hpp"
 #include "support/sort_by_count.hpp"
 #include "tests/grouping/entropy/one_column/plain_entropy.hpp"

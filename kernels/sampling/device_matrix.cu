@@ -1,0 +1,131 @@
+#include "kernels/sampling/device_matrix.hpp"
+
+#include <algorithm>
+
+#include "data/centring.hpp"
+#include "data/normalise.hpp"
+#include "kernels/runtime/warp.cuh"
+
+namespace divgroup::gpu {
+namespace {
+
+/// Zero past the last column.
+__device__ double element(const MatrixView& matrix, std::size_t row, std::size_t column) {
+  if (column >= matrix.columns) return 0;
+  const std::ptrdiff_t at = static_cast<std::ptrdiff_t>(row) * matrix.row_stride +
+                            static_cast<std::ptrdiff_t>(column) * matrix.column_stride;
+  if (matrix.type == NumberType::kFloat64) return static_cast<const double*>(matrix.data)[at];
+  if (matrix.type == NumberType::kFloat32) return static_cast<const float*>(matrix.data)[at];
+  const std::uint16_t bits = static_cast<const std::uint16_t*>(matrix.data)[at];
+  return matrix.type == NumberType::kFloat16 ? from_float16(bits) : from_bfloat16(bits);
+}
+
+/// The element as seen from the first row, or from zero.
+__device__ double offset(const MatrixView& matrix, bool from_first_row, std::size_t row,
+                         std::size_t column) {
+  const double value = element(matrix, row, column);
+  return from_first_row ? value - element(matrix, 0, column) : value;
+}
+
+using Bits = RowBits<double, std::uint64_t>;
+
+/// A thread owns a row.
+__global__ void __launch_bounds__(kThreads) bits_kernel(MatrixView matrix, Bits* rows) {
+  const std::size_t row = thread_index();
+  if (row >= matrix.rows) return;
+  Bits bits;
+  for (std::size_t i = 0; i < matrix.columns; ++i) bits.add(element(matrix, row, i));
+  rows[row] = bits;
+}
+
+/// A thread owns a row, because the order of the sum is fixed.
+__global__ void __launch_bounds__(kThreads)
+    lengths_kernel(MatrixView matrix, bool from_first_row, std::size_t stride, RowLength* lengths) {
+  const std::size_t row = thread_index();
+  if (row >= matrix.rows) return;
+  lengths[row] =
+      length_of(stride, [&](std::size_t i) { return offset(matrix, from_first_row, row, i); });
+}
+
+/// A warp owns a row.
+__global__ void __launch_bounds__(kThreads)
+    directions_kernel(MatrixView matrix, bool from_first_row, std::size_t stride,
+                      const RowLength* lengths, std::int32_t* directions) {
+  const std::size_t row = warp_index();
+  if (row >= matrix.rows) return;
+  const RowLength length = lengths[row];
+  const double scale = length.scale();
+  for (std::size_t i = lane_index(); i < stride; i += kWarpSize) {
+    const double value = offset(matrix, from_first_row, row, i);
+    directions[row * stride + i] =
+        direction_of(length.exponent == 0 ? value : ldexp(value, -length.exponent), scale);
+  }
+}
+
+void wait_for_writer(Gpu& gpu, void* stream) {
+  const Event written;
+  written.record(static_cast<cudaStream_t>(stream));
+  written.hold_up(gpu.stream());
+}
+
+DeviceArray<RowLength> measure_rows(Gpu& gpu, const MatrixView& matrix, bool from_first_row) {
+  DeviceArray<RowLength> lengths(gpu, matrix.rows);
+  launch(gpu, "measuring the rows", lengths_kernel, blocks_for(matrix.rows, kThreads), matrix,
+         from_first_row, round_up(matrix.columns, 4), lengths.data());
+  return lengths;
+}
+
+std::vector<double> row_lengths(Gpu& gpu, const MatrixView& matrix, bool from_first_row) {
+  const DeviceArray<RowLength> measured = measure_rows(gpu, matrix, from_first_row);
+  std::vector<double> lengths;
+  lengths.reserve(measured.size());
+  for (const RowLength& row : gpu.fetch(measured.data(), measured.size())) {
+    lengths.push_back(row.length());
+  }
+  return lengths;
+}
+
+}  // namespace
+
+int gpu_holding(const DeviceMatrix& matrix) {
+  count_gpus();
+  cudaPointerAttributes attributes{};
+  check(cudaPointerGetAttributes(&attributes, matrix.view.data), "locating the matrix");
+  if (attributes.type != cudaMemoryTypeDevice && attributes.type != cudaMemoryTypeManaged) {
+    throw InputError("the DeviceMatrix is not in a GPU's memory; make Vectors of a host matrix");
+  }
+  return attributes.device;
+}
+
+MeasuredRows measure_matrix(Gpu& gpu, const DeviceMatrix& matrix) {
+  const MatrixView& view = matrix.view;
+  wait_for_writer(gpu, matrix.stream);
+  MeasuredRows measured = {row_lengths(gpu, view, false), {}};
+  Vectors::Detail& detail = measured.detail;
+  detail.lengths = row_lengths(gpu, view, true);
+  const auto is_near = [&](double apart) { return is_near_first(apart, measured.lengths.front()); };
+  if (!std::ranges::all_of(detail.lengths, is_near)) detail.lengths.clear();
+
+  const DeviceArray<Bits> bits(gpu, view.rows);
+  launch(gpu, "reading the rows' bits", bits_kernel, blocks_for(view.rows, kThreads), view,
+         bits.data());
+  for (const Bits& row : gpu.fetch(bits.data(), bits.size())) {
+    detail.signatures.push_back(row.signature());
+    detail.whole = detail.whole && row.whole();
+    detail.float32 = detail.float32 && row.float32();
+  }
+  return measured;
+}
+
+void write_directions(Gpu& gpu, const DeviceMatrix& matrix, bool from_first_row, std::size_t rows,
+                      std::int32_t* directions) {
+  MatrixView view = matrix.view;
+  view.rows = rows;
+  const std::size_t stride = round_up(view.columns, 4);
+  wait_for_writer(gpu, matrix.stream);
+  const DeviceArray<RowLength> lengths = measure_rows(gpu, view, from_first_row);
+  launch(gpu, "normalising the rows", directions_kernel, blocks_for(rows, kWarps), view,
+         from_first_row, stride, lengths.data(), directions);
+}
+
+}  // namespace divgroup::gpu

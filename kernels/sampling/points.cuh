@@ -1,0 +1,77 @@
+#pragma once
+
+#include "kernels/runtime/warp.cuh"
+#include "kernels/sampling/points.hpp"
+
+// Steps on one point or pair, by a whole warp. Each lane loads four values at a time.
+namespace divgroup::gpu {
+
+__device__ inline int4* quads_of(const PointsView& points, std::size_t position) {
+  return reinterpret_cast<int4*>(points.values + points.rows[position] * points.stride);
+}
+
+__device__ inline std::int8_t* codes_of(const PointsView& points, std::size_t position) {
+  return points.codes + position * points.code_stride;
+}
+
+/// Integer sums are the same in any order.
+__device__ inline Gap warp_gap(const PointsView& points, std::uint32_t a, std::uint32_t b) {
+  const int4* a_quads = quads_of(points, a);
+  const int4* b_quads = quads_of(points, b);
+  const auto term = [&](std::int32_t x, std::int32_t y) {
+    // A step of 2^31 wraps round, and squares alike.
+    const auto step =
+        static_cast<std::int32_t>(static_cast<unsigned>(x) - static_cast<unsigned>(y));
+    return std::int64_t{points.euclidean ? step : x} * (points.euclidean ? step : y);
+  };
+  std::int64_t sum = 0;
+  for (unsigned quad = lane_index(); quad < points.stride / 4; quad += kWarpSize) {
+    const int4 x = a_quads[quad];
+    const int4 y = b_quads[quad];
+    sum += term(x.x, y.x) + term(x.y, y.y) + term(x.z, y.z) + term(x.w, y.w);
+  }
+  sum = warp_sum(sum);
+  return points.euclidean ? sum : cosine_gap(sum);
+}
+
+/// Writes all `code_stride` codes of a point, at a scale of no less than the one given.
+__device__ inline Coded warp_encode(const PointsView& points, std::size_t position,
+                                    float least_scale, std::int8_t* codes) {
+  const int4* quads = quads_of(points, position);
+  const auto each_value = [&](unsigned quad, const auto& use) {
+    const int4 x = quads[quad];
+    const float4 centre = reinterpret_cast<const float4*>(points.centre)[quad];
+    use(0, static_cast<float>(x.x) - centre.x, centre.x);
+    use(8, static_cast<float>(x.y) - centre.y, centre.y);
+    use(16, static_cast<float>(x.z) - centre.z, centre.z);
+    use(24, static_cast<float>(x.w) - centre.w, centre.w);
+  };
+  float peak = 0;
+  for (unsigned quad = lane_index(); quad < points.stride / 4; quad += kWarpSize) {
+    each_value(quad, [&](int, float y, float) { peak = fmaxf(peak, fabsf(y)); });
+  }
+  const float scale = fmaxf(least_scale, warp_max(peak) / INT8_MAX);
+  const float inverse = 1 / scale;
+  std::int32_t codes_squared = 0;
+  float error_squared = 0;
+  float centre_squared = 0;
+  for (unsigned quad = lane_index(); quad < points.code_stride / 4; quad += kWarpSize) {
+    std::uint32_t four = 0;
+    if (quad < points.stride / 4) {
+      each_value(quad, [&](int shift, float y, float centre) {
+        const float code = rintf(y * inverse);
+        const float error = y - code * scale;
+        four |= (static_cast<std::uint32_t>(static_cast<int>(code)) & 0xff) << shift;
+        codes_squared += static_cast<int>(code * code);
+        error_squared += error * error;
+        centre_squared += centre * centre;
+      });
+    }
+    reinterpret_cast<std::uint32_t*>(codes)[quad] = four;
+  }
+  const auto factor = static_cast<float>(points.euclidean ? points.factors[position] : 1);
+  return coded_from(scale, warp_sum(codes_squared), warp_sum(error_squared), factor,
+                    sqrtf(warp_sum(centre_squared)), points.stride);
+}
+
+}  // namespace divgroup::gpu

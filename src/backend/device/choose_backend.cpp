@@ -1,0 +1,136 @@
+#include "backend/device/choose_backend.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <type_traits>
+#include <utility>
+
+#include "backend/cpu/cpu_backend.hpp"
+#include "backend/device/cuda_loader.hpp"
+#include "backend/reference/reference_backend.hpp"
+#include "divgroup/error.hpp"
+#include "support/options.hpp"
+#include "support/progress.hpp"
+#include "support/thread_team.hpp"
+
+namespace divgroup {
+namespace {
+
+/// About a second of one core's work. Starting a GPU is taken to cost as much.
+constexpr double kMultiplyAddsWorthAGpu = 2e11;
+
+std::unique_ptr<Backend> cpu_backend(const Execution& execution) {
+  return make_cpu_backend(execution.threads, cpu::chosen_kernels());
+}
+
+std::unique_ptr<Backend> gpu_backend(const Execution& execution) {
+  return cuda_plugin().make_backend(execution.gpu, {.threads = execution.threads});
+}
+
+[[noreturn]] void fail_as_disagreed() {
+  throw DeviceError("the GPU disagreed with the CPU; please report the output of " +
+                    option::checking_devices());
+}
+
+bool agrees(Backend& gpu, Backend& cpu, CrossCheck& check, const Execution& execution) {
+  return std::ranges::all_of(check(gpu, cpu, kTinyCheck, execution), &CheckResult::same);
+}
+
+/// Runs each step on the GPU until one fails there, for want of memory perhaps, and then on the
+/// CPU.
+class GpuThenCpu final : public Backend {
+ public:
+  GpuThenCpu(std::unique_ptr<Backend> gpu, std::unique_ptr<Backend> cpu, Execution execution)
+      : gpu_(std::move(gpu)), cpu_(std::move(cpu)), execution_(std::move(execution)) {}
+
+  std::vector<Nomination> scan(const ScanInput& input, const Tick& tick) override {
+    return attempt(&Backend::scan, input, tick);
+  }
+  Order order(const Points& points, const OrderTask& task, RunRounds rounds,
+              const Tick& tick) override {
+    return attempt(&Backend::order, points, task, rounds, tick);
+  }
+  void shortlist(const ShortlistTask& task, std::span<Listing> listings,
+                 ThreadTeam& team) override {
+    attempt(&Backend::shortlist, task, listings, team);
+  }
+  void least_tile_costs(const TileCostTask& task, std::span<double> least) override {
+    attempt(&Backend::least_tile_costs, task, least);
+  }
+  [[nodiscard]] std::size_t tile_cost_batch() const override {
+    return (gpu_ ? gpu_ : cpu_)->tile_cost_batch();
+  }
+
+ private:
+  template <class Step, class... Arguments>
+  std::invoke_result_t<Step, Backend&, Arguments&...> attempt(Step step, Arguments&... arguments) {
+    try {
+      if (gpu_) return std::invoke(step, *gpu_, arguments...);
+    } catch (const DeviceError& error) {
+      gpu_.reset();
+      warn(execution_, fmt::format("using the CPU: {}", error.draft()));
+    }
+    return std::invoke(step, *cpu_, arguments...);
+  }
+
+  std::unique_ptr<Backend> gpu_;
+  std::unique_ptr<Backend> cpu_;
+  Execution execution_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> trusted_gpu_or_cpu(
+    const Execution& execution, CrossCheck& check,
+    const std::function<std::unique_ptr<Backend>()>& make_gpu) {
+  std::unique_ptr<Backend> cpu = cpu_backend(execution);
+  try {
+    std::unique_ptr<Backend> gpu = make_gpu();
+    if (!agrees(*gpu, *cpu, check, execution)) fail_as_disagreed();
+    return std::make_unique<GpuThenCpu>(std::move(gpu), std::move(cpu), execution);
+  } catch (const DeviceError& error) {
+    warn(execution, fmt::format("using the CPU: {}", error.draft()));
+  }
+  return cpu;
+}
+
+bool worth_a_gpu(const JobSize& size, unsigned threads) {
+  return size.products / resolve_threads(threads) >
+         std::max(kMultiplyAddsWorthAGpu, size.serial / 4);
+}
+
+std::unique_ptr<Backend> choose_backend(const Execution& execution) {
+  if (execution.device == Device::kReference) return make_reference_backend();
+  return execution.device == Device::kCuda ? gpu_backend(execution) : cpu_backend(execution);
+}
+
+std::unique_ptr<Backend> choose_backend(const Execution& execution, const JobSize& size,
+                                        CrossCheck& check) {
+  if (execution.device == Device::kAuto && worth_a_gpu(size, execution.threads) &&
+      has_nvidia_driver()) {
+    return trusted_gpu_or_cpu(execution, check, [&] { return gpu_backend(execution); });
+  }
+  return choose_backend(execution);
+}
+
+std::unique_ptr<Backend> backend_holding(const DeviceMatrix& matrix, const Execution& execution,
+                                         CrossCheck& check) {
+  if (execution.device == Device::kCpu || execution.device == Device::kReference) {
+    return choose_backend(execution);  // which refuses the matrix
+  }
+  Execution there = execution;
+  there.gpu.index = cuda_plugin().gpu_holding(matrix);
+  std::unique_ptr<Backend> gpu = gpu_backend(there);
+  // Such calls may be short and many, so each GPU is checked once in a process.
+  static std::atomic<std::uint64_t> checked = 0;
+  const std::uint64_t bit = there.gpu.index < 64 ? std::uint64_t{1} << there.gpu.index : 0;
+  if (execution.device == Device::kAuto && (checked & bit) == 0) {
+    if (!agrees(*gpu, *cpu_backend(execution), check, execution)) fail_as_disagreed();
+    checked |= bit;
+  }
+  return gpu;
+}
+
+}  // namespace divgroup

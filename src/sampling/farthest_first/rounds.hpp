@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+
+#include "backend/backend.hpp"
+#include "backend/cross_check.hpp"
+#include "backend/multiplier.hpp"
+#include "support/thread_team.hpp"
+
+namespace divgroup {
+
+/// Farthest-first in rounds. A round brings the foremost rows up to date, and runs the
+/// plain algorithm among them for as long as its winner is ahead of every other row.
+Order order_in_rounds(Multiplier& multiplier, std::size_t points, const OrderTask& task,
+                      const Tuning& tuning, ThreadTeam& team, Pulse& pulse);
+
+/// The order of the points on this back end.
+inline Order order_points(Backend& backend, const Points& points, const OrderTask& task,
+                          const Tick& tick) {
+  return backend.order(points, task, order_in_rounds, tick);
+}
+
+CrossCheck check_orders;
+
+}  // namespace divgroup
