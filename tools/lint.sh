@@ -19,6 +19,7 @@ files '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs clang-format-19 --dry-run --Werror
 files '*.sh' .ci/run | xargs shellcheck --external-sources
 build/venv/bin/ruff format --check
 build/venv/bin/ruff check
+build/venv/bin/python tools/check_layers.py
 compile build divgroup_python_stub
 cp build/_core.pyi python/divgroup/ # where mypy and editors look for it
 files '*.py' ':!tests' | xargs build/venv/bin/mypy

@@ -101,7 +101,7 @@ inline std::uint32_t place_in(std::int32_t key, std::size_t bucket) {
 /// The key of an empty bucket.
 inline constexpr std::int32_t kNoListKey = INT32_MIN;
 
-/// What is found for an entry. Each array has its vacancy's entry, and then its word's.
+/// What is found for an entry. Each array has its vacancy's part, and then its word's.
 struct Listing {
   std::int32_t keys[2][kShortlist];  ///< The best of the other side.
   float factors[2];

@@ -24,6 +24,7 @@ Diversified improve_diversity(std::span<const std::uint64_t> counts, const Vecto
                               const Execution& execution,
                               std::span<const std::uint32_t> fixed = {});
 
+/// Compares two back ends' shortlist().
 CrossCheck check_shortlists;
 
 }  // namespace divgroup

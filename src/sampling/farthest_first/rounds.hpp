@@ -20,6 +20,7 @@ inline Order order_points(Backend& backend, const Points& points, const OrderTas
   return backend.order(points, task, order_in_rounds, tick);
 }
 
+/// Compares two back ends' order().
 CrossCheck check_orders;
 
 }  // namespace divgroup

@@ -38,6 +38,7 @@ struct ColumnResult {
 ColumnResult search_columns(const CountTable& table, const ColumnOptions& options,
                             const ChooserMaker& make_chooser, const Tick& tick);
 
+/// Compares two back ends' least_tile_costs().
 CrossCheck check_tile_costs;
 
 }  // namespace divgroup

@@ -17,6 +17,7 @@ ScanResult best_operations(std::span<const std::uint64_t> counts,
                            std::span<const std::uint32_t> group_of, std::size_t groups,
                            Backend& backend, const Tick& tick);
 
+/// Compares two back ends' scan().
 CrossCheck check_scans;
 
 }  // namespace divgroup

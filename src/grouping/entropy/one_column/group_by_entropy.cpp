@@ -1,4 +1,5 @@
 #include "divgroup/entropy.hpp"
+
 #include "backend/device/choose_backend.hpp"
 #include "grouping/entropy/one_column/search.hpp"
 #include "support/progress.hpp"
