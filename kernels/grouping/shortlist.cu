@@ -273,7 +273,7 @@ void Shortlister::run(const ShortlistTask& task, std::span<Listing> listings, Th
   };
   launch(gpu_, "centring layers", layer_centres_kernel, both_sides(of_layers / 2, kThreads), job);
   launch(gpu_, "coding layers", encode_entries_kernel, both_sides(strips.size(), 1), job);
-  if (tuning.screen == divgroup::ScreenKernel::kCublas) {
+  if (tuning.screen == ScreenKernel::kCublas) {
     launch(gpu_, "listing plainly", plain_list_kernel, both_sides(strips.size(), 1), job);
   } else {
     launch(gpu_, "listing", fused_list_kernel, both_sides(strips.size(), kWarps), job);
