@@ -12,7 +12,6 @@ from typing import TypeVar
 import pytest
 
 NAMES = ("emulation", "torch", "transformers", "gpu")
-ALIASES = {"pytorch": "torch"}
 REQUIRED = pytest.StashKey[set[str]]()
 WANTS = re.compile(r"(?:Skipped: )?(?:needs |could not import '|module ')(\w+(?:, \w+)*)")
 
@@ -21,7 +20,7 @@ Report = TypeVar("Report", pytest.CollectReport, pytest.TestReport)
 
 def pytest_configure(config: pytest.Config) -> None:
     listed = [name.strip() for name in os.environ.get("DIVGROUP_REQUIRE", "").split(",")]
-    required = {ALIASES.get(name, name) for name in listed if name}
+    required = {name for name in listed if name}
     if unknown := sorted(required.difference(NAMES)):
         raise pytest.UsageError(
             f"DIVGROUP_REQUIRE has the unknown name '{unknown[0]}'; choose from {', '.join(NAMES)}"

@@ -3,8 +3,6 @@
 #include <functional>
 #include <string>
 
-#include "divgroup/export.hpp"
-
 // How the text of a corpus is read. Byte-order marks are dropped wherever they stand.
 namespace divgroup {
 
@@ -24,8 +22,5 @@ struct CorpusOptions {
 /// Replaces its argument with one or more whole lines, or returns false at the end. It is called
 /// on the calling thread.
 using LineSource = std::function<bool(std::string& lines)>;
-
-/// The lines as a file of them would be read, for a WordCounter or a NeighbourCounter.
-DIVGROUP_API LineSource corpus_lines(LineSource lines, const CorpusOptions& options = {});
 
 }  // namespace divgroup

@@ -38,17 +38,14 @@ struct CheckResult {
   double baseline_seconds = 0;
 };
 
-/// Checks and times the device of `execution`: the GPU against the CPU or, for any other choice,
-/// the CPU against the reference. It takes some seconds.
-DIVGROUP_API std::vector<CheckResult> check_device(const Execution& execution);
-
 struct DeviceCheck {
   Device device = Device::kCpu;
   Device baseline = Device::kReference;
   std::vector<CheckResult> results;
 };
 
-/// check_device() for the CPU and, if there is one, for the GPU.
+/// Checks and times the CPU against the reference and, if there is one, the GPU against the CPU. It
+/// takes some seconds.
 DIVGROUP_API std::vector<DeviceCheck> check_devices(const Execution& execution = {});
 
 }  // namespace divgroup

@@ -2,6 +2,7 @@
 
 // The whole public API. Free functions may be called from many threads at once, also on the same
 // inputs, and so may the const members of every class.
+#include "divgroup/commands.hpp"
 #include "divgroup/corpus.hpp"
 #include "divgroup/count_table.hpp"
 #include "divgroup/devices.hpp"
@@ -15,7 +16,6 @@
 #include "divgroup/files.hpp"
 #include "divgroup/group.hpp"
 #include "divgroup/grouping.hpp"
-#include "divgroup/join.hpp"
 #include "divgroup/limits.hpp"
 #include "divgroup/metaphone.hpp"
 #include "divgroup/names.hpp"

@@ -89,20 +89,6 @@ DIVGROUP_API EncodeSummary encode_corpus(const Encoder& encoder,
                                          const EncodeOptions& options = {},
                                          const Execution& execution = {});
 
-/// The files that a format needs: `output` itself or, for kSockeye with several groups a word, one
-/// for each factor. Those of `ids.txt` are `ids.1.txt`, `ids.2.txt` and so on. Throws OptionError
-/// if several are needed and `output` is no name for a file.
-DIVGROUP_API std::vector<std::filesystem::path> encoded_paths(const std::filesystem::path& output,
-                                                              EncodeFormat format,
-                                                              std::size_t per_word);
-
-/// encode_corpus() into a file for each of the encoded_paths().
-DIVGROUP_API EncodeSummary encode_corpus(const Encoder& encoder,
-                                         const std::filesystem::path& corpus,
-                                         std::span<OutputFile* const> files,
-                                         const EncodeOptions& options = {},
-                                         const Execution& execution = {});
-
 /// Writes the factored vocabulary that Marian needs to read kMarian with this prefix. Throws
 /// InputError if Marian could not read it: the name must end in .fsv, and the words times the
 /// groups must be below 2^32.

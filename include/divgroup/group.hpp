@@ -17,7 +17,7 @@
 #include "divgroup/vectors.hpp"
 #include "divgroup/words.hpp"
 
-// One call for every method. This is what the command line runs.
+// One call for every method.
 namespace divgroup {
 
 enum class Method {
@@ -114,11 +114,6 @@ struct GroupResult {
   std::optional<double> fresh_entropy_bits = {};
   std::optional<double> fresh_conditional_entropy_bits = {};
 };
-
-/// For a check before any file is read. Throws OptionError if the method lacks vectors, cannot
-/// start from a grouping, or would ignore one of the options. group() checks the same.
-DIVGROUP_API void check_group_options(const GroupOptions& options, bool has_vectors,
-                                      bool has_initial);
 
 /// Whether the method reads a table of neighbours.
 DIVGROUP_API bool needs_neighbours(Method method);

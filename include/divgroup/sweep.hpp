@@ -44,9 +44,6 @@ struct Sweep {
 DIVGROUP_API Sweep sweep(std::span<const std::uint64_t> counts, const SweepOptions& options = {},
                          const Execution& execution = {});
 
-/// For a check before any file is read. Throws OptionError.
-DIVGROUP_API void check_sweep_options(const SweepOptions& options);
-
 /// One page with the rows and a plot. It needs no other file and runs no script.
 DIVGROUP_API std::string html_report(const Sweep& sweep, std::string_view title);
 

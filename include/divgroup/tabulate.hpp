@@ -45,8 +45,8 @@ struct Tabulated {
 /// sides. Columns for the left follow, then as many for the right: its tokens beside each of the
 /// sum's commonest words (equal counts go by their bytes) and beside the line's edge, and how many
 /// other neighbours it has. With `balance_each`, each source in turn has those columns, or else
-/// one. Throws InputError if no source has the neighbours that are asked for, or as check_sources()
-/// does.
+/// one. Throws InputError if no source has the neighbours that are asked for, or if one that
+/// is to be balanced has no tokens.
 DIVGROUP_API Tabulated tabulate(std::vector<Vocabulary> sources, const TabulateOptions& options,
                                 const Execution& execution = {});
 
@@ -65,9 +65,5 @@ struct SourceFiles {
 /// Reads each file once, and tabulates. With `balance_each`, every file is a source, corpora first.
 DIVGROUP_API Tabulated tabulate_files(const SourceFiles& files, TabulateOptions options,
                                       const Execution& execution = {});
-
-/// Given the tokens of each source that is to be balanced, throws InputError if one has none.
-DIVGROUP_API void check_sources(std::span<const std::uint64_t> tokens,
-                                std::span<const std::string> names = {});
 
 }  // namespace divgroup

@@ -86,9 +86,8 @@ class DIVGROUP_API Vectors {
   void reserve(std::size_t rows);
 
   /// The given rows in the given order, with a missing vector for kNoWord.
-  [[nodiscard]] Vectors select(std::span<const std::uint32_t> rows) const;
   [[nodiscard]] Vectors select(std::span<const std::uint32_t> rows,
-                               const Execution& execution) const;
+                               const Execution& execution = {.threads = 1}) const;
 
   [[nodiscard]] std::size_t size() const { return lengths_.size(); }
   [[nodiscard]] std::size_t dimensions() const { return dimensions_; }
@@ -143,12 +142,8 @@ struct WordVectors {
   Vectors vectors;
 };
 
-/// Throws InputError if a table's rows were only numbered, and most of `words` are not numbers. A
-/// join would then give the word "7" row 7, and most words nothing.
-DIVGROUP_API void check_join(const WordList& words, const WordList& table_words);
-
 /// Joins by word: row i of the result belongs to `words[i]`, and is missing if the table lacks it.
-/// It calls check_join().
+/// Throws InputError if the table's rows were only numbered, and most of `words` are not numbers.
 DIVGROUP_API Vectors vectors_for(const WordList& words, const WordVectors& table);
 
 /// The join that `group` and `eval` make of vectors whose rows are `row_words`: as vectors_for(),

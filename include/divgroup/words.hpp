@@ -66,4 +66,7 @@ class DIVGROUP_API WordList {
   std::size_t numerals_ = 0;
 };
 
+/// Whether at least half of the words are decimal numbers, as in a corpus of token ids.
+DIVGROUP_API bool are_token_ids(const WordList& words);
+
 }  // namespace divgroup

@@ -11,10 +11,8 @@ void bind_devices(nanobind::module_& module);
 void bind_vocabulary(nanobind::module_& module);
 void bind_tabulate(nanobind::module_& module);
 void bind_vectors(nanobind::module_& module);
-void bind_order(nanobind::module_& module);
 void bind_grouping(nanobind::module_& module);
-void bind_evaluate(nanobind::module_& module);
-void bind_sweep(nanobind::module_& module);
 void bind_select(nanobind::module_& module);
+void bind_commands(nanobind::module_& module);
 
 }  // namespace divgroup::python

@@ -6,28 +6,26 @@
 namespace divgroup::python {
 
 void bind_devices(nb::module_& module) {
-  nb::class_<GpuDescription>(module, "Gpu")
-      .def_ro("name", &GpuDescription::name)
-      .def_ro("major", &GpuDescription::major)
-      .def_ro("minor", &GpuDescription::minor)
-      .def_ro("memory_bytes", &GpuDescription::memory_bytes);
-  nb::class_<Devices>(module, "Devices")
-      .def_ro("threads", &Devices::threads)
-      .def_ro("instruction_set", &Devices::instruction_set)
-      .def_ro("instruction_sets", &Devices::instruction_sets)
-      .def_ro("gpus", &Devices::gpus)
-      .def_prop_ro("why_no_gpu", [](const Devices& self) { return to_message(self.why_no_gpu); });
-  nb::class_<CheckResult>(module, "CheckResult")
-      .def_ro("problem", &CheckResult::problem)
-      .def_ro("same", &CheckResult::same)
-      .def_ro("seconds", &CheckResult::seconds)
-      .def_ro("baseline_seconds", &CheckResult::baseline_seconds);
-  nb::class_<DeviceCheck>(module, "DeviceCheck")
-      .def_prop_ro("device", [](const DeviceCheck& self) { return choice_name(self.device); })
-      .def_prop_ro("baseline", [](const DeviceCheck& self) { return choice_name(self.baseline); })
-      .def_ro("results", &DeviceCheck::results);
-  module.def("list_devices", &list_devices, ReleasesGil());
-  module.def("check_devices", &check_devices, ReleasesGil());
+  // Both give the fields of the data classes in _devices.py, in their order.
+  module.def("list_devices", [] {
+    const Devices found = without_gil(list_devices);
+    nb::list gpus;
+    for (const auto& [name, major, minor, memory_bytes] : found.gpus) {
+      gpus.append(nb::make_tuple(name, major, minor, memory_bytes));
+    }
+    return nb::make_tuple(found.threads, found.instruction_set, found.instruction_sets, gpus,
+                          to_message(found.why_no_gpu));
+  });
+  module.def("check_devices", [](const Execution& execution) {
+    nb::list rows;
+    for (const DeviceCheck& check : without_gil([&] { return check_devices(execution); })) {
+      for (const CheckResult& one : check.results) {
+        rows.append(nb::make_tuple(choice_name(check.device), choice_name(check.baseline),
+                                   one.problem, one.same, one.seconds, one.baseline_seconds));
+      }
+    }
+    return rows;
+  });
 }
 
 }  // namespace divgroup::python

@@ -32,9 +32,15 @@ class PythonExecution : public Execution {
       const GilHeld held;
       call_python(warn_, to_message(message));
     };
+    on_note = [this](std::string_view label, std::string_view text) {
+      notes_ += Report::Line{std::string(label), std::string(text)}.printed();
+    };
   }
   PythonExecution(const PythonExecution&) = delete;
   PythonExecution& operator=(const PythonExecution&) = delete;
+
+  /// What the command line prints before a summary.
+  [[nodiscard]] nb::str notes() const { return to_message(notes_); }
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -57,6 +63,7 @@ class PythonExecution : public Execution {
 
   nb::object progress_;
   nb::object warn_;
+  std::string notes_;
   std::string stage_;
   Clock::time_point last_report_ = Clock::now();
 };
@@ -75,7 +82,8 @@ void bind_execution(nb::module_& module) {
       .def(nb::init<std::string_view, unsigned, int, std::size_t, std::uintptr_t, nb::object,
                     nb::object, bool>(),
            "device"_a, "threads"_a, "gpu"_a, "gpu_memory"_a, "stream"_a, "progress"_a.none(),
-           "warn"_a, "poll_signals"_a);
+           "warn"_a, "poll_signals"_a)
+      .def_prop_ro("notes", &PythonExecution::notes);
 }
 
 }  // namespace divgroup::python

@@ -1,74 +1,13 @@
 #include "divgroup/grouping.hpp"
 
-#include <deque>
-
 #include "bindings.hpp"
 #include "conversions.hpp"
 #include "divgroup/encode.hpp"
 #include "divgroup/files.hpp"
-#include "divgroup/group.hpp"
 #include "divgroup/show.hpp"
 
 namespace divgroup::python {
 namespace {
-
-using namespace nb::literals;
-
-/// With the summary as text.
-std::pair<GroupResult, std::string> run_group(const InArray<std::uint64_t>& counts,
-                                              const Vectors* vectors, const WordList* words,
-                                              const CountTable* table, const GroupOptions& options,
-                                              const Execution& execution) {
-  return without_gil([&] {
-    const GroupInput input = {span_of(counts), vectors, words, table};
-    GroupResult result = group(input, options, execution);
-    std::string summary = group_report(input, options, result, Terms::kKeywords).text();
-    return std::pair(std::move(result), std::move(summary));
-  });
-}
-
-void bind_methods(nb::module_& module) {
-  nb::class_<GroupOptions> options(module, "GroupOptions");
-  options.def(nb::init<>())
-      .def_rw("groups", &GroupOptions::groups)
-      .def_rw("seed", &GroupOptions::seed)
-      .def_rw("tolerance", &GroupOptions::tolerance)
-      .def_rw("effort", &GroupOptions::effort)
-      .def_rw("entropy_slack", &GroupOptions::entropy_slack)
-      .def_rw("balance_each", &GroupOptions::balance_each)
-      .def_rw("per_word", &GroupOptions::per_word)
-      .def_rw("keep_entropy", &GroupOptions::keep_entropy)
-      .def_rw("freeze", &GroupOptions::freeze)
-      .def_prop_ro("needs_neighbours",
-                   [](const GroupOptions& self) { return needs_neighbours(self.method); })
-      .def("pin", [](GroupOptions& self, std::vector<std::uint32_t> rows) {
-        self.pinned = std::move(rows);
-      });
-  def_choice(options, "method", &GroupOptions::method);
-  def_choice(options, "metric", &GroupOptions::metric);
-  nb::class_<Changes>(module, "Changes")
-      .def_ro("new_words", &Changes::new_words)
-      .def_ro("moved_words", &Changes::moved_words)
-      .def_ro("moved_share", &Changes::moved_share)
-      .def_ro("dropped_words", &Changes::dropped_words);
-  nb::class_<GroupResult>(module, "GroupResult")
-      .def_prop_ro("group_of",
-                   [](const GroupResult& self) { return view_of(std::span(self.group_of)); })
-      .def_ro("groups", &GroupResult::groups)
-      .def_ro("entropy_bits", &GroupResult::entropy_bits)
-      .def_ro("bound_bits", &GroupResult::bound_bits)
-      .def_ro("per_word", &GroupResult::per_word)
-      .def_ro("conditional_entropy_bits", &GroupResult::conditional_entropy_bits)
-      .def_ro("conditional_bound_bits", &GroupResult::conditional_bound_bits)
-      .def_ro("fresh_entropy_bits", &GroupResult::fresh_entropy_bits)
-      .def_ro("fresh_conditional_entropy_bits", &GroupResult::fresh_conditional_entropy_bits)
-      .def_ro("changes", &GroupResult::changes)
-      .def_ro("scans", &GroupResult::scans)
-      .def_ro("mean_intra_distance", &GroupResult::mean_intra_distance);
-  module.def("start_from", &start_from, ReleasesGil());
-  module.def("group", &run_group, "counts"_a, "vectors"_a.none(), "words"_a.none(),
-             "table"_a.none(), "options"_a, "execution"_a);
-}
 
 std::vector<std::uint32_t> encode_text(const Encoder& encoder, nb::handle text,
                                        const EncodeOptions& options) {
@@ -103,30 +42,15 @@ std::pair<std::vector<std::uint32_t>, std::optional<std::size_t>> encode_words(
   return {std::move(ids), std::nullopt};
 }
 
-void encode_file(const Encoder& encoder, const std::filesystem::path& corpus,
-                 const std::filesystem::path& output, const EncodeOptions& options,
-                 const Execution& execution) {
-  std::deque<OutputFile> opened;
-  std::vector<OutputFile*> files;
-  for (const auto& path : encoded_paths(output, options.format, encoder.grouping().per_word())) {
-    files.push_back(&opened.emplace_back(path, execution));
-  }
-  encode_corpus(encoder, corpus, files, options, execution);
-  for (OutputFile& file : opened) file.commit();
-}
-
 void bind_encoder(nb::module_& module) {
   nb::class_<EncodeOptions> options(module, "EncodeOptions");
-  options.def(nb::init<>())
-      .def_rw("prefix", &EncodeOptions::prefix)
-      .def_rw("corpus", &EncodeOptions::corpus);
+  options.def(nb::init<>()).def_rw("prefix", &EncodeOptions::prefix);
   def_choice(options, "format", &EncodeOptions::format);
   def_choice(options, "unknown", &EncodeOptions::unknown);
   nb::class_<Encoder>(module, "Encoder")
       .def(nb::init<const Grouping&>(), ReleasesGil())
       .def("encode_text", &encode_text)
-      .def("encode_words", &encode_words)
-      .def("encode_file", &encode_file, ReleasesGil());
+      .def("encode_words", &encode_words);
   module.def(
       "write_marian_vocabulary",
       [](const Grouping& grouping, std::string_view prefix, const std::filesystem::path& path,
@@ -168,7 +92,6 @@ void bind_grouping(nb::module_& module) {
         write_whole(path, execution, [&](OutputFile& file) { write_grouping(grouping, file); });
       },
       ReleasesGil());
-  bind_methods(module);
   bind_encoder(module);
 }
 

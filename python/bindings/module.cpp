@@ -49,9 +49,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_vocabulary(module);
   bind_tabulate(module);
   bind_vectors(module);
-  bind_order(module);
   bind_grouping(module);
-  bind_evaluate(module);
-  bind_sweep(module);
   bind_select(module);
+  bind_commands(module);
 }

@@ -8,8 +8,6 @@
 namespace divgroup::python {
 namespace {
 
-using namespace nb::literals;
-
 CountTable sparse_table(const InArray<std::uint64_t>& counts,
                         const InArray<std::uint32_t>& column_of, const InArray<std::size_t>& ends,
                         std::size_t columns) {
@@ -40,14 +38,6 @@ std::pair<Vocabulary, std::optional<CountTable>> run_tabulate(std::vector<Vocabu
   return {std::move(vocabulary), std::move(table)};
 }
 
-std::pair<Vocabulary, std::optional<CountTable>> run_put_first(const WordList& first,
-                                                               Vocabulary counted,
-                                                               std::optional<CountTable> table,
-                                                               const Execution& execution) {
-  Tabulated grown = put_first(first, {std::move(counted), std::move(table)}, execution);
-  return {std::move(grown.vocabulary), std::move(grown.table)};
-}
-
 }  // namespace
 
 void bind_tabulate(nb::module_& module) {
@@ -66,9 +56,6 @@ void bind_tabulate(nb::module_& module) {
         return to_array(without_gil([&] { return self.row_sums(); }));
       });
   module.def("tabulate", &run_tabulate, ReleasesGil());
-  module.def("put_first", &run_put_first, "first"_a, "counted"_a, "table"_a.none(), "execution"_a,
-             ReleasesGil());
-  module.def("check_sources", [](const CountTable& table) { check_sources(table.totals()); });
 }
 
 }  // namespace divgroup::python

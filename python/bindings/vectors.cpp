@@ -84,7 +84,6 @@ void bind_vectors(nb::module_& module) {
         return std::pair(std::move(table.words), std::move(table.vectors));
       },
       ReleasesGil());
-  module.def("join_vectors", &join_vectors, ReleasesGil());
 }
 
 }  // namespace divgroup::python

@@ -7,7 +7,6 @@
 #include "bindings.hpp"
 #include "conversions.hpp"
 #include "divgroup/files.hpp"
-#include "divgroup/join.hpp"
 
 namespace divgroup::python {
 namespace {
@@ -39,20 +38,6 @@ std::pair<nb::bytes, OutArray<std::size_t>> pack(const WordList& words) {
 
 WordList unpack(const nb::bytes& bytes, const InArray<std::size_t>& ends) {
   return {std::string(bytes.c_str(), bytes.size()), copy_of(ends)};
-}
-
-template <class Counter>
-Vocabulary count_lines(const Lines& lines, const CorpusOptions& options,
-                       const Execution& execution) {
-  const LineSource source = corpus_lines(line_source(lines), options);
-  const GilReleased released;
-  Counter counter;
-  std::string piece;
-  for (std::uint64_t bytes_done = 0; source(piece); bytes_done += piece.size()) {
-    if (execution.on_progress) execution.on_progress({"counting", bytes_done, 0});
-    counter.add(piece);
-  }
-  return counter.vocabulary(execution);
 }
 
 /// Counts sequences that lie end to end. `done` is for progress.
@@ -94,11 +79,10 @@ void bind_counting(nb::module_& module) {
   nb::class_<CorpusOptions> options(module, "CorpusOptions");
   options.def(nb::init<>()).def_rw("field", &CorpusOptions::field);
   def_choice(options, "corpus_format", &CorpusOptions::format);
-  using CountFiles = Vocabulary (*)(const Paths&, const CorpusOptions&, const Execution&);
-  module.def("count_words", static_cast<CountFiles>(&count_words), ReleasesGil());
-  module.def("count_neighbours", static_cast<CountFiles>(&count_neighbours), ReleasesGil());
-  module.def("count_lines", &count_lines<WordCounter>);
-  module.def("count_neighbours_in_lines", &count_lines<NeighbourCounter>);
+  nb::class_<PruneOptions>(module, "PruneOptions")
+      .def(nb::init<>())
+      .def_rw("min_count", &PruneOptions::min_count)
+      .def_rw("max_words", &PruneOptions::max_words);
   nb::class_<TokenIdCounter>(module, "TokenIdCounter")
       .def(nb::init<bool>())
       .def("add", &add_sequences)
@@ -116,15 +100,8 @@ void bind_words(nb::module_& module) {
            [](const WordList& self, const WordList& words) {
              return to_array(without_gil([&] { return self.find_all(words); }));
            })
-      .def("index_of",
-           [](const WordList& self, nb::handle word, std::string_view option) {
-             nb::object keeper;
-             return self.index_of(bytes_of(word, keeper), option);
-           })
       .def_prop_ro("is_numerals", &WordList::is_numerals)
       .def_prop_ro("are_token_ids", &are_token_ids)
-      .def("name_rows", &name_rows, ReleasesGil())
-      .def("distinct_names", &distinct_names, ReleasesGil())
       .def("__len__", &WordList::size)
       .def(nb::self == nb::self);  // NOLINT(misc-redundant-expression)
 }
@@ -147,22 +124,14 @@ void bind_vocabulary(nb::module_& module) {
       .def_static("unpack_neighbours", &unpack_neighbours);
 
   bind_counting(module);
-  module.def(
-      "by_token_id",
-      [](const Vocabulary& vocabulary, std::size_t size) { return by_token_id(vocabulary, size); },
-      ReleasesGil());
+  module.def("by_token_id", &by_token_id, ReleasesGil());
   module.def(
       "merge",
       [](const std::vector<Vocabulary>& parts, const Execution& execution) {
         return merge(parts, execution);
       },
       ReleasesGil());
-  module.def(
-      "prune",
-      [](const Vocabulary& vocabulary, std::uint64_t min_count, std::size_t max_words) {
-        return prune(vocabulary, {min_count, max_words});
-      },
-      ReleasesGil());
+  module.def("prune", &prune, ReleasesGil());
   module.def("look_like_ids",
              [](const InArray<std::uint64_t>& counts) { return look_like_ids(span_of(counts)); });
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeAlias
 
 from . import _core
-from ._options import FilePath
+from ._options import FilePath, configured
 
 Corpus: TypeAlias = FilePath | Iterable[FilePath] | Iterable[bytes]
 Lines: TypeAlias = Iterable[str] | Iterable[bytes]
@@ -21,20 +21,26 @@ def corpus_options(corpus_format: str, field: str | None) -> _core.CorpusOptions
     """Say how the text of a corpus is read."""
     if field is not None and not (isinstance(field, str) and field):
         raise ValueError(f"field must be the name of a string in each record, not {field!r}")
-    options = _core.CorpusOptions()
-    options.corpus_format = str(corpus_format)
-    options.field = field or ""
-    return options
+    return configured(_core.CorpusOptions(), corpus_format=corpus_format, field=field)
 
 
-def paths_or_lines(corpus: Corpus, name: str = "corpus") -> list[Any] | Iterator[Any]:
+def paths_and_lines(
+    corpus: Corpus | None, lines: Lines | None = None, name: str = "corpus"
+) -> tuple[list[Any], Iterator[Any] | None]:
+    """Return the files of a corpus, and any lines: its own, and then `lines`."""
+    text = None if lines is None else _checked_lines(lines)
+    own = [] if corpus is None else _paths_or_lines(corpus, name)
+    return (own, text) if isinstance(own, list) else ([], itertools.chain(own, text or ()))
+
+
+def _paths_or_lines(corpus: Corpus, name: str) -> list[Any] | Iterator[Any]:
     """Return a list of paths, or an iterator of lines. `name` is the argument's.
 
     Strings are paths if all are files, and lines if none is and one holds white space.
     """
     if isinstance(corpus, str | bytes | os.PathLike):
         return [os.fspath(corpus)]
-    rest = checked_lines(corpus, name)
+    rest = _checked_lines(corpus, name)
     if isinstance(corpus, io.IOBase):
         return rest
     first = list(itertools.islice(rest, _ITEMS_TO_JUDGE))
@@ -57,7 +63,7 @@ def paths_or_lines(corpus: Corpus, name: str = "corpus") -> list[Any] | Iterator
     )
 
 
-def checked_lines(lines: Iterable[Any], name: str = "lines") -> Iterator[Any]:
+def _checked_lines(lines: Iterable[Any], name: str = "lines") -> Iterator[Any]:
     """Refuse what would give something other than its lines to a loop."""
     if isinstance(lines, str | bytes):
         raise TypeError("lines must be an iterable of lines; put one string in a list")

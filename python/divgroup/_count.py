@@ -1,18 +1,8 @@
 """Counting the words of files or lines, or token ids."""
 
-from collections.abc import Iterator
-from typing import Any
-
 from . import _core
-from ._corpus import (
-    DEFAULT_CORPUS_FORMAT,
-    Corpus,
-    Lines,
-    checked_lines,
-    corpus_options,
-    paths_or_lines,
-)
-from ._options import Progress, execution
+from ._corpus import DEFAULT_CORPUS_FORMAT, Corpus, Lines, corpus_options, paths_and_lines
+from ._options import Progress, configured, execution
 from ._token_ids import Sequences, count_ids
 from ._untraced import untraced
 from ._vocabulary import Vocabulary
@@ -56,28 +46,14 @@ def count(
     if sum(given is not None for given in (corpus, lines, ids)) != 1:
         raise TypeError("count needs either a corpus or lines, or else ids")
     how = execution(threads=threads, progress=progress)
-    options = corpus_options(corpus_format, field)
-    if corpus is not None:
-        counted = _count_text(paths_or_lines(corpus), neighbours, options, how)
-    elif lines is not None:
-        counted = _count_text(checked_lines(lines), neighbours, options, how)
-    elif field is not None or corpus_format != DEFAULT_CORPUS_FORMAT:
-        raise TypeError("field and corpus_format go with a corpus or lines, not with ids")
-    else:
-        counted = count_ids(ids, bool(neighbours), how)
-    vocabulary = Vocabulary._wrap(counted)
-    if not min_count and max_words is None:
-        return vocabulary
-    return vocabulary.prune(min_count=min_count, max_words=max_words)
-
-
-def _count_text(
-    source: list[Any] | Iterator[Any],
-    neighbours: bool,
-    options: _core.CorpusOptions,
-    how: _core.Execution,
-) -> _core.Vocabulary:
-    if isinstance(source, list):
-        return (_core.count_neighbours if neighbours else _core.count_words)(source, options, how)
-    count_lines = _core.count_neighbours_in_lines if neighbours else _core.count_lines
-    return count_lines(source, options, how)
+    if ids is not None:
+        if field is not None or corpus_format != DEFAULT_CORPUS_FORMAT:
+            raise TypeError("field and corpus_format go with a corpus or lines, not with ids")
+        counted = Vocabulary._wrap(count_ids(ids, bool(neighbours), how))
+        prunes = min_count or max_words is not None
+        return counted.prune(min_count=min_count, max_words=max_words) if prunes else counted
+    paths, text = paths_and_lines(corpus, lines)
+    inputs = _core.Inputs(lines=text)
+    inputs.corpora, inputs.corpus_options = paths, corpus_options(corpus_format, field)
+    configured(inputs.prune, min_count=min_count, max_words=max_words)
+    return Vocabulary._wrap(_core.count(inputs, bool(neighbours), how))

@@ -58,11 +58,8 @@ def devices() -> Devices:
         >>> divgroup.devices().threads >= 1
         True
     """
-    found = _core.list_devices()
-    gpus = [Gpu(gpu.name, gpu.major, gpu.minor, gpu.memory_bytes) for gpu in found.gpus]
-    return Devices(
-        found.threads, found.instruction_set, found.instruction_sets, gpus, found.why_no_gpu
-    )
+    threads, in_use, available, gpus, why_no_gpu = _core.list_devices()
+    return Devices(threads, in_use, available, [Gpu(*gpu) for gpu in gpus], why_no_gpu)
 
 
 def check_devices(
@@ -82,10 +79,4 @@ def check_devices(
         True
     """
     how = execution(f"cuda:{gpu}", threads, gpu_memory, progress, stream)
-    return [
-        CheckResult(
-            check.device, check.baseline, one.problem, one.same, one.seconds, one.baseline_seconds
-        )
-        for check in _core.check_devices(how)
-        for one in check.results
-    ]
+    return [CheckResult(*row) for row in _core.check_devices(how)]

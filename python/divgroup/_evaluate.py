@@ -1,19 +1,11 @@
 """Measures a grouping, with the figures and names of `divgroup eval --json`."""
 
-import itertools
 import os
 from typing import Any
 
 from . import _core
 from ._arrays import two_readings
-from ._corpus import (
-    DEFAULT_CORPUS_FORMAT,
-    Corpus,
-    Lines,
-    checked_lines,
-    corpus_options,
-    paths_or_lines,
-)
+from ._corpus import DEFAULT_CORPUS_FORMAT, Corpus, Lines, corpus_options, paths_and_lines
 from ._grouping import Grouping, resolve_grouping
 from ._options import DEFAULT_DEVICE, FilePath, Progress, Stream, execution
 from ._pairs import unpair
@@ -67,30 +59,21 @@ def evaluate(
     """
     how = execution(device, threads, gpu_memory, progress, stream)
     source = "" if isinstance(grouping, Grouping) else os.fspath(grouping)
-    grouping = resolve_grouping(grouping)
+    grouping = resolve_grouping(grouping, how)
     counts = unpair(counts)
     several = None if counts is None else split_sources(counts)
     if isinstance(several, _core.CountTable):
         several = [several.column(column) for column in range(several.columns)]
     sources = [_vocabulary_of(one, grouping, how) for one in several or ()]
     vocabulary = None if counts is None or sources else _vocabulary_of(counts, grouping, how)
-    rows = None
+    rows = names = None
     if vectors is not None:
-        rows = resolve_vectors(vectors, how)._joined(grouping._words, len(grouping), how)
-    texts = _texts("corpus", corpus, lines), _texts("held_out", held_out, None)
-    options = corpus_options(corpus_format, field)
-    page = None if html is None else os.fspath(html)
-    return _core.evaluate(
-        grouping._native, vocabulary, sources, *texts, options, rows, bool(scan), page, source, how
-    )
-
-
-def _texts(name: str, corpus: Corpus | None, lines: Lines | None) -> _core.Texts:
-    text = None if lines is None else checked_lines(lines)
-    paths = [] if corpus is None else paths_or_lines(corpus, name)
-    if isinstance(paths, list):
-        return _core.Texts(paths, text)
-    return _core.Texts([], itertools.chain(paths, text or ()))
+        rows, names = resolve_vectors(vectors, how)._to_join(grouping._words, len(grouping))
+    paths, text = paths_and_lines(corpus, lines)
+    inputs = _core.Inputs(vectors=rows, row_words=names, grouping=grouping._native, lines=text)
+    inputs.corpora, inputs.corpus_options = paths, corpus_options(corpus_format, field)
+    held = paths_and_lines(held_out, name="held_out")
+    return _core.eval(inputs, vocabulary, sources, *held, bool(scan), html, source, how)
 
 
 def _vocabulary_of(counts: Sources, grouping: Grouping, how: _core.Execution) -> _core.Vocabulary:

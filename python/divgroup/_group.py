@@ -2,17 +2,15 @@
 
 from collections.abc import Iterable
 
-import numpy as np
-
 from . import _core
 from ._grouping import Grouping, resolve_grouping
-from ._options import DEFAULT_DEVICE, FilePath, Progress, Stream, execution, whole
+from ._options import DEFAULT_DEVICE, FilePath, Progress, Stream, configured, execution, whole
 from ._pairs import unpair
-from ._sources import Sources, Tabulated, tabulate
+from ._sources import Sources, tabulate
 from ._untraced import untraced
-from ._vectors import Vectors, VectorsLike, resolve_vectors
+from ._vectors import VectorsLike, resolve_vectors
 from ._vocabulary import Vocabulary
-from ._words import Word, index_of, words_or_numerals
+from ._words import Word, checked_token
 
 _DEFAULTS = _core.GroupOptions()
 
@@ -93,95 +91,45 @@ def group(
         (1.0, 1.0)
     """
     how = execution(device, threads, gpu_memory, progress, stream)
-    options = _core.GroupOptions()
-    options.method = str(method)
-    options.metric = str(metric)
-    options.seed = whole("seed", seed)
-    options.tolerance = tolerance
-    if effort is not None:
-        options.effort = min(whole("effort", effort), 2**32 - 1)
-    options.entropy_slack = entropy_slack
-    options.freeze = bool(freeze)
-    if keep_entropy is not None:
-        options.keep_entropy = keep_entropy
-    start = None if init is None else resolve_grouping(init)
-    if groups is not None:
-        options.groups = whole("groups", groups)
-    if per_word is not None:
-        options.per_word = whole("per_word", per_word)
-
+    options = configured(
+        _core.GroupOptions(),
+        method=method,
+        metric=metric,
+        groups=groups,
+        keep_entropy=keep_entropy,
+        per_word=per_word,
+        balance_each=balance_each,
+        seed=seed,
+        freeze=freeze,
+        tolerance=tolerance,
+        effort=None if effort is None else min(whole("effort", effort), 2**32 - 1),
+        entropy_slack=entropy_slack,
+    )
+    if counts is None and vectors is None:
+        raise TypeError("group needs counts or vectors")
+    start = None if init is None else resolve_grouping(init, how)._native
     embedding = None if vectors is None else resolve_vectors(vectors, how)
-    each = None if balance_each is None else bool(balance_each)
-    tabulated = _tabulated(counts, embedding, each, options.needs_neighbours, how)
-    pins = [pin] if isinstance(pin, Word) or not isinstance(pin, Iterable) else pin
-    if freeze and start is not None:
-        tabulated, embedding = _after(start, tabulated, embedding, how)
-    words, numbers = tabulated.words, tabulated.counts
-    options.balance_each = tabulated.balance_each
-    options.pin(_pinned(pins, words))
-    if start is not None:
-        _core.start_from(start._native, words_or_numerals(words, len(numbers)), options, how)
-    rows = None if embedding is None else embedding._joined(words, len(numbers), how)
-    return Grouping._made(*_core.group(numbers, rows, words, tabulated.table, options, how), words)
-
-
-def _pinned(pins: Iterable[Word | int], words: _core.Words | None) -> list[int]:
-    """Among words that are token ids, an integer is such an id, whatever its rank."""
-    tokens = list(pins)
-    if tokens and words is not None and words.are_token_ids:
-        tokens = [one if isinstance(one, Word) else str(whole("pin", one)) for one in tokens]
-    return [index_of("pin", token, words) for token in tokens]
-
-
-def _after(
-    start: Grouping, counted: Tabulated, vectors: Vectors | None, how: _core.Execution
-) -> tuple[Tabulated, Vectors | None]:
-    """Put the start's words first. Vectors that went by row then go by word."""
-    words = words_or_numerals(counted.words, len(counted.counts))
-    vocabulary = _core.Vocabulary(words, counted.counts)
-    grown, table = _core.put_first(start._native.words, vocabulary, counted.table, how)
-    by_id = counted.words is None and start._words is None
-    if counted.words is None and not by_id and not start._ids_are_ambiguous:
-        raise ValueError("init has words, but these counts are by token id; count the words")
-    if vectors is not None and vectors._words is None:
-        names = words_or_numerals(counted.words, len(vectors)).name_rows(len(vectors))
-        vectors = Vectors.__new__(Vectors)._set(vectors._native, names)
-    elif vectors is not None:
-        names = vectors._row_words(words)
-        vectors = Vectors.__new__(Vectors)._set(vectors._native, names)
-    return Tabulated(
-        None if by_id else grown.words, grown.counts, table, counted.balance_each
-    ), vectors
-
-
-def _tabulated(
-    counts: Sources | None,
-    vectors: Vectors | None,
-    balance_each: bool | None,
-    neighbours: bool,
-    how: _core.Execution,
-) -> Tabulated:
-    if not neighbours:
-        counts = unpair(counts, are_sources=balance_each is not None)
-    if vectors is None:
-        if counts is None:
-            raise TypeError("group needs counts or vectors")
-        return tabulate(counts, balance_each, neighbours, how)
-    if counts is None:
-        words = None if vectors._words is None else vectors._words.distinct_names()
-        ones = np.ones(len(vectors if words is None else words), np.uint64)
-        return tabulate(ones, balance_each, neighbours, how)._replace(words=words)
-    by_row = vectors._words is None
-    tabulated = tabulate(counts, balance_each, neighbours, how, len(vectors) if by_row else 0)
-    words = tabulated.words
-    if (
-        by_row
-        and words is not None
-        and not isinstance(counts, Vocabulary)
-        and not words.are_token_ids
-    ):
-        raise ValueError(
-            "a mapping does not say which row belongs to which word; "
-            "pass vectors=divgroup.Vectors(matrix, words)"
+    rows, names = (None, None) if embedding is None else (embedding._native, embedding._words)
+    words = numbers = table = None
+    if counts is not None:
+        if not options.needs_neighbours:
+            counts = unpair(counts, are_sources=balance_each is not None)
+        each = None if balance_each is None else options.balance_each
+        ids = len(rows) if rows is not None and names is None else 0
+        words, numbers, table, options.balance_each = tabulate(
+            counts, each, options.needs_neighbours, how, ids
         )
-    return tabulated
+        if ids and words and not isinstance(counts, Vocabulary) and not words.are_token_ids:
+            raise ValueError(
+                "a mapping does not say which row belongs to which word; "
+                "pass vectors=divgroup.Vectors(matrix, words)"
+            )
+        if embedding is not None:
+            rows, names = embedding._to_join(words, len(numbers))
+    given = [pin] if isinstance(pin, Word) or not isinstance(pin, Iterable) else pin
+    pins = [checked_token("pin", one) for one in given]
+    inputs = _core.Inputs(numbers, words, table, rows, names, start)
+    group_of, own_words, summary, measures = _core.group(inputs, options, pins, how)
+    grouping = Grouping.__new__(Grouping)
+    vars(grouping).update(measures, summary=how.notes + summary)
+    return grouping._set(group_of, grouping.per_word, grouping.groups, own_words or words)

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core, _pickling
 from ._arrays import is_tensor, read_only_copy, to_numpy, whole_numbers
 from ._corpus import DEFAULT_CORPUS_FORMAT, corpus_options
-from ._options import Columns, FilePath, Progress, columns_text, execution, whole
+from ._options import Columns, FilePath, Progress, columns_text, configured, execution, whole
 from ._untraced import untraced
 from ._words import Word, distinct_words, words_or_numerals
 
@@ -28,22 +28,7 @@ if TYPE_CHECKING:
 
 _FILE_DEFAULTS = _core.GroupingFileOptions()
 _ENCODE_DEFAULTS = _core.EncodeOptions()
-_RESERVING = _core.EncodeOptions()
-_RESERVING.unknown = "reserve"
-
-# What `group` measured, which pickles keep. Those of version 0.1 have only the first two.
-_MEASURES = (
-    "entropy_bits",
-    "bound_bits",
-    "scans",
-    "mean_intra_distance",
-    "conditional_entropy_bits",
-    "conditional_bound_bits",
-    "fresh_entropy_bits",
-    "fresh_conditional_entropy_bits",
-)
-_CHANGES = ("new_words", "moved_words", "moved_share", "dropped_words")
-_KEPT = (*_MEASURES, *_CHANGES, "summary")
+_RESERVING = configured(_core.EncodeOptions(), unknown="reserve")
 
 
 class Grouping:
@@ -117,14 +102,6 @@ class Grouping:
         native = _core.Grouping(names, narrow.ravel(), ids.size // len(ids))
         self._adopt(native, has_words=words is not None)
 
-    @classmethod
-    def _made(cls, result: _core.GroupResult, summary: str, words: _core.Words | None) -> Grouping:
-        grouping = cls.__new__(cls)._set(result.group_of, result.per_word, result.groups, words)
-        vars(grouping).update({name: getattr(result, name) for name in _MEASURES})
-        vars(grouping).update({name: getattr(result.changes, name, None) for name in _CHANGES})
-        grouping.summary = summary
-        return grouping
-
     def _adopt(self, native: _core.Grouping, has_words: bool) -> Grouping:
         self._native = native
         words = native.words if has_words else None
@@ -162,10 +139,16 @@ class Grouping:
 
         `format` and `columns` are as for `--grouping-format` and `--columns`.
         """
-        options = _core.GroupingFileOptions()
-        options.format = str(format)
-        options.columns = columns_text(columns)
-        native = _core.read_grouping(os.fspath(path), options, execution(progress=progress))
+        options = configured(
+            _core.GroupingFileOptions(), format=format, columns=columns_text(columns)
+        )
+        return cls._read(path, options, execution(progress=progress))
+
+    @classmethod
+    def _read(
+        cls, path: FilePath, options: _core.GroupingFileOptions, how: _core.Execution
+    ) -> Grouping:
+        native = _core.read_grouping(os.fspath(path), options, how)
         return cls.__new__(cls)._adopt(
             native, has_words=native.words != _core.Words.numerals(len(native.words))
         )
@@ -394,13 +377,10 @@ class Grouping:
         each id. With several groups a word, "sockeye" writes `ids.1.txt`, `ids.2.txt` and so on for
         the output `ids.txt`. `corpus_format` and `field` are as for `count`.
         """
-        options = _core.EncodeOptions()
-        options.format = str(format)
-        options.unknown = str(unknown)
-        options.prefix = prefix
-        options.corpus = corpus_options(corpus_format, field)
-        how = execution(threads=threads, progress=progress)
-        self._encoder.encode_file(os.fspath(corpus), os.fspath(output), options, how)
+        options = configured(_core.EncodeOptions(), format=format, unknown=unknown, prefix=prefix)
+        inputs = _core.Inputs(encoder=self._encoder)
+        inputs.corpora, inputs.corpus_options = [corpus], corpus_options(corpus_format, field)
+        _core.encode(inputs, options, output, execution(threads=threads, progress=progress))
 
     def __len__(self) -> int:
         return len(self._group_of)
@@ -439,6 +419,12 @@ class Grouping:
         vars(self).update({name: state.get(name) for name in _KEPT})
 
 
-def resolve_grouping(grouping: Grouping | FilePath) -> Grouping:
+# What `group` measured, which pickles keep. Those of version 0.1 have only the first two.
+_KEPT = [name for name in Grouping.__annotations__ if name not in ("groups", "per_word")]
+
+
+def resolve_grouping(grouping: Grouping | FilePath, how: _core.Execution) -> Grouping:
     """Take a grouping or the path of one."""
-    return grouping if isinstance(grouping, Grouping) else Grouping.load(grouping)
+    if isinstance(grouping, Grouping):
+        return grouping
+    return Grouping._read(grouping, _FILE_DEFAULTS, how)

@@ -6,7 +6,7 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from . import _core
 
@@ -20,6 +20,8 @@ Stream: TypeAlias = object
 
 Columns: TypeAlias = str | Sequence[str | int]
 """The word's column and the value's, each by name or by number from 1: "2,3" or (2, 3)."""
+
+_Options = TypeVar("_Options")
 
 DEFAULT_DEVICE = _core.BaseExecution().device
 
@@ -43,6 +45,18 @@ def whole(name: str, value: Any, bits: int = 64) -> int:
     if not 0 <= number < 2**bits:
         raise ValueError(f"{name} must be from 0 to {2**bits - 1}, not {number}")
     return number
+
+
+def configured(options: _Options, **given: Any) -> _Options:
+    """Set the library's options, each converted to its default's type. None leaves the default."""
+    for name, value in given.items():
+        if value is None:
+            continue
+        kind: Any = float if name in ("keep_entropy", "radius") else type(getattr(options, name))
+        if kind is float and not hasattr(value, "__float__"):
+            raise TypeError(f"{name} must be a number, not {value!r}")
+        setattr(options, name, kind(value) if kind in (bool, str, float) else whole(name, value))
+    return options
 
 
 def warn(message: str) -> None:

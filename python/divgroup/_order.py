@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core
 from ._arrays import is_tensor, to_numpy, two_readings
 from ._gpu_arrays import export_matrix
-from ._options import DEFAULT_DEVICE, Progress, Stream, execution, warn, whole
+from ._options import DEFAULT_DEVICE, Progress, Stream, configured, execution, warn
 from ._untraced import untraced
 from ._vectors import VectorsLike, resolve_vectors
-from ._words import Word, index_of, repeated_rows, words_or_numerals
+from ._words import Word, checked_token
 
 Start: TypeAlias = Iterable[Word | int] | ArrayLike | Word | int | os.PathLike[str]
 
@@ -73,8 +73,8 @@ def farthest_first(
         [0, 3, 2, 1]
     """
     how = execution(device, threads, gpu_memory, progress, stream)
-    options = _options(limit, seed, metric, radius, assign=False)
-    return _pick(vectors, first, start, options, device, how).picks
+    options = {"limit": limit, "seed": seed, "metric": metric, "radius": radius}
+    return _pick(vectors, first, start, device, how, assign=False, **options).picks
 
 
 @untraced
@@ -105,103 +105,46 @@ def coreset(
         ([0, 3], [inf, 10.0], [0, 0, 3, 3])
     """
     how = execution(device, threads, gpu_memory, progress, stream)
-    return _pick(vectors, first, start, _options(limit, seed, metric, radius, assign), device, how)
-
-
-def _options(
-    limit: int | None, seed: int, metric: str, radius: float | None, assign: bool
-) -> _core.OrderOptions:
-    options = _core.OrderOptions()
-    options.seed = whole("seed", seed)
-    options.metric = str(metric)
-    options.assign = bool(assign)
-    if limit is not None:
-        options.limit = whole("limit", limit)
-    if radius is not None:
-        if not hasattr(radius, "__float__"):
-            raise TypeError(f"radius must be a number, not {radius!r}")
-        options.radius = float(radius)
-    return options
+    options = {"limit": limit, "seed": seed, "metric": metric, "radius": radius}
+    return _pick(vectors, first, start, device, how, assign=bool(assign), **options)
 
 
 def _pick(
-    vectors: Any,
-    first: int | Word | None,
-    start: Start | None,
-    options: _core.OrderOptions,
-    device: object,
-    how: _core.Execution,
+    vectors: Any, first: Any, start: Any, device: object, how: _core.Execution, **given: Any
 ) -> Coreset:
-    """Resolve the vectors and what names their rows, and call the extension."""
-
-    def name_rows(words: _core.Words | None, size: int) -> None:
-        if first is not None:
-            options.first = index_of("first", first, words)
-        if start is not None:
-            options.set_start(_start_rows(start, words, size, how))
-
+    options = configured(_core.OrderOptions(), **given)
+    first = None if first is None else checked_token("first", first)
+    request = (options, first, *_forms_of(start), how)
+    found = None
     if exported := export_matrix(vectors, device, how.stream):
-        name_rows(None, vectors.shape[0])
         try:
-            return _coreset_of(*_core.coreset_on_gpu(*exported, options, how), options)
+            found = _core.order(_core.Inputs(), *request, exported)
         except _core.DeviceError as error:
             if str(device) != "auto":
                 raise
             warn(f"copying the matrix to the host: {error}")
-    table = resolve_vectors(vectors, how, needs_words=isinstance(first, Word))
-    name_rows(table._words, len(table))
-    return _coreset_of(*_core.coreset(table._native, options, how), options)
+    if found is None:
+        table = resolve_vectors(vectors, how, needs_words=isinstance(first, Word))
+        found = _core.order(_core.Inputs(vectors=table._native, row_words=table._words), *request)
+    picks, distances, nearest = found
+    signed = nearest.view(np.int32).astype(np.int64)  # NONE reads as -1; rows are below 2**31
+    return Coreset(picks.astype(np.int64), distances.copy(), signed if options.assign else None)
 
 
-def _coreset_of(
-    picks: NDArray[np.uint32],
-    distances: NDArray[np.float64],
-    nearest: NDArray[np.uint32],
-    options: _core.OrderOptions,
-) -> Coreset:
-    signed = nearest.view(np.int32)  # NONE reads as -1, and every row is below 2**31
-    return Coreset(
-        picks.astype(np.int64),
-        distances.copy(),
-        signed.astype(np.int64) if options.assign else None,
-    )
-
-
-def _start_rows(
-    start: Any, words: _core.Words | None, size: int, how: _core.Execution
-) -> NDArray[np.uint32]:
-    if isinstance(start, os.PathLike):
-        return _core.read_order(os.fspath(start), words_or_numerals(words, size), how)
+def _forms_of(start: Any) -> tuple[NDArray[np.uint32] | None, list[Any], str]:
+    """Return the start in one of three forms: as rows, as words among rows, or as a file."""
+    if start is None or isinstance(start, os.PathLike):
+        return None, [], os.fspath(start or "")
     if is_tensor(start) or hasattr(start, "__array__"):
         array = np.atleast_1d(to_numpy(start))
         if array.dtype.kind not in "OSTU":
-            return _checked_rows(array)
+            return _checked_rows(array), [], ""
         start = array.tolist()
     tokens = [start] if isinstance(start, Word) or not isinstance(start, Iterable) else list(start)
     if not any(issubclass(kind, Word) for kind in set(map(type, tokens))):
-        return _checked_rows(to_numpy(tokens))
-    is_word = np.array([isinstance(token, Word) for token in tokens])
-    mixed = np.array(tokens, object)
-    rows = np.empty(len(tokens), np.uint32)
-    rows[is_word] = _rows_of_words(mixed[is_word].tolist(), words)
-    rows[~is_word] = _checked_rows(to_numpy(mixed[~is_word].tolist()))
-    return rows
-
-
-def _rows_of_words(tokens: list[Word], words: _core.Words | None) -> NDArray[np.uint32]:
-    if words is None:
-        unknown, problem = tokens[0], "but there are no words here; give row numbers"
-    else:
-        rows = words.find_all(_core.Words.of(iter(tokens)))
-        if (rows != _core.NONE).all():
-            is_shared = np.isin(rows, words.find_all(words)[repeated_rows(words)])
-            if is_shared.any():
-                words.index_of(tokens[is_shared.argmax()], "start")  # refuses, naming the rows
-            return rows
-        unknown = tokens[(rows == _core.NONE).argmax()]
-        problem = f"which is not among the {len(words)} words"
-    hint = ". To read a file, pass a pathlib.Path" if len(tokens) == 1 else ""
-    raise ValueError(f"start has the word {unknown!r}, {problem}{hint}")
+        return _checked_rows(to_numpy(tokens)), [], ""
+    rows = iter(_checked_rows(to_numpy([one for one in tokens if not isinstance(one, Word)])))
+    return None, [one if isinstance(one, Word) else int(next(rows)) for one in tokens], ""
 
 
 def _checked_rows(rows: NDArray[Any]) -> NDArray[np.uint32]:

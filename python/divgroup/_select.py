@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _pickling
 from ._arrays import to_numpy
-from ._options import Progress, execution, whole
+from ._options import Progress, configured, execution, whole
 from ._untraced import untraced
 from ._vectors import Vectors, VectorsLike, resolve_vectors
 from ._words import Word
@@ -23,6 +23,8 @@ Tokens: TypeAlias = Word | Sequence[Word] | ArrayLike
 
 _DEFAULTS = _core.SelectOptions()
 _DIPS = _DEFAULTS.dips
+_SETTINGS = ("method", "similarity", "sigma", "sample", "seed")
+_DIPS_SETTINGS = ("lambda_", "l1", "l2", "d1", "d2", "alpha", "beta", "facility_location")
 
 
 @dataclass(frozen=True)
@@ -91,26 +93,12 @@ class Selector:
         seed: int = _DEFAULTS.seed,
         threads: int | None = None,
     ) -> None:
-        self._settings: dict[str, Any] = {
-            "method": str(method),
-            "similarity": str(similarity),
-            "sigma": sigma,
-            "lambda_": lambda_,
-            "l1": l1,
-            "l2": l2,
-            "d1": d1,
-            "d2": d2,
-            "alpha": alpha,
-            "beta": beta,
-            "facility_location": bool(facility_location),
-            "sample": bool(sample),
-            "seed": whole("seed", seed),
-        }
         self._threads = threads
-        self._options = _core.SelectOptions()
-        self._options.k = 1  # each call has its own
-        for name, value in self._settings.items():
-            setattr(self._options.dips if hasattr(_DIPS, name) else self._options, name, value)
+        self._options = _core.SelectOptions()  # each call has its own k
+        configured(self._options, method=method, similarity=similarity, sigma=sigma, k=1)
+        configured(self._options, sample=sample, seed=seed)
+        configured(self._options.dips, lambda_=lambda_, l1=l1, l2=l2, d1=d1, d2=d2)
+        configured(self._options.dips, alpha=alpha, beta=beta, facility_location=facility_location)
         self._options.check()
         if vectors is None:
             self._native = _core.Selector()
@@ -124,7 +112,8 @@ class Selector:
         vectors = Vectors.__new__(Vectors)._set(rows, words if len(words) else None)
         return {
             "format": _pickling.FORMAT,
-            "settings": self._settings,
+            "settings": {name: getattr(self._options, name) for name in _SETTINGS}
+            | {name: getattr(self._options.dips, name) for name in _DIPS_SETTINGS},
             "vectors": vectors if rows.dimensions else None,
         }
 
@@ -134,7 +123,7 @@ class Selector:
         settings = state["settings"]
         used = {"method", "sample", "seed"}
         if settings["method"] == "dips":
-            used |= {name for name in settings if hasattr(_DIPS, name)}
+            used |= set(_DIPS_SETTINGS)
         if state["vectors"] is not None:
             used |= (
                 {"similarity"} if settings["similarity"] == "cosine" else {"similarity", "sigma"}

@@ -55,16 +55,11 @@ def tabulate(
         words, numbers = resolve_counts(counts, how, ids)
         if not balance_each:
             return Tabulated(words, numbers)
-        return _tabulate_matrix(_dense_table(numbers[:, None]), True)._replace(words=words)
+        return Tabulated(words, numbers, _dense_table(numbers[:, None]), True)
+    each = balance_each is not False
     if isinstance(several, list):
-        return _tabulate_list(several, balance_each is not False, False, how, ids)
-    return _tabulate_matrix(several, balance_each is not False)
-
-
-def _tabulate_matrix(table: _core.CountTable, balance_each: bool) -> Tabulated:
-    if balance_each:
-        _core.check_sources(table)
-    return Tabulated(None, table.row_sums(), table if balance_each else None, balance_each)
+        return _tabulate_list(several, each, False, how, ids)
+    return Tabulated(None, several.row_sums(), several if each else None, each)
 
 
 def _tabulate_list(

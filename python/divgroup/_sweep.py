@@ -1,6 +1,5 @@
 """What each number of groups keeps."""
 
-import os
 from collections.abc import Iterable
 from typing import Any
 
@@ -42,5 +41,4 @@ def sweep(
     given = () if groups is None else groups if isinstance(groups, Iterable) else [groups]
     numbers = [whole("groups", number) for number in given]
     summed = tabulate(unpair(counts), balance_each=False, neighbours=False, how=how).counts
-    page = None if html is None else os.fspath(html)
-    return _core.sweep(summed, numbers, keep_entropy, page, how)
+    return _core.sweep(_core.Inputs(summed), numbers, keep_entropy, html, how)

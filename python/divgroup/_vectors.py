@@ -12,12 +12,12 @@ from numpy.typing import ArrayLike
 
 from . import _core, _pickling
 from ._arrays import to_matrix, to_numpy, two_readings
-from ._options import Columns, FilePath, Progress, columns_text, execution
+from ._options import Columns, FilePath, Progress, columns_text, configured, execution
 from ._table_vectors import split_table
 from ._tables import Column
 from ._untraced import untraced
 from ._vocabulary import is_mapping
-from ._words import Word, words_or_numerals
+from ._words import Word
 
 _DEFAULTS = _core.VectorsFileOptions()
 _WHOLE = (int, np.integer)
@@ -72,10 +72,9 @@ class Vectors:
         Without `words`, a matrix's words are its row numbers, "0", "1" and so on.
         `format`, `columns` and `matrix` are as for `--vectors-format`, `--columns` and `--matrix`.
         """
-        options = _core.VectorsFileOptions()
-        options.format = str(format)
-        options.columns = columns_text(columns)
-        options.matrix = matrix or ""
+        options = configured(
+            _core.VectorsFileOptions(), format=format, columns=columns_text(columns), matrix=matrix
+        )
         options.words = os.fspath(words or "")
         how = execution(threads=threads, progress=progress)
         names, native = _core.read_vectors(os.fspath(path), options, how)
@@ -97,19 +96,13 @@ class Vectors:
     def __repr__(self) -> str:
         return f"<divgroup.Vectors of {len(self):,} rows and {self.dimensions:,} dimensions>"
 
-    def _joined(self, words: _core.Words | None, size: int, how: _core.Execution) -> _core.Vectors:
-        """Return a row for each of these words, or for each id if there are none."""
-        if words is None and self._words is None and size == len(self):
-            return self._native
-        wanted = words_or_numerals(words, size)
-        joined = _core.join_vectors(wanted, self._row_words(wanted), self._native, how)
-        return self._native if joined is None else joined
-
-    def _row_words(self, wanted: _core.Words) -> _core.Words:
-        """Return the word of each row, for a join to these words."""
-        if self._words is None or (self._labels_may_be_stale and not wanted.are_token_ids):
-            return wanted.name_rows(len(self))
-        if self._labels_may_be_stale and wanted.is_numerals and len(wanted) == len(self):
+    def _to_join(
+        self, words: _core.Words | None, size: int
+    ) -> tuple[_core.Vectors, _core.Words | None]:
+        """Return the rows and their names, for a join to these words, or else to `size` ids."""
+        if self._labels_may_be_stale and words is not None and not words.are_token_ids:
+            return self._native, None
+        if self._labels_may_be_stale and (words is None or words.is_numerals) and size == len(self):
             raise two_readings(
                 "the rows of vectors have numbers other than 0, 1, 2, which may be token ids",
                 {
@@ -117,7 +110,7 @@ class Vectors:
                     "to go by position": "divgroup.Vectors(vectors, range(len(vectors)))",
                 },
             )
-        return self._words
+        return self._native, self._words
 
     def __getstate__(self) -> dict[str, Any]:
         return {

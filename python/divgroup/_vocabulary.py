@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _pickling
 from ._arrays import read_only_copy, token_ids, two_readings, whole_list
-from ._options import Columns, FilePath, Progress, columns_text, execution, whole
+from ._options import Columns, FilePath, Progress, columns_text, configured, execution, whole
 from ._pairs import unpair
 from ._untraced import untraced
 from ._words import Word, distinct_words
@@ -61,9 +61,9 @@ class Vocabulary(Mapping[str, int]):
 
         `format` and `columns` are as for `--counts-format` and `--columns`.
         """
-        options = _core.CountsFileOptions()
-        options.format = str(format)
-        options.columns = columns_text(columns)
+        options = configured(
+            _core.CountsFileOptions(), format=format, columns=columns_text(columns)
+        )
         how = execution(progress=progress)
         if isinstance(path, str | bytes | os.PathLike):
             return cls._wrap(_core.read_counts(os.fspath(path), options, how))
@@ -107,8 +107,8 @@ class Vocabulary(Mapping[str, int]):
 
     def prune(self, *, min_count: int = 0, max_words: int | None = None) -> Vocabulary:
         """Return the `max_words` most frequent words that reach `min_count`, in the same order."""
-        most = len(self) if max_words is None else whole("max_words", max_words)
-        pruned = self._wrap(_core.prune(self._native, whole("min_count", min_count), most))
+        options = configured(_core.PruneOptions(), min_count=min_count, max_words=max_words)
+        pruned = self._wrap(_core.prune(self._native, options))
         return pruned.by_id(size=len(self)) if self._is_by_id else pruned
 
     @cached_property

@@ -30,6 +30,8 @@ Devices list_devices() {
   return devices;
 }
 
+namespace {
+
 std::vector<CheckResult> check_device(const Execution& execution) {
   const bool gpu = execution.device == Device::kCuda;
   const auto backend_on = [&](Device device) {
@@ -51,6 +53,8 @@ std::vector<CheckResult> check_device(const Execution& execution) {
   }
   return results;
 }
+
+}  // namespace
 
 std::vector<DeviceCheck> check_devices(const Execution& execution) {
   std::vector<DeviceCheck> checks = {{Device::kCpu, Device::kReference, {}}};

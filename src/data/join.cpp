@@ -1,4 +1,4 @@
-#include "divgroup/join.hpp"
+#include "data/join.hpp"
 
 #include <fmt/format.h>
 
@@ -44,15 +44,21 @@ InputError rows_by_id_or_in_order(std::size_t rows) {
                "belongs to id i"))};
 }
 
-/// How many of `words` have a row besides the one that `rows` gives them.
-std::size_t count_repeated(const WordList& words, const WordList& row_words,
-                           std::span<const std::uint32_t> rows) {
-  std::vector<bool> repeated(words.size());
-  const std::vector<std::uint32_t> word_of = words.find_all(row_words);
-  for (std::size_t row = 0; row < word_of.size(); ++row) {
-    if (word_of[row] != kNoWord && rows[word_of[row]] != row) repeated[word_of[row]] = true;
+/// A join to rows that were only numbered would give the word "7" row 7, and most words nothing.
+void check_join(const WordList& words, const WordList& table_words) {
+  if (!table_words.is_numerals() || words.empty()) return;
+  if (!are_token_ids(words)) {
+    throw InputError(
+        "the matrix's rows have only their numbers for words, and most of these words are not "
+        "token ids; name its rows with " +
+        option::kWords.name() + in_terms("", " FILE", ""));
   }
-  return static_cast<std::size_t>(std::count(repeated.begin(), repeated.end(), true));
+  if (words.size() == table_words.size() && NumberWords(words).largest >= words.size()) {
+    throw InputError(fmt::format(
+        "the matrix has as many rows as there are token ids, {}, but some ids are past its last "
+        "row, so its rows may not go by id; name its rows with {}{}",
+        words.size(), option::kWords.name(), in_terms("", " FILE", "")));
+  }
 }
 
 }  // namespace
@@ -88,20 +94,16 @@ WordList distinct_names(const WordList& row_words) {
   return names;
 }
 
-void check_join(const WordList& words, const WordList& table_words) {
-  if (!table_words.is_numerals() || words.empty()) return;
-  if (!are_token_ids(words)) {
-    throw InputError(
-        "the matrix's rows have only their numbers for words, and most of these words are not "
-        "token ids; name its rows with " +
-        option::kWords.name() + in_terms("", " FILE", ""));
+void note_repeated_words(const WordList& words, const WordList& row_words,
+                         const Execution& execution) {
+  if (!execution.on_note || row_words.is_numerals()) return;
+  std::vector<std::uint32_t> rows_named(words.size());
+  std::size_t repeated = 0;
+  for (const std::uint32_t word : words.find_all(row_words)) {
+    if (word != kNoWord && ++rows_named[word] == 2 && !words[word].empty()) ++repeated;
   }
-  if (words.size() == table_words.size() && NumberWords(words).largest >= words.size()) {
-    throw InputError(fmt::format(
-        "the matrix has as many rows as there are token ids, {}, but some ids are past its last "
-        "row, so its rows may not go by id; name its rows with {}{}",
-        words.size(), option::kWords.name(), in_terms("", " FILE", "")));
-  }
+  if (repeated == 0) return;
+  note(execution, "repeated words", fmt::format("{}, each with its first vector", repeated));
 }
 
 Vectors vectors_for(const WordList& words, const WordVectors& table) {
@@ -114,12 +116,8 @@ std::optional<Vectors> join_vectors(const WordList& words, const WordList& row_w
   check_join(words, row_words);
   std::optional<Vectors> joined;
   if (words != row_words) {
-    const std::vector<std::uint32_t> rows = row_words.find_all(words);
-    joined = vectors.select(rows, execution);
-    if (const std::size_t repeated = execution.on_note ? count_repeated(words, row_words, rows) : 0;
-        repeated > 0) {
-      note(execution, "repeated words", fmt::format("{}, each with its first vector", repeated));
-    }
+    joined = vectors.select(row_words.find_all(words), execution);
+    note_repeated_words(words, row_words, execution);
   }
   if (!words.empty() && (joined ? *joined : vectors).count_missing() == words.size()) {
     throw InputError(fmt::format(

@@ -284,10 +284,6 @@ void Vectors::append(const MatrixView& matrix, const Execution& execution) {
   detail_.float32 = float32;
 }
 
-Vectors Vectors::select(std::span<const std::uint32_t> rows) const {
-  return select(rows, {.threads = 1});
-}
-
 Vectors Vectors::select(std::span<const std::uint32_t> rows, const Execution& execution) const {
   Vectors selected;
   selected.dimensions_ = dimensions_;

@@ -1,3 +1,5 @@
+#include "encode/encode_corpus.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -54,8 +56,8 @@ EncodeSummary encode_corpus(const Encoder& encoder, const std::filesystem::path&
   const Encoder::Tables& tables = encoder.tables();
   const std::size_t per_word = tables.grouping.per_word();
   if (const std::size_t needed = files_needed(options.format, per_word); files.size() != needed) {
-    throw OptionError(fmt::format("the format needs {} files, not {}; see encoded_paths()", needed,
-                                  files.size()));
+    throw OptionError(fmt::format("the format needs {} files, not {}; use commands::encode()",
+                                  needed, files.size()));
   }
   LineWriter writer(options.format, options.prefix, per_word);
   for (const OutputFile* file : files) {

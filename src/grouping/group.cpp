@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "data/group_sizes.hpp"
@@ -143,11 +144,36 @@ GroupResult group_with_pins(const GroupInput& input, const GroupOptions& options
                                 : group_around_pins(input, options, group_rest);
 }
 
-/// Pins take the first ids, gaps or not.
+/// The ids that stay empty. Pins take the first ids, gaps or not. Where that leaves more groups
+/// than words, the emptiest become gaps in turn: first those that the pins have left.
+std::vector<std::uint32_t> gaps_beside_pins(std::size_t words, const GroupOptions& options) {
+  const std::size_t per_word = options.per_word.value_or(1);
+  const std::size_t taken = options.pinned.size() * per_word;
+  const std::size_t groups = options.groups.value_or(0);
+  std::vector gaps(std::ranges::lower_bound(options.gaps, taken), options.gaps.end());
+  if (gaps.size() == options.gaps.size() || groups <= words + gaps.size() || taken > words) {
+    return gaps;
+  }
+  check_pins(words, options.pinned);
+  check_group_ids(options.initial, words * per_word, groups);
+  std::vector<std::uint32_t> sizes = sizes_of(options.initial, groups);
+  for (const std::uint32_t word : options.pinned) {
+    for (const std::uint32_t group : options.initial.subspan(word * per_word, per_word)) {
+      if (group != kNoGroup) --sizes[group];
+    }
+  }
+  std::vector<std::uint32_t> ids(groups - taken);
+  std::iota(ids.begin(), ids.end(), taken);
+  std::ranges::stable_sort(ids, {}, [&](std::uint32_t id) {
+    return std::ranges::binary_search(gaps, id) ? 0 : sizes[id] + 1;
+  });
+  ids.resize(groups - words);
+  return ids;
+}
+
 GroupResult group_around_gaps(const GroupInput& input, const GroupOptions& options,
                               const Execution& execution) {
-  const std::size_t taken = options.pinned.size() * options.per_word.value_or(1);
-  const std::span gaps(std::ranges::lower_bound(options.gaps, taken), options.gaps.end());
+  const std::vector<std::uint32_t> gaps = gaps_beside_pins(input.counts.size(), options);
   if (gaps.empty()) return group_with_pins(input, options, execution);
   const WithoutGaps ids(gaps, options.groups.value_or(0));
   GroupOptions closed = options;

@@ -41,4 +41,11 @@ std::span<const MethodEntry> methods();
 /// Throws OptionError if the method has no entry.
 const MethodEntry& entry_of(Method method);
 
+/// For a check before any file is read. Throws OptionError if the method lacks vectors, cannot
+/// start from a grouping, or would ignore one of the options. group() checks the same.
+void check_group_options(const GroupOptions& options, bool has_vectors, bool has_initial);
+
+/// Given the tokens of each source that is to be balanced, throws InputError if one has none.
+void check_sources(std::span<const std::uint64_t> tokens, std::span<const std::string> names = {});
+
 }  // namespace divgroup

@@ -61,13 +61,9 @@ Report report_of_sweep(std::span<const std::uint64_t> counts, const Sweep& found
 
 }  // namespace
 
-void check_sweep_options(const SweepOptions& options) {
-  if (options.keep_entropy) check_keep_entropy(*options.keep_entropy, !options.groups.empty());
-}
-
 Sweep sweep(std::span<const std::uint64_t> counts, const SweepOptions& options,
             const Execution& execution) {
-  check_sweep_options(options);
+  if (options.keep_entropy) check_keep_entropy(*options.keep_entropy, !options.groups.empty());
   const std::vector<std::size_t> numbers = numbers_to_try(counts, options);
   for (const std::size_t groups : numbers) check_group_count(counts.size(), groups);
   Sweep found;

@@ -10,6 +10,7 @@
 #include "data/renumber.hpp"
 #include "data/token_ids.hpp"
 #include "divgroup/error.hpp"
+#include "grouping/methods.hpp"
 #include "support/large_vector.hpp"
 #include "support/options.hpp"
 #include "support/progress.hpp"

@@ -6,7 +6,6 @@
 
 #include "data/word_index.hpp"
 #include "divgroup/error.hpp"
-#include "divgroup/join.hpp"
 #include "divgroup/select.hpp"
 #include "paraphrase/dips.hpp"
 #include "paraphrase/dpp.hpp"

@@ -45,6 +45,7 @@ inline constexpr Option kWords = {"VectorsFileOptions::words", "--words", "words
 inline constexpr Option kVectors = {"GroupInput::vectors", "--vectors", "vectors="};
 inline constexpr Option kMethod = {"method", "--method", "method"};
 inline constexpr Option kGroups = {"GroupOptions::groups", "--groups", "groups="};
+inline constexpr Option kPin = {"pins", "--pin", "pin"};
 inline constexpr Option kInitial = {"initial", "--init", "init"};
 inline constexpr Option kBalanceEach = {"balance_each", "--balance-each", "balance_each"};
 inline constexpr Option kPerWord = {"per_word", "--per-word", "per_word"};

@@ -1,4 +1,4 @@
-#include "divgroup/join.hpp"
+#include "data/join.hpp"
 
 #include <gmock/gmock.h>
 
@@ -20,7 +20,8 @@ TEST(Join, NamesRowsByIdOrElseInOrder) {
   EXPECT_REFUSED(name_rows(word_list({"1", "0", "</s>"}), 3), "which word each row belongs to");
   EXPECT_REFUSED(name_rows(word_list({"9", "7"}), 8), "token id 9 is past the 8 vectors");
   EXPECT_REFUSED(name_rows(word_list({"a"}), 2), "1 tokens but 2 vectors");
-  EXPECT_REFUSED(check_join(word_list({"2", "1"}), WordList::numerals(2)), "may not go by id");
+  EXPECT_REFUSED(vectors_for(word_list({"2", "1"}), {WordList::numerals(2), {}}),
+                 "may not go by id");
 }
 
 TEST(Join, TakesTheFirstRowOfARepeatedWordAndSaysSo) {

@@ -76,9 +76,9 @@ TEST(Vectors, WithNumberedRowsJoinOnlyWordsThatAreMostlyNumbers) {
   EXPECT_EQ(vectors_for(word_list({"1", "</s>"}), numbered),
             Vectors(std::vector<float>{0.5, 1, 2, 0, 0, 0}, 3));
   const WordList prose = word_list({"the", "1", "of"});
-  EXPECT_REFUSED(check_join(prose, numbered.words), "VectorsFileOptions::words");
   EXPECT_REFUSED(vectors_for(prose, numbered), "VectorsFileOptions::words");
-  EXPECT_NO_THROW(check_join(prose, word_list({"0", "1"})));  // someone chose these names
+  EXPECT_NO_THROW(
+      vectors_for(prose, {word_list({"0", "1"}), numbered.vectors}));  // someone chose these names
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "divgroup/entropy.hpp"
 #include "divgroup/evaluate.hpp"
 #include "divgroup/names.hpp"
+#include "grouping/methods.hpp"
 #include "tests/support/generators.hpp"
 #include "tests/support/refusal.hpp"
 #include "tests/support/words.hpp"

@@ -178,7 +178,7 @@ def test_a_start_may_be_a_tensor(torch: Any) -> None:
 @pytest.mark.parametrize(
     ("options", "error", "message"),
     [
-        ({"start": ["w1", "absent"]}, ValueError, "'absent', which is not among the 300 words"),
+        ({"start": ["w1", "absent"]}, ValueError, '"absent", which is not among the 300 words'),
         ({"start": "picks.txt"}, ValueError, "pass a pathlib.Path"),
         ({"start": Path("absent.txt")}, FileNotFoundError, "absent.txt"),
         ({"start": []}, ValueError, "start is empty"),

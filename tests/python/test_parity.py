@@ -29,15 +29,13 @@ def test_marians_vocabulary_is_the_command_lines(cli, vocabulary, corpus, tmp_pa
     assert (tmp_path / "own.fsv").read_bytes() == (tmp_path / "cli.fsv").read_bytes()
 
 
-def test_evaluate_takes_lines_and_writes_the_page(cli, vocabulary, corpus, tmp_path):
+def test_evaluate_takes_lines(vocabulary, corpus, tmp_path):
     path = tmp_path / "groups"
     divgroup.group(vocabulary.prune(max_words=99), groups=9).save(path)
-    expected = divgroup.evaluate(path, corpus=corpus, html=tmp_path / "own.html")
+    expected = divgroup.evaluate(path, corpus=corpus)
     with corpus.open("rb") as lines:
         assert divgroup.evaluate(path, lines=lines) == expected
     assert divgroup.evaluate(path, corpus=corpus.read_bytes().splitlines()) == expected
-    cli("eval", "--grouping", path, corpus, "--html", tmp_path / "cli.html")
-    assert (tmp_path / "own.html").read_bytes() == (tmp_path / "cli.html").read_bytes()
     with pytest.raises(ValueError, match="paths or lines"):
         divgroup.evaluate(path, corpus=["train.en", "valid"])
 

@@ -12,7 +12,6 @@ TEST(Required, IsWhatTheListNames) {
   EXPECT_FALSE(list_requires("", "gpu"));
   EXPECT_FALSE(list_requires("emulation,torch,transformers", "gpu"));
   EXPECT_TRUE(list_requires("emulation, gpu,", "gpu"));
-  EXPECT_TRUE(list_requires("pytorch", "torch"));
   EXPECT_THROW(list_requires("gpu,cuda", "gpu"), std::invalid_argument);
 }
 

@@ -39,7 +39,6 @@ def run(required: str, *command: str | Path) -> tuple[int, str]:
         ("", 0, "6 skipped"),
         ("gpu", 1, "1 failed, 5 skipped"),
         ("emulation", 1, "5 skipped, 1 error"),
-        ("pytorch", 1, "1 failed, 4 skipped, 1 error"),
         ("transformers", 1, "4 skipped, 2 errors"),
         ("emulation,torch, transformers,gpu,", 1, "2 failed, 1 skipped, 3 errors"),
         ("torch,cuda", 4, "unknown name 'cuda'"),

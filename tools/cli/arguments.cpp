@@ -97,10 +97,6 @@ class Command {
         ->needs(table);
   }
 
-  void takes_metric(Metric& metric, const std::string& help) {
-    add_choice(app, "--metric", metric, help);
-  }
-
   void takes_keep_entropy() {
     add_number<double>(app, "--keep-entropy", args.group.keep_entropy,
                        "The fewest groups that keep this share, 0 to 1, of the words' entropy")
@@ -140,7 +136,7 @@ void declare_group(CLI::App& program, Arguments& args) {
   group.takes_output();
   group.takes_counts();
   group.takes_vectors();
-  group.takes_metric(args.group.metric, "How --method distance measures");
+  add_choice(app, "--metric", args.group.metric, "How --method distance measures");
   group.takes_pruning();
   add_setting(app, "--seed", args.group.seed, "For the methods that draw at random");
   app.add_option("--pin", args.words, "Give this word a group of its own, numbered from 0")
@@ -194,24 +190,24 @@ void declare_order(CLI::App& program, Arguments& args) {
   Command order(program, args, run_order, "order", "List words farthest first, or pick a coreset",
                 "divgroup order --vectors glove.txt --first the --limit 20");
   order.takes_vectors()->required();
-  order.takes_metric(args.order.metric, "How to measure distance");
+  add_choice(order.app, "--metric", args.order.options.metric, "How to measure distance");
   CLI::Option* first =
       order.app
           .add_option_function<std::string>(
-              "--first", [&args](const std::string& word) { args.first_word = word; },
+              "--first", [&args](const std::string& word) { args.order.first = word; },
               "The first word (default: the seed chooses)")
           ->type_name("WORD");
-  add_file(order.app, "--start", args.start,
+  add_file(order.app, "--start", args.order.start_file,
            "Words already chosen, one a line; write only new ones")
       ->excludes(first);
-  add_number<std::size_t>(order.app, "--limit", args.order.limit, "Stop after N new words");
-  add_number<double>(order.app, "--radius", args.order.radius,
+  add_number<std::size_t>(order.app, "--limit", args.order.options.limit, "Stop after N new words");
+  add_number<double>(order.app, "--radius", args.order.options.radius,
                      "Stop once every word is within R of a pick")
       ->type_name("R");
   order.app.add_flag("--distances", args.distances,
                      "Write each word's distance to its nearest earlier pick");
   add_file(order.app, "--assign", args.report, "Also write every word and its nearest pick");
-  add_setting(order.app, "--seed", args.order.seed, "Chooses the first word");
+  add_setting(order.app, "--seed", args.order.options.seed, "Chooses the first word");
   order.takes_output();
   order.takes_device();
 }
@@ -237,10 +233,10 @@ void declare_eval(CLI::App& program, Arguments& args) {
   eval.takes_grouping("--grouping", "The grouping to measure")->required();
   eval.takes_counts();
   eval.takes_vectors();
-  add_files(eval.app, "--held-out", args.held_out,
+  add_files(eval.app, "--held-out", args.eval.held_out,
             "Text to recover from its ids, by a bigram model of the corpus")
       ->allow_extra_args(false);
-  eval.app.add_flag("--scan", args.scan, "Find the best single operation left");
+  eval.app.add_flag("--scan", args.eval.scan, "Find the best single operation left");
   eval.app.add_flag("--json", args.json, "Print JSON");
   add_file(eval.app, "--html", args.report, "Also write a page with plots and sample groups");
   eval.takes_device();
@@ -301,10 +297,10 @@ void share_columns(Arguments& args) {
 }  // namespace
 
 std::vector<std::filesystem::path> Arguments::inputs() const {
-  std::vector all = {vectors, vectors_options.words, grouping, start};
+  std::vector all = {vectors, vectors_options.words, grouping, order.start_file};
   all.insert(all.end(), corpora.begin(), corpora.end());
   all.insert(all.end(), counts.begin(), counts.end());
-  all.insert(all.end(), held_out.begin(), held_out.end());
+  all.insert(all.end(), eval.held_out.begin(), eval.held_out.end());
   if (command == run_encode && corpora.empty()) all.emplace_back("-");
   if (command == run_select) all.push_back(candidates);
   return all;

@@ -1,5 +1,4 @@
 #include "console.hpp"
-#include "divgroup/report.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -26,7 +25,9 @@ std::string clock_time(double seconds) {
 void Console::attach(Execution& execution, bool quiet) {
   quiet_ = quiet;
   execution.on_warning = [this](std::string_view message) { warn(message); };
-  execution.on_note = [this](std::string_view label, std::string_view text) { note(label, text); };
+  execution.on_note = [this](std::string_view label, std::string_view text) {
+    summarise({{}, {{std::string(label), std::string(text)}}});
+  };
   if (quiet || isatty(STDERR_FILENO) == 0) return;
   next_draw_ = Clock::now() + 500ms;
   execution.on_progress = [this](const Progress& progress) {
@@ -64,9 +65,9 @@ void Console::erase_bar() {
   bar_shown_ = false;
 }
 
-void Console::note(std::string_view label, std::string_view text) {
+void Console::summarise(const Report& report) {
   erase_bar();
-  if (!quiet_) print(Report::Line{std::string(label), std::string(text)}.printed());
+  if (!quiet_) print(report.text());
 }
 
 void Console::warn(std::string_view message) {

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "divgroup/execution.hpp"
+#include "divgroup/report.hpp"
 
 namespace divgroup::cli {
 
@@ -20,9 +21,7 @@ class Console {
   /// Routes the execution's progress and warnings here. Quiet leaves only warnings and errors.
   void attach(Execution& execution, bool quiet);
 
-  /// One line of a summary.
-  void note(std::string_view label, std::string_view text);
-
+  void summarise(const Report& report);
   void warn(std::string_view message);
   void fail(std::string_view message);
 

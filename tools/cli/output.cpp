@@ -5,27 +5,11 @@
 #include "commands.hpp"
 
 namespace divgroup::cli {
-namespace {
 
-Content content_of_result(const Arguments& args) {
-  if (args.command == run_count || args.distances) return Content::kTable;
-  if (args.command == run_group || args.command == run_order) return Content::kTableOrArray;
-  if (args.command == run_encode) return Content::kCorpus;
-  if (args.command == run_select) return Content::kJsonLines;
-  return args.json ? Content::kJson : Content::kSummary;
-}
-
-Content content_of_report(const Arguments& args) {
-  if (args.command == run_group) return Content::kJson;
-  if (args.command == run_order) return Content::kTableOrArray;
-  return Content::kHtml;
-}
-
-}  // namespace
-
-Outputs::Outputs(const Arguments& args) : result(args.output) {
-  check_output_name(args.output, content_of_result(args));
-  if (args.command != run_encode) check_output_name(args.report, content_of_report(args));
+Outputs::Outputs(const Arguments& args, Content of_result, Content of_report)
+    : result(args.output) {
+  check_output_name(args.output, of_result);
+  check_output_name(args.report, of_report);
   if (!args.report.empty()) report.emplace(args.report);
   std::vector<std::filesystem::path> inputs = args.inputs();
   for (const std::filesystem::path& input : inputs) {
@@ -40,8 +24,8 @@ Outputs::Outputs(const Arguments& args) : result(args.output) {
     }
     inputs.erase(std::ranges::find(inputs, args.grouping));
   }
-  if (args.command == run_order && !args.distances && result.append_to(args.start)) {
-    inputs.erase(std::ranges::find(inputs, args.start));
+  if (args.command == run_order && !args.distances && result.append_to(args.order.start_file)) {
+    inputs.erase(std::ranges::find(inputs, args.order.start_file));
   }
   for (const std::filesystem::path& input : inputs) result.check_spares(input);
   if (report) report->check_spares(result);

@@ -9,7 +9,7 @@ namespace divgroup::cli {
 
 /// A command's outputs. It opens them first, so that a bad path, or that of an input, fails early.
 struct Outputs {
-  explicit Outputs(const Arguments& args);
+  Outputs(const Arguments& args, Content of_result, Content of_report = Content::kHtml);
 
   void commit();
 

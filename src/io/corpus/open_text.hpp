@@ -14,4 +14,7 @@ namespace divgroup {
 TextStream open_text(const std::vector<std::filesystem::path>& paths, const LineSource& lines,
                      const CorpusOptions& options, Company company);
 
+/// The lines as a file of them would be read, for a WordCounter or a NeighbourCounter.
+LineSource corpus_lines(LineSource lines, const CorpusOptions& options);
+
 }  // namespace divgroup
