@@ -3,7 +3,7 @@
 #
 #   tools/fuzz.sh [SECONDS [PARSER...]]
 #
-# Logs, the inputs found so far and any that failed stay in build-fuzz/runs/PARSER.
+# Logs, the inputs found so far and any that failed stay in build/fuzz/runs/PARSER.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source tools/packages.sh
@@ -81,26 +81,25 @@ write_seeds() {
 }
 
 for parser in "${parsers[@]}"; do
-  mkdir -p "build-fuzz/runs/$parser/inputs"
-  (cd "build-fuzz/runs/$parser/inputs" && write_seeds "$parser")
+  mkdir -p "build/fuzz/runs/$parser/inputs"
+  (cd "build/fuzz/runs/$parser/inputs" && write_seeds "$parser")
 done
 
 install_packages "${BUILD_PACKAGES[@]}" clang-19 libclang-rt-19-dev
-CXX=clang++-19 configure build-fuzz -DCMAKE_BUILD_TYPE=RelWithDebInfo -DDIVGROUP_FUZZ=ON \
-  -DDIVGROUP_CUDA=OFF -DDIVGROUP_SANITIZE=address,undefined
-compile build-fuzz fuzzers
+configure fuzz
+compile build/fuzz fuzzers
 
 jobs=()
 for parser in "${parsers[@]}"; do
-  run=build-fuzz/runs/$parser
-  "build-fuzz/fuzz_$parser" "$run/inputs" -max_total_time="$seconds" -max_len=4096 -timeout=30 \
+  run=build/fuzz/runs/$parser
+  "build/fuzz/fuzz_$parser" "$run/inputs" -max_total_time="$seconds" -max_len=4096 -timeout=30 \
     -malloc_limit_mb=256 -print_final_stats=1 -artifact_prefix="$run/" 2>"$run/log" &
   jobs+=($!)
 done
 
 status=0
 for index in "${!parsers[@]}"; do
-  log=build-fuzz/runs/${parsers[index]}/log
+  log=build/fuzz/runs/${parsers[index]}/log
   if wait "${jobs[index]}"; then
     echo "${parsers[index]}: clean after $(awk '/executed_units/ { print $2 }' "$log") inputs"
   else

@@ -6,9 +6,9 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source tools/packages.sh
 
-install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" clang-format-19 clang-tidy-19 git \
-  g++-aarch64-linux-gnu libclang-rt-19-dev shellcheck
-[[ -x build/venv/bin/ruff && -d build/nvidia ]] || tools/test_python.sh --set-up
+install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" clang-format-19 clang-tidy-22 git \
+  g++-aarch64-linux-gnu libclang-rt-22-dev shellcheck
+tools/python_environments.sh
 files() { git ls-files --cached --others --exclude-standard "$@"; }
 
 if [[ ${1-} == --fix ]]; then
@@ -20,6 +20,7 @@ files '*.sh' .ci/run | xargs shellcheck --external-sources
 build/venv/bin/ruff format --check
 build/venv/bin/ruff check
 build/venv/bin/python tools/check_layers.py
+configure python >/dev/null 2>&1
 compile build divgroup_python_stub
 cp build/_core.pyi python/divgroup/ # where mypy and editors look for it
 files '*.py' ':!tests' | xargs build/venv/bin/mypy
@@ -27,8 +28,7 @@ files '*.py' ':!tests' | xargs build/venv/bin/mypy
 # clang-tidy spends its time in the libraries' headers, so it reads each target as one file. A job is
 # a line of its arguments.
 lint=build/lint
-configure $lint -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 -DDIVGROUP_TESTS=ON \
-  -DDIVGROUP_BENCHMARKS=ON -DDIVGROUP_PYTHON=ON -DPython_EXECUTABLE="$PWD/build/venv/bin/python" >/dev/null
+configure lint >/dev/null
 flags="-std=c++20 -I. -Iinclude -Isrc -DXXH_INLINE_ALL"
 together() { files "${@:2}" | sed 's/.*/#include "&"/' >"$lint/$1" && echo "$lint/$1"; }
 tidy_jobs() {
@@ -52,5 +52,5 @@ tidy_jobs() {
   echo "$(together kernels.cu 'kernels/*.cu' 'bench/*.cu') -- $flags -x cuda --cuda-host-only --cuda-gpu-arch=sm_80" \
     "--cuda-path=$toolkit -nocudalib -Wno-unknown-cuda-version -isystem $lint -isystem $toolkit/include/cccl"
 }
-tidy_jobs | xargs -L 1 -P "$(nproc)" clang-tidy-19 --quiet 2>&1 | { grep -v 'warnings\? generated' || true; }
+tidy_jobs | xargs -L 1 -P "$(nproc)" clang-tidy-22 --quiet 2>&1 | { grep -v 'warnings\? generated' || true; }
 echo "Format, lint and types are clean."

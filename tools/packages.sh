@@ -24,12 +24,22 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
 }
 
-# configure FOLDER [CMAKE_OPTION...]
+has_package() { apt-cache show "$1" 2>/dev/null | grep '^Package:' >/dev/null; }
+
+# The distribution's PyTorch is a CPU build. PyPI's would bring gigabytes of CUDA libraries.
+install_python_packages() {
+  install_packages "${BUILD_PACKAGES[@]}" python3-dev python3-venv python3-numpy binutils jq lz4
+  if has_package python3-torch; then install_packages python3-torch; fi
+}
+
+# configure PRESET [CMAKE_OPTION...]
 # It forgets the quickstart's choice of GPUs, so that every other script builds for all.
 configure() {
-  local generator=(-G Ninja)
-  [[ -e $1/CMakeCache.txt ]] && generator=()  # a folder keeps the generator that made it
-  cmake -S . -B "$1" "${generator[@]}" -UDIVGROUP_GPUS "${@:2}" >&2
+  local generator=()
+  if [[ $1 =~ release|tests|python && -e build/CMakeCache.txt ]]; then # a folder keeps its generator
+    generator=(-G "$(sed -n 's/^CMAKE_GENERATOR:INTERNAL=//p' build/CMakeCache.txt)")
+  fi
+  cmake --preset "$1" "${generator[@]}" -UDIVGROUP_GPUS "${@:2}" >&2
 }
 
 # compile FOLDER [TARGET...]

@@ -34,9 +34,9 @@ cached() { sed -n "s/^$1:[A-Z]*=//p" build/CMakeCache.txt 2>/dev/null || true; }
 
   gpus=$(local_gpus)
   if [[ $(cached DIVGROUP_GPUS) == all ]]; then
-    configure build # a build for all GPUs, such as the tests', stays one
+    configure release # a build for all GPUs, such as the tests', stays one
   else
-    configure build -DDIVGROUP_GPUS="$gpus"
+    configure release -DDIVGROUP_GPUS="$gpus"
   fi
   targets=(divgroup_cli)
   [[ $gpus == none || -n $(cached DIVGROUP_NO_CUDA) ]] || targets+=(divgroup_cuda)

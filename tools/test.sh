@@ -18,29 +18,34 @@ install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" dict-freedict-deu-
 
 run_tests() { ctest --test-dir "$1" --parallel "$(nproc)" --verbose --no-tests=error | sed -E 's/^[0-9]+: //'; }
 
-build_release() {
-  configure build -DDIVGROUP_TESTS=ON -DDIVGROUP_BENCHMARKS=ON
-  compile build
-}
-
-# sanitized FOLDER SANITIZERS
-sanitized() {
-  configure "$1" -DDIVGROUP_TESTS=ON -DDIVGROUP_SANITIZE="$2" -DCMAKE_BUILD_TYPE=None \
-    -DCMAKE_CXX_FLAGS="-O1 -g1" -DCMAKE_UNITY_BUILD=ON
-  compile "$1" divgroup_tests
-  run_tests "$1"
-}
-
-stages=("$@")
-((${#stages[@]})) || stages=(release python asan tsan)
-for stage in "${stages[@]}"; do
-  echo "== $stage"
-  case $stage in
-    release) build_release; run_tests build ;;
-    python) build_release; tools/test_python.sh ;;
-    asan) sanitized build/asan address,undefined ;;
-    tsan) sanitized build/tsan thread ;;
+run_stage() {
+  echo "== $1"
+  case $1 in
+    release) configure tests; compile build; run_tests build ;;
+    python) configure tests; tools/test_python.sh ;;
+    asan | tsan) configure "$1"; compile "build/$1" divgroup_tests; run_tests "build/$1" ;;
     arm) tools/test_arm.sh ;;
-    *) echo "test.sh: there is no stage called $stage" >&2; exit 2 ;;
+    *) echo "test.sh: there is no stage called $1" >&2; exit 2 ;;
   esac
-done
+  echo "== $1 passed at $SECONDS s"
+}
+
+if (($# > 0)); then
+  for stage in "$@"; do run_stage "$stage"; done
+  exit
+fi
+
+# Downloads and pytest leave cores idle, so they run beside the builds.
+install_python_packages
+mkdir -p build
+trap 'jobs -p | xargs -r kill' EXIT
+tools/python_environments.sh &
+run_stage release
+wait $!
+run_stage python >build/python.log 2>&1 &
+run_stage asan
+run_stage tsan
+status=0
+wait $! || status=$?
+cat build/python.log
+exit $status

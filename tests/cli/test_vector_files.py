@@ -64,6 +64,8 @@ def expect(order):
         (table("", "{i},{v}"), NUMBERS),
         (table(",Unnamed: 0,0,1,2", "{i},{i},{v}"), NUMBERS),
         (table("id,0,1,2", "{id},{v}"), IDS),
+        (table("id,1,2,3", "{id},{v}"), IDS),
+        (table("name,2019,2020,2021", "{n},{v}"), NAMES),
         (table("a,b,c,user_id", "{v},{id}"), IDS),
         (table(",id,0,1,2", "{i},{id},{v}"), IDS),
         (table("9 3", "{id} {v}", " "), IDS),

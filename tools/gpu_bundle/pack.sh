@@ -6,7 +6,7 @@ cd "$(dirname "$0")/../.."
 source tools/packages.sh
 
 install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" xz-utils
-configure build -DDIVGROUP_TESTS=ON -DDIVGROUP_BENCHMARKS=ON
+configure tests
 compile build
 [[ -e build/libdivgroup_cuda.so ]] || { echo "pack.sh: the bundle needs nvcc to build" >&2; exit 1; }
 

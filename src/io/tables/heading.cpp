@@ -45,6 +45,23 @@ Verdict judge_positions(const Row& cells, std::size_t first, std::span<const Col
                                                                        : Verdict::kEither;
 }
 
+/// Columns of decimals may be named by years, or from 1. Such a line's numbers are whole and
+/// differ.
+Verdict judge_numbered(const Row& cells, std::span<const Line> rest, const Layout& layout) {
+  const std::size_t first = holds_numbers(cells[0], Role::kVector) ? 0 : 1;
+  if (layout.separator == ' ' || cells.size() < first + 2 || rest.size() < 3) return Verdict::kRow;
+  Column names;
+  for (const std::string_view cell : std::span(cells).subspan(first))
+    names.add(cell, Role::kVector);
+  if (names.wholes + first < cells.size() || names.distinct.size() < names.wholes)
+    return Verdict::kRow;
+  const std::vector<Column> below = survey(rest, layout, Role::kVector);
+  if (first > 0 && names_rows(cells[0]) && (below[0].is_whole() || names_an_index(cells[0])))
+    return Verdict::kHeader;
+  if (std::ranges::any_of(std::span(below).subspan(first), &Column::wholes)) return Verdict::kRow;
+  return first > 0 && names_rows(cells[0]) ? Verdict::kHeader : Verdict::kEither;
+}
+
 /// Text above a single column of numbers may be a mistake in a row, so it needs a usual name.
 bool names_a_pair(std::string_view word, std::string_view value, bool labels) {
   if (marks_missing_value(inside_quotes(value)) || (labels && std::ranges::any_of(value, is_digit)))
@@ -63,8 +80,10 @@ Verdict judge(const Row& cells, std::span<const Line> rest, const Layout& layout
     return holds_numbers(cell, request.role);
   };
   const std::size_t made_up = count_made_up_names(cells);
-  if (std::ranges::any_of(std::span(cells).first(cells.size() - made_up), is_number_cell))
-    return Verdict::kRow;
+  if (std::ranges::any_of(std::span(cells).first(cells.size() - made_up), is_number_cell)) {
+    const bool open = request.is_vectors() && request.vectors_format == VectorsFormat::kAuto;
+    return open ? judge_numbered(cells, rest, layout) : Verdict::kRow;
+  }
   const std::vector<Column> below = survey(rest, layout, request.role);
   if (made_up > 0 && is_number_cell(cells.back())) {
     return judge_positions(cells, cells.size() - made_up, below, layout, request);
@@ -129,7 +148,7 @@ Row find_heading(const InputFile& file, std::span<const Line> sample, const Tabl
                                 : Verdict::kRow;
     if (verdict == Verdict::kEither) {
       fail_at(file, sample[at].number,
-              "{} may be a row, or the header that pandas writes; drop the header with `tail -n "
+              "{} may be a row, or a header, as pandas writes; drop a header with `tail -n "
               "+{}`, or give {} if it is a row",
               excerpt(trim(line)), sample[at].number + 1,
               request.is_vectors() && holds_numbers(cells[0], request.role)
