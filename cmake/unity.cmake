@@ -22,6 +22,10 @@ function(divgroup_join_by_folder target)
     cmake_path(GET source PARENT_PATH folder)
     cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
     string(REGEX REPLACE "^(tests/)?kernels/.*" kernels folder ${folder})  # they share CUDA's headers
+    if(DIVGROUP_SANITIZE)  # speed matters less there, so units are larger
+      string(REGEX REPLACE "^src/(commands|encode|io|report).*" edges folder ${folder})
+      string(REGEX REPLACE "^(src/[^/]+)/.*" "\\1" folder ${folder})
+    endif()
     cmake_path(GET folder FILENAME group)
     set_source_files_properties(${source} TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP ${group})
   endforeach()
@@ -29,8 +33,15 @@ endfunction()
 
 # GCC inlines less in a large unit. So the SIMD loops, Eigen's, and the small functions that run for
 # each row or token of a file keep units of their own.
-divgroup_join_by_folder(divgroup_objects
-  "/simd/|/(dpp|line_writer|table_row|whole_number|word_index)\\.cpp$")
+set(alone "/simd/|/(dpp|line_writer|table_row|whole_number|word_index)\\.cpp$")
+if(DIVGROUP_SANITIZE)
+  set(alone /simd/)
+  if(NOT DIVGROUP_FUZZ)  # optimising the readers and writers takes longer than their tests save
+    set_source_files_properties(${PROJECT_BINARY_DIR}/src/CMakeFiles/divgroup_objects.dir/Unity/unity_edges_cxx.cxx
+      TARGET_DIRECTORY divgroup_objects PROPERTIES COMPILE_OPTIONS -O0)
+  endif()
+endif()
+divgroup_join_by_folder(divgroup_objects ${alone})
 divgroup_join_by_folder(divgroup_cli)
 divgroup_join_by_folder(divgroup_python)
 divgroup_join_by_folder(divgroup_cuda)

@@ -126,6 +126,11 @@ def test_a_bad_cell_is_an_error_on_its_line(order, cell, line, column):
     assert f"line {line}: " in order("in", status=1).err
 
 
+def test_a_total_is_no_vector(order):
+    Path("in").write_text(table("id,x,y,z", "{n},{v}") + "Total," + ",".join(map(str, ROWS.sum(0))))
+    assert "line 11: this row is the total" in order("in", status=1).err
+
+
 def test_a_value_too_many_is_no_part_of_the_word(order):
     Path("in").write_text("a 1 2\nb 3 4\nc 0 5 6\nd 7 8\n")
     result = order("in", status=1)

@@ -5,6 +5,7 @@
 
 #include "io/matrices/vector_formats.hpp"
 #include "io/stream/messages.hpp"
+#include "io/tables/counts_checks.hpp"
 #include "io/tables/real_number.hpp"
 #include "io/tables/survey.hpp"
 #include "io/tables/table_reader.hpp"
@@ -162,6 +163,28 @@ void refuse_counts(const TableReader& reader, std::span<const Line> rows) {
       option::kVectorsColumns.set_to(fmt::format("{},{}", layout.word + 1, layout.values[0] + 1)));
 }
 
+/// Watches for a spreadsheet's last row, `Total`, by the sum of the first dimension.
+class TotalWatch {
+ public:
+  void add(std::string_view word, double value, std::uint64_t line) {
+    const bool is_sum =
+        rows_++ > 1 && value != 0 && std::abs(value - sum_) <= 1e-4 * std::abs(sum_);
+    total_line_ = is_sum && is_total_row(word, 1, 1) ? line : kWholeFile;
+    sum_ += value;
+  }
+
+  void check(const InputFile& file) const {
+    if (total_line_ == kWholeFile) return;
+    fail_at(file, total_line_,
+            "this row is the total of the others, not a vector; delete the line");
+  }
+
+ private:
+  double sum_ = 0;
+  std::uint64_t rows_ = 0;
+  std::uint64_t total_line_ = kWholeFile;
+};
+
 }  // namespace
 
 WordVectors read_text_vectors(InputFile& file, const std::optional<Shape>& header,
@@ -187,6 +210,7 @@ WordVectors read_text_vectors(InputFile& file, const std::optional<Shape>& heade
   VectorCollector collector(file, {stated.rows, dimensions}, NumberType::kFloat64, execution);
   ThreadTeam team(execution.threads);
   std::vector<std::string_view> words;
+  TotalWatch total;
   while (!lines.empty()) {
     const std::size_t rows = std::min(lines.size(), kTextBatchValues / dimensions);
     if (header && collector.rows() + rows > stated.rows) {
@@ -205,8 +229,10 @@ WordVectors read_text_vectors(InputFile& file, const std::optional<Shape>& heade
         });
     if (reader.layout().word == kNoColumn) words.clear();
     std::deque<std::string> unquoted;
-    for (std::size_t row = 0; row < words.size(); ++row)
+    for (std::size_t row = 0; row < words.size(); ++row) {
       words[row] = parser.settle(lines[row], words[row], unquoted);
+      total.add(words[row], values[row * dimensions], lines[row].number);
+    }
     collector.add(rows, words);
     lines = rows < lines.size() ? lines.subspan(rows) : reader.next_rows();
   }
@@ -215,6 +241,7 @@ WordVectors read_text_vectors(InputFile& file, const std::optional<Shape>& heade
             "the header says {} vectors, but there are {}; get a whole copy, or mend the header",
             stated.rows, collector.rows());
   }
+  if (options.format == VectorsFormat::kAuto) total.check(file);
   return collector.finish();
 }
 
