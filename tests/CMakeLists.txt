@@ -7,9 +7,9 @@ list(REMOVE_DUPLICATES sources)
 add_executable(divgroup_tests ${sources})
 target_include_directories(divgroup_tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(divgroup_tests PRIVATE divgroup_objects GTest::gmock GTest::gtest_main)
-# GoogleTest's templates are slow to compile, and only the code under test needs optimising.
+# GoogleTest's templates are slow to compile, and only the code under test needs optimising or UBSan.
 set_target_properties(divgroup_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 24)
-target_compile_options(divgroup_tests PRIVATE -O0)
+target_compile_options(divgroup_tests PRIVATE -O0 -fno-sanitize=undefined)
 add_subdirectory(cuda_on_cpu)
 foreach(shard 0 1)
   add_test(NAME divgroup_tests_${shard} COMMAND divgroup_tests)

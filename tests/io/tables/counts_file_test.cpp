@@ -131,7 +131,7 @@ TEST_F(CountsFile, ColumnsAreChosenByNumberOrName) {
   EXPECT_EQ(read_columns("5 10\n3 20\n", "2,1"), Vocabulary(word_list({"10", "20"}), {5, 3}));
   for (const char* columns : {"1,4", "0,1", "x,z"}) {
     EXPECT_THAT(error_of([&] { read_columns("x,n,y\na,50,1\nb,7,2\n", columns); }),
-                mentions("line 2", "x,n,y", "does not name", "`--columns 1,2`"));
+                mentions("line 2", "x n y", "does not name", "`--columns 1,2`"));
   }
   for (const char* columns : {"1", "1,1", "1,2,3"}) {
     EXPECT_THROW(read_columns("a\t1\n", columns), OptionError);
