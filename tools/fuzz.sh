@@ -10,7 +10,7 @@ source tools/packages.sh
 
 seconds=${1:-60}
 parsers=("${@:2}")
-((${#parsers[@]})) || parsers=(counts grouping text_vectors binary_vectors npy corpus jsonl)
+((${#parsers[@]})) || parsers=(counts grouping scores text_vectors binary_vectors npy corpus jsonl)
 
 # Prints a .npy file of two rows, after its words: npy DESCR FORTRAN_ORDER COLUMNS
 npy() {
@@ -32,6 +32,14 @@ write_seeds() {
       printf 'word\tlabel\nthe\tDET\nof\tADP\n' >labels
       printf '{"the": 0}' >json
       gzip <tab >tab.gz
+      ;;
+    scores)
+      printf 'score\n0.5\n-1\n2e-3\n' >by-row
+      printf 'the\t0.5\nof\t-3\nthe\t0.5\n' >by-word
+      printf ',id,length,score\n0,"a,b",7,0.5\n1,c,9,1\n' >pandas
+      printf 'word;score\r\na;0,5\r\nb;2\r\n' >decimal-comma
+      printf '\x93NUMPY\x01\x00\x46\x00%-69s\n\x00\x3c\x00\xc0' \
+        "{'descr': '<f2', 'fortran_order': False, 'shape': (2,), }" >float16
       ;;
     text_vectors)
       printf '2 3\nthe 0.5 -1 2e-3 \n. . . 0 0 +1\n' >word2vec

@@ -30,6 +30,7 @@ struct Loaded {
   LineSource lines = {};                 ///< A corpus, for count() and eval().
   const DeviceMatrix* on_gpu = nullptr;  ///< For order(); see coreset_on_gpu().
   const Encoder* encoder = nullptr;      ///< For encode().
+  const Scores* scores = nullptr;
 };
 
 /// Each command reads what it has flags for. An empty path is a flag left out.
@@ -39,6 +40,8 @@ struct Inputs : SourceFiles {
   VectorsFileOptions vectors_options = {};
   std::filesystem::path grouping = {};  ///< For group(), the start.
   GroupingFileOptions grouping_options = {};
+  std::filesystem::path scores = {};
+  ScoresFileOptions scores_options = {};
   Loaded loaded = {};
 };
 

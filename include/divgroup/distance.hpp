@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "divgroup/amount.hpp"
 #include "divgroup/execution.hpp"
 #include "divgroup/export.hpp"
 #include "divgroup/values.hpp"
@@ -23,7 +24,9 @@ enum class Metric {
 struct OrderOptions {
   /// The row to pick first, which must have a vector. Without it or `start`, the seed chooses.
   std::optional<std::size_t> first = {};
-  std::size_t limit = std::numeric_limits<std::size_t>::max();  ///< Stop after this many new picks.
+
+  /// Stop after this many new picks, or this Share of all the rows.
+  Amount limit = std::numeric_limits<std::size_t>::max();
   std::uint64_t seed = 0;
   Metric metric = Metric::kCosine;
 

@@ -2,6 +2,7 @@
 
 // The whole public API. Free functions may be called from many threads at once, also on the same
 // inputs, and so may the const members of every class.
+#include "divgroup/amount.hpp"
 #include "divgroup/commands.hpp"
 #include "divgroup/corpus.hpp"
 #include "divgroup/count_table.hpp"
@@ -21,6 +22,7 @@
 #include "divgroup/names.hpp"
 #include "divgroup/output_file.hpp"
 #include "divgroup/report.hpp"
+#include "divgroup/scores.hpp"
 #include "divgroup/select.hpp"
 #include "divgroup/show.hpp"
 #include "divgroup/sweep.hpp"

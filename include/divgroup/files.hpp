@@ -11,6 +11,7 @@
 #include "divgroup/export.hpp"
 #include "divgroup/grouping.hpp"
 #include "divgroup/output_file.hpp"
+#include "divgroup/scores.hpp"
 #include "divgroup/vectors.hpp"
 #include "divgroup/vocabulary.hpp"
 #include "divgroup/words.hpp"
@@ -97,6 +98,17 @@ struct VectorsFileOptions {
 DIVGROUP_API WordVectors read_vectors(const std::filesystem::path& path,
                                       const VectorsFileOptions& options = {},
                                       const Execution& execution = {});
+
+struct ScoresFileOptions {
+  /// "WORD,VALUE", as for counts. WORD is left empty to take the scores in the order of the rows.
+  std::string columns = {};
+  bool shared_columns = false;  ///< See CountsFileOptions.
+};
+
+/// Reads a .npy vector or one number a line, which go by row, or a table of words and scores.
+DIVGROUP_API Scores read_scores(const std::filesystem::path& path,
+                                const ScoresFileOptions& options = {},
+                                const Execution& execution = {});
 
 struct GroupingFileOptions {
   TableFormat format = TableFormat::kAuto;

@@ -46,9 +46,31 @@ nb::tuple packed_detail(const Vectors& vectors) {
                         detail.float32);
 }
 
+/// What the calls that pick rows take beside the vectors.
+void bind_scores_and_amounts(nb::module_& module) {
+  nb::class_<Scores>(module, "Scores")
+      .def(
+          "__init__",
+          [](Scores* self, const InArray<double>& values, const WordList* words) {
+            new (self) Scores{copy_of(values), words != nullptr ? *words : WordList()};
+          },
+          nb::arg("values"), nb::arg("words") = nb::none())
+      .def_prop_ro("values", [](const Scores& self) { return view_of<double>(self.values); })
+      .def_ro("words", &Scores::words);
+  module.def(
+      "read_scores",
+      [](const std::filesystem::path& path, const std::string& columns,
+         const Execution& execution) { return read_scores(path, {columns}, execution); },
+      ReleasesGil());
+  nb::class_<Amount>(module, "Amount")
+      .def_static("count", [](std::size_t count) { return Amount(count); })
+      .def_static("share", [](double fraction) { return Amount(Share{fraction}); });
+}
+
 }  // namespace
 
 void bind_vectors(nb::module_& module) {
+  bind_scores_and_amounts(module);
   module.def("number_types", [] {
     std::vector<std::string_view> names;
     for (const auto& type : named_choices<NumberType>()) names.push_back(type.name);

@@ -19,6 +19,7 @@ from ._evaluate import evaluate
 from ._group import group
 from ._grouping import Grouping
 from ._order import Coreset, coreset, farthest_first
+from ._scores import load_scores
 from ._select import Selection, Selector, greedy_map, select
 from ._sweep import sweep
 from ._vectors import Vectors
@@ -42,6 +43,7 @@ __all__ = [
     "farthest_first",
     "greedy_map",
     "group",
+    "load_scores",
     "select",
     "sweep",
 ]

@@ -1,5 +1,6 @@
 """Checks the options that several calls share."""
 
+import numbers
 import operator
 import os
 import sys
@@ -7,6 +8,8 @@ import threading
 import warnings
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
 
 from . import _core
 
@@ -47,12 +50,25 @@ def whole(name: str, value: Any, bits: int = 64) -> int:
     return number
 
 
+def amount(name: str, value: Any) -> _core.Amount:
+    """Take a number of rows, or a float below 1 for a share of them."""
+    if isinstance(value, numbers.Integral) or not isinstance(value, numbers.Real):
+        return _core.Amount.count(whole(name, value))
+    if not 0 <= float(value) < 1:
+        raise ValueError(f"{name} must be an integer, or a share from 0 to below 1, not {value!r}")
+    # A float32 that prints as 0.07 is more than 0.07 once it is widened.
+    return _core.Amount.share(float(str(value) if isinstance(value, np.floating) else value))
+
+
 def configured(options: _Options, **given: Any) -> _Options:
     """Set the library's options, each converted to its default's type. None leaves the default."""
     for name, value in given.items():
         if value is None:
             continue
         kind: Any = float if name in ("keep_entropy", "radius") else type(getattr(options, name))
+        if kind is _core.Amount:
+            setattr(options, name, amount(name, value))
+            continue
         if kind is float and not hasattr(value, "__float__"):
             raise TypeError(f"{name} must be a number, not {value!r}")
         setattr(options, name, kind(value) if kind in (bool, str, float) else whole(name, value))

@@ -40,7 +40,7 @@ def farthest_first(
     vectors: VectorsLike,
     *,
     first: int | Word | None = None,
-    limit: int | None = None,
+    limit: int | float | None = None,
     seed: int = _DEFAULTS.seed,
     metric: str = _DEFAULTS.metric,
     start: Start | None = None,
@@ -60,7 +60,7 @@ def farthest_first(
         vectors: A matrix, a table, `Vectors`, a path, or a mapping from word to vector. A matrix
             of floats on a GPU, from PyTorch, CuPy or JAX, is ordered there.
         first: The row, or the word, to pick first. Without it or `start`, the seed chooses.
-        limit: Stop after this many new picks.
+        limit: Stop after this many new picks. A float below 1 is a share of the rows, rounded up.
         seed: Chooses the first row.
         metric: "cosine", which is 1 - cos, or "euclidean".
         start: What is picked already, in place of `first`: rows or words, one of them, or the
@@ -82,7 +82,7 @@ def coreset(
     vectors: VectorsLike,
     *,
     first: int | Word | None = None,
-    limit: int | None = None,
+    limit: int | float | None = None,
     seed: int = _DEFAULTS.seed,
     metric: str = _DEFAULTS.metric,
     start: Start | None = None,

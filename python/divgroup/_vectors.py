@@ -45,7 +45,7 @@ class Vectors:
         self, matrix: ArrayLike, words: Iterable[Word] | None = None, *, threads: int | None = None
     ) -> None:
         matrix, labels = split_table(matrix)
-        names = _label_words(labels) if words is None else _named(words)
+        names = _label_words(labels) if words is None else named_words(words)
         self._set(_core.Vectors.of(*to_matrix(matrix), execution(threads=threads)), names)
 
     def _set(self, native: _core.Vectors, words: _core.Words | None) -> Vectors:
@@ -138,7 +138,7 @@ class Vectors:
 VectorsLike: TypeAlias = Vectors | FilePath | Mapping[Any, Any] | ArrayLike
 
 
-def _named(words: Iterable[Any]) -> _core.Words:
+def named_words(words: Iterable[Any]) -> _core.Words:
     """Copy words. The word of a whole number is its numeral."""
     if isinstance(words, Word):
         raise TypeError("words must be a list of words, not one string")
@@ -158,7 +158,7 @@ def _label_words(labels: list[Column]) -> _core.Words | None:
     if not labels:
         return None
     values = labels[0].values
-    return _named(
+    return named_words(
         values if labels[0].is_whole else (v if isinstance(v, Word) else "" for v in values)
     )
 
@@ -172,7 +172,7 @@ def resolve_vectors(vectors: Any, how: _core.Execution, needs_words: bool = True
         names, native = _core.read_vectors(os.fspath(vectors), _DEFAULTS, how)
         return resolved._set(native, names)
     if is_mapping(vectors) and not hasattr(vectors, "shape"):  # a DataFrame's items are columns
-        words: _core.Words | None = _named(vectors.keys())
+        words: _core.Words | None = named_words(vectors.keys())
         matrix = np.stack([to_numpy(row) for row in vectors.values()])
     else:
         matrix, labels = split_table(vectors)

@@ -29,6 +29,13 @@ inline std::uint32_t row_of(const Token& token, const WordList* words, const Opt
   throw InputError(option.name() + " is a word, but there are no words here; give its id");
 }
 
+/// The loaded scores, or else the file's, if there are any. scores_for() joins them to the rows.
+inline std::optional<Scores> scores_in(const Inputs& inputs, const Execution& execution) {
+  if (inputs.loaded.scores != nullptr) return *inputs.loaded.scores;
+  if (inputs.scores.empty()) return std::nullopt;
+  return read_scores(inputs.scores, inputs.scores_options, execution);
+}
+
 struct InputVectors {
   InputVectors(const Inputs& inputs, const Execution& execution)
       : rows(inputs.loaded.vectors), words(inputs.loaded.row_words) {

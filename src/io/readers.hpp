@@ -16,4 +16,6 @@ Grouping parse_grouping(InputFile& file, const GroupingFileOptions& options,
 WordVectors parse_vectors(InputFile& file, InputFile* words, const VectorsFileOptions& options,
                           const Execution& execution);
 
+Scores parse_scores(InputFile& file, const ScoresFileOptions& options, const Execution& execution);
+
 }  // namespace divgroup

@@ -41,6 +41,8 @@ inline constexpr Option kVectorsColumns = {"VectorsFileOptions::columns", "--col
 inline constexpr Option kMatrix = {"VectorsFileOptions::matrix", "--matrix", "matrix",
                                    "Vectors.load"};
 inline constexpr Option kWords = {"VectorsFileOptions::words", "--words", "words", "Vectors.load"};
+inline constexpr Option kScoresColumns = {"ScoresFileOptions::columns", "--scores-columns",
+                                          "columns", "divgroup.load_scores"};
 
 inline constexpr Option kVectors = {"GroupInput::vectors", "--vectors", "vectors="};
 inline constexpr Option kMethod = {"method", "--method", "method"};
@@ -59,6 +61,7 @@ inline constexpr Option kEntropySlack = {"entropy_slack", "--entropy-slack", "en
 inline constexpr Option kFirst = {"first", "--first", "first"};
 inline constexpr Option kStart = {"start", "--start", "start"};
 inline constexpr Option kRadius = {"radius", "--radius", "radius"};
+inline constexpr Option kScores = {"scores", "--scores", "scores"};
 
 inline constexpr Option kCorpusFormat = {"CorpusOptions::format", "--corpus-format",
                                          "corpus_format"};

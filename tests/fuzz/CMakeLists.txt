@@ -4,7 +4,7 @@ endif()
 
 target_compile_options(divgroup_objects PRIVATE -fsanitize=fuzzer-no-link)
 
-foreach(parser counts grouping text_vectors binary_vectors npy corpus jsonl)
+foreach(parser counts grouping scores text_vectors binary_vectors npy corpus jsonl)
   add_executable(fuzz_${parser} ${parser}.cpp checks.cpp ../support/files.cpp)
   target_include_directories(fuzz_${parser} PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(fuzz_${parser} PRIVATE divgroup_objects)

@@ -48,6 +48,12 @@ void check_round_trip(const WordVectors& table) {
   if (!named.empty()) check_round_trip(Grouping(named, std::vector<std::uint32_t>(named.size())));
 }
 
+void check_round_trip(const Scores& scores) {
+  const WordList* words = scores.words.empty() ? nullptr : &scores.words;
+  if (scores.values.empty() || scores_for(words, scores.values.size(), scores) != scores.values)
+    std::abort();
+}
+
 void check_vectors_parser(std::string_view bytes, const VectorsFileOptions& options) {
   check_parser(bytes,
                [&](InputFile& file) { return parse_vectors(file, nullptr, options, kOneThread); });

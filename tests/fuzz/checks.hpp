@@ -17,6 +17,7 @@ inline const Execution kOneThread = {.threads = 1};
 void check_round_trip(const Vocabulary& vocabulary);
 void check_round_trip(const Grouping& grouping);
 void check_round_trip(const WordVectors& table);
+void check_round_trip(const Scores& scores);
 
 /// Runs `parse(file)` on the bytes.
 template <class Parse>

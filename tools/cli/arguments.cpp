@@ -79,6 +79,13 @@ class Command {
     return vectors;
   }
 
+  CLI::Option* takes_scores() {
+    CLI::Option* scores = add_file(app, "--scores", args.scores,
+                                   "How good each row is: numbers by row, or a table by word");
+    takes_columns("--scores-columns", args.scores_options.columns, "--scores");
+    return scores;
+  }
+
   CLI::Option* takes_grouping(const std::string& flag, const std::string& help) {
     CLI::Option* grouping = add_file(app, flag, args.grouping, help);
     add_choice(app, "--grouping-format", args.grouping_options.format, "The form of the grouping")
@@ -200,7 +207,8 @@ void declare_order(CLI::App& program, Arguments& args) {
   add_file(order.app, "--start", args.order.start_file,
            "Words already chosen, one a line; write only new ones")
       ->excludes(first);
-  add_number<std::size_t>(order.app, "--limit", args.order.options.limit, "Stop after N new words");
+  add_amount(order.app, "--limit", args.order.options.limit,
+             "Stop after N new words, or a share such as 5%");
   add_number<double>(order.app, "--radius", args.order.options.radius,
                      "Stop once every word is within R of a pick")
       ->type_name("R");
@@ -281,7 +289,7 @@ void declare_devices(CLI::App& program, Arguments& args) {
 void share_columns(Arguments& args) {
   if (args.columns.empty()) return;
   const int kinds = (args.counts.empty() ? 0 : 1) + (args.grouping.empty() ? 0 : 1) +
-                    (args.vectors.empty() ? 0 : 1);
+                    (args.vectors.empty() ? 0 : 1) + (args.scores.empty() ? 0 : 1);
   if (kinds == 0) throw OptionError("--columns goes with --counts, --vectors or a grouping");
   const bool shared = kinds > 1;
   const auto apply = [&](auto& options) {
@@ -292,12 +300,13 @@ void share_columns(Arguments& args) {
   apply(args.counts_options);
   apply(args.grouping_options);
   apply(args.vectors_options);
+  apply(args.scores_options);
 }
 
 }  // namespace
 
 std::vector<std::filesystem::path> Arguments::inputs() const {
-  std::vector all = {vectors, vectors_options.words, grouping, order.start_file};
+  std::vector all = {vectors, vectors_options.words, grouping, scores, order.start_file};
   all.insert(all.end(), corpora.begin(), corpora.end());
   all.insert(all.end(), counts.begin(), counts.end());
   all.insert(all.end(), eval.held_out.begin(), eval.held_out.end());

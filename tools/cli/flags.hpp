@@ -11,6 +11,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "divgroup/amount.hpp"
 #include "divgroup/names.hpp"
 
 // The kinds of flag that the commands have.
@@ -72,6 +73,24 @@ template <class Number>
 CLI::Option* add_setting(CLI::App& app, const std::string& flag, Number& target,
                          const std::string& help) {
   return add_number<Number>(app, flag, target, fmt::format("{} (default: {})", help, target));
+}
+
+/// A number of rows, or a share of them such as 5%.
+inline CLI::Option* add_amount(CLI::App& app, const std::string& flag, Amount& target,
+                               const std::string& help) {
+  const auto set = [=, &target](const std::string& text) {
+    try {
+      target =
+          text.ends_with('%')
+              ? Amount(Share{parse_number<double>(flag, text.substr(0, text.size() - 1)) / 100})
+              : Amount(parse_number<std::size_t>(flag, text));
+    } catch (const CLI::ValidationError&) {
+      throw CLI::ValidationError(
+          flag,
+          fmt::format("'{}' is not a whole number of 0 or more, or a share such as 5%", text));
+    }
+  };
+  return app.add_option_function<std::string>(flag, set, help)->type_name("N");
 }
 
 /// An unset shell variable gives an empty name, which must not pass for a flag left out.

@@ -16,7 +16,8 @@ constexpr std::string_view kColumnNames[][2] = {
     {"count cnt occurrence anzahl freq frequency frequencies", "total value number"},
     {"group groupid cluster gruppe", "class classes label category tag target"},
     {"embedding vector", "emb vec feature value"},
-    {"id idx index key row uid pk", ""}};
+    {"id idx index key row uid pk", ""},
+    {"score", "quality relevance weight rating value similarity"}};
 
 bool is_among(std::string_view run, std::string_view names) {
   while (!names.empty()) {

@@ -7,7 +7,7 @@
 // What the cells of a header say about their columns.
 namespace divgroup {
 
-enum class Role { kWord, kCount, kGroup, kVector, kId };
+enum class Role { kWord, kCount, kGroup, kVector, kId, kScore };
 
 /// How well a name suits a role. `count` is plain, and `total` or `doc_count` only possible.
 enum class Naming { kNone, kPossible, kPlain };

@@ -34,9 +34,10 @@ std::optional<ColumnChoice> requested_choice(const TableColumns& table) {
   const TableRequest& request = table.request;
   Row names;
   split_cells(request.columns, ',', names);
-  const bool fits = request.is_vectors() ? !names.empty()
-                                         : names.size() > 1 && !names[0].empty() &&
-                                               (names.size() == 2 || request.is_grouping());
+  const bool fits = request.is_scores()    ? names.size() == 2
+                    : request.is_vectors() ? !names.empty()
+                                           : names.size() > 1 && !names[0].empty() &&
+                                                 (names.size() == 2 || request.is_grouping());
   if (!fits && request.shared_columns) return std::nullopt;
   if (!fits || std::ranges::count(names, names[0]) > 1) {
     throw OptionError(fmt::format(
@@ -47,8 +48,8 @@ std::optional<ColumnChoice> requested_choice(const TableColumns& table) {
   ColumnChoice choice;
   for (std::size_t at = names[0].empty() ? 1 : 0; at < names.size(); ++at) {
     const Indices found = columns_called(table, inside_quotes(names[at]));
-    if (found.empty() || (found.size() > 1 && (at == 0 || request.role == Role::kCount)))
-      return std::nullopt;
+    const bool single = at == 0 || request.role == Role::kCount || request.is_scores();
+    if (found.empty() || (single && found.size() > 1)) return std::nullopt;
     if (at == 0) choice.word = found[0];
     if (at > 0) choice.values.insert(choice.values.end(), found.begin(), found.end());
   }
@@ -66,6 +67,11 @@ std::optional<ColumnChoice> requested_choice(const TableColumns& table) {
 std::vector<ColumnChoice> suggestions(const TableColumns& table) {
   const TableRequest& request = table.request;
   std::vector<ColumnChoice> choices;
+  if (request.is_scores()) {
+    choices = table.choices_of_scores();
+    choices.resize(std::min<std::size_t>(choices.size(), 3));
+    return choices;
+  }
   if (request.is_vectors()) {
     for (const std::size_t word : table.where([&](auto& it) {
            return table.uses[it.index] == ColumnUse::kNames ||
@@ -95,13 +101,26 @@ std::vector<ColumnChoice> suggestions(const TableColumns& table) {
 
 /// As in `1,3-6`.
 std::string spell_columns(const ColumnChoice& choice) {
-  std::string text = std::to_string(choice.word + 1);
+  std::string text = choice.word == kNoColumn ? "" : std::to_string(choice.word + 1);
   for (std::size_t at = 0, end = 0; at < choice.values.size(); at = end) {
     while (end < choice.values.size() && choice.values[end] == choice.values[at] + end - at) ++end;
     text += fmt::format(",{}", choice.values[at] + 1);
     if (end > at + 1) text += fmt::format("-{}", choice.values[end - 1] + 1);
   }
   return text;
+}
+
+/// The option that makes the choice, and what it would take from a row.
+std::string columns_remedy(const TableRequest& request, const ColumnChoice& choice,
+                           const Row& cells) {
+  const std::string option = request.columns_option().set_to(spell_columns(choice));
+  const std::string value = excerpt(inside_quotes(cells[choice.values[0]]));
+  if (choice.word == kNoColumn)
+    return fmt::format("{} to take {} as the first row's {}", option, value, request.value());
+  return fmt::format(
+      "{} to take {} as the word{}", option, excerpt(inside_quotes(cells[choice.word])),
+      request.role == Role::kVector ? ""
+                                    : fmt::format(" and {} as its {}", value, request.value()));
 }
 
 [[noreturn]] void ask_for_columns(const InputFile& file, const TableColumns& table,
@@ -113,21 +132,15 @@ std::string spell_columns(const ColumnChoice& choice) {
   std::vector<std::string> remedies;
   for (const ColumnChoice& choice :
        first == rows.end() ? std::vector<ColumnChoice>() : suggestions(table)) {
-    remedies.push_back(fmt::format(
-        "{} to take {} as the word{}", request.columns_option().set_to(spell_columns(choice)),
-        excerpt(inside_quotes(cells[choice.word])),
-        request.is_vectors()
-            ? ""
-            : fmt::format(" and {} as its {}", excerpt(inside_quotes(cells[choice.values[0]])),
-                          request.value())));
+    remedies.push_back(columns_remedy(request, choice, cells));
   }
-  if (request.is_vectors() && std::ranges::none_of(table.columns, &Column::is_text)) {
+  if (request.role == Role::kVector && std::ranges::none_of(table.columns, &Column::is_text)) {
     remedies.push_back(option::kVectorsFormat.choosing("VectorsFormat", "matrix") +
                        " if every column is a dimension");
   }
   const bool spills =
       table.header.empty() && request.columns.empty() && table.layout.separator != '\t';
-  if (spills &&
+  if (spills && !request.is_scores() &&
       (request.is_vectors() ? table.layout.separator == ' ' && table.columns[0].is_text()
                             : table.columns.back().is_whole() || table.columns[0].is_whole())) {
     Layout pair = table.layout;
@@ -158,7 +171,8 @@ void find_columns(const InputFile& file, const Row& header, std::span<const Line
   if (!request.columns.empty()) {
     const std::optional<ColumnChoice> asked = requested_choice(table);
     const bool fits = asked && !table.columns[asked->values[0]].is_text();
-    const bool needless = choice && (request.is_vectors() || (layout.pair && !fits));
+    const bool narrow = layout.pair || (request.is_scores() && layout.width <= 2);
+    const bool needless = choice && (request.role == Role::kVector || (narrow && !fits));
     if (!request.shared_columns || !needless) choice = asked;
   }
   if (!choice) ask_for_columns(file, table, rows);

@@ -50,6 +50,9 @@ struct TableColumns {
     return where([&](const Column& column) { return uses[column.index] == use; });
   }
 
+  /// The readings of a table of scores that its cells allow.
+  [[nodiscard]] std::vector<ColumnChoice> choices_of_scores() const;
+
   /// The one reading that the evidence allows, if there is one.
   [[nodiscard]] std::optional<ColumnChoice> evident_choice() const;
 };

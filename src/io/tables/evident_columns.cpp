@@ -122,7 +122,33 @@ TableColumns::TableColumns(const Row& names, std::span<const Line> rows, std::si
   for (const Column& column : columns) uses.push_back(use_of(*this, column, made_up, lists));
 }
 
+std::vector<ColumnChoice> TableColumns::choices_of_scores() const {
+  Indices values = where([](auto& column) { return !column.is_text(); });
+  keep_best_named(*this, values, Role::kScore);
+  // Whole numbers in front are ids.
+  if (values.size() > 1 && values[0] == 0 && columns[0].is_whole() &&
+      (layout.width == 2 || uses[0] != kData)) {
+    values.erase(values.begin());
+  }
+  std::vector<ColumnChoice> choices;
+  for (const std::size_t value : values) {
+    Indices words = where([&](auto& column) {
+      return column.index != value &&
+             (column.is_text() || (column.is_whole() && layout.width == 2) ||
+              uses[column.index] != kData);
+    });
+    while (words.size() > 1 && uses[words[0]] == kIndex) words.erase(words.begin());
+    if (words.empty()) words = {kNoColumn};
+    for (const std::size_t word : words) choices.push_back({word, {value}});
+  }
+  return choices;
+}
+
 std::optional<ColumnChoice> TableColumns::evident_choice() const {
+  if (request.is_scores()) {
+    const std::vector<ColumnChoice> choices = choices_of_scores();
+    return choices.size() == 1 ? std::optional(choices[0]) : std::nullopt;
+  }
   if (request.is_vectors()) return name_and_vector(*this);
   const auto several = request.is_grouping() ? several_groups(*this) : std::nullopt;
   return several ? several : word_and_value(*this);

@@ -32,11 +32,12 @@ Verdict judge_positions(const Row& cells, std::size_t first, std::span<const Col
   if (positions < 2) return indexed ? Verdict::kHeader : Verdict::kRow;
   const bool named = first > 0 && names_rows(cells[0]);
   if (layout.separator == ' ' && positions == 2 && !layout.pair && !is_quoted(cells.back())) {
-    const bool open = request.is_vectors() && request.vectors_format == VectorsFormat::kAuto;
+    const bool open =
+        request.role == Role::kVector && request.vectors_format == VectorsFormat::kAuto;
     return open && (named || first == 0) ? Verdict::kEither : Verdict::kRow;  // as `a 0 1` is
   }
   if (named || std::ranges::any_of(numbered, &Column::is_text)) return Verdict::kHeader;
-  if (!request.is_vectors()) return Verdict::kRow;
+  if (request.role != Role::kVector) return Verdict::kRow;
   const auto any = [&](auto field) { return std::ranges::any_of(numbered, field); };
   const bool decimals = any(&Column::other_numbers);
   if (decimals && (positions > 3 || !any(&Column::wholes))) return Verdict::kHeader;
@@ -81,7 +82,8 @@ Verdict judge(const Row& cells, std::span<const Line> rest, const Layout& layout
   };
   const std::size_t made_up = count_made_up_names(cells);
   if (std::ranges::any_of(std::span(cells).first(cells.size() - made_up), is_number_cell)) {
-    const bool open = request.is_vectors() && request.vectors_format == VectorsFormat::kAuto;
+    const bool open =
+        request.role == Role::kVector && request.vectors_format == VectorsFormat::kAuto;
     return open ? judge_numbered(cells, rest, layout) : Verdict::kRow;
   }
   const std::vector<Column> below = survey(rest, layout, request.role);
@@ -103,7 +105,9 @@ Verdict judge(const Row& cells, std::span<const Line> rest, const Layout& layout
                 (!above_numbers.empty() && (layout.width != 2 || !asked.empty()));
   if (layout.width == 2) {
     header |= names_a_pair(cells[0], cells[1], below[1].is_text()) ||
-              names_a_pair(cells[1], cells[0], true);
+              names_a_pair(cells[1], cells[0], true) ||
+              (request.is_scores() && !above_numbers.empty() &&
+               names_role(*above_numbers.begin(), Role::kScore));
   } else {
     const auto names = [&](Role role) {
       return std::ranges::any_of(cells, [&](auto cell) { return names_role(cell, role); });

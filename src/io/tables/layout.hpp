@@ -33,16 +33,21 @@ struct TableRequest {
   bool has_words_file = false;
 
   [[nodiscard]] bool is_grouping() const { return role == Role::kGroup; }
-  [[nodiscard]] bool is_vectors() const { return role == Role::kVector; }
+  [[nodiscard]] bool is_scores() const { return role == Role::kScore; }
+
+  /// Scores are laid out as vectors of one dimension are.
+  [[nodiscard]] bool is_vectors() const { return role == Role::kVector || is_scores(); }
 
   /// Whether each row starts with its word, as it stands, and no line is a header.
   [[nodiscard]] bool is_literal() const {
     return vectors_format == VectorsFormat::kGlove || vectors_format == VectorsFormat::kWord2vec;
   }
   [[nodiscard]] std::string_view value() const {
+    if (is_scores()) return "score";
     return is_vectors() ? "vector" : is_grouping() ? "group" : "count";
   }
   [[nodiscard]] const Option& columns_option() const {
+    if (is_scores()) return option::kScoresColumns;
     if (is_vectors()) return option::kVectorsColumns;
     return is_grouping() ? option::kGroupingColumns : option::kCountsColumns;
   }

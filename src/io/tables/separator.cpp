@@ -166,10 +166,13 @@ Layout find_separator(const InputFile& file, std::span<const Line> sample,
   if (best->lines == 0 && !named) {
     fail_at(file, sample.front().number, "{} is not a word and {}",
             excerpt(trim(sample.front().text)),
-            request.is_vectors() ? "its numbers; put spaces between them"
-                                 : fmt::format("a {}; put a tab between the two", request.value()));
+            request.role == Role::kVector
+                ? "its numbers; put spaces between them"
+                : fmt::format("a {}; put a tab between the two", request.value()));
   }
-  if (rival && request.is_literal()) return rival->layout(request);
+  // Scores that were misread would not join to the rows.
+  if (rival && (request.is_literal() || (request.is_scores() && request.columns.empty())))
+    return rival->layout(request);
   // Columns, or a header's names, say which of two numbers is the word.
   const bool told = !request.columns.empty() ||
                     (rival && best->form.separator == ' ' && best->lines < sample.size() &&

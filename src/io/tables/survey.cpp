@@ -13,7 +13,7 @@ CellKind kind_of(std::string_view cell, Role role) {
   using enum CellKind;
   cell = inside_quotes(cell);
   if (marks_missing_value(cell)) return kMissing;
-  if (role != Role::kVector) {
+  if (role != Role::kVector && role != Role::kScore) {
     const WholeNumber::Kind kind = parse_whole_number(cell).kind;
     if (kind == WholeNumber::Kind::kNotNumber) return kText;
     return kind <= WholeNumber::Kind::kAmbiguous ? kWhole : kOtherNumber;

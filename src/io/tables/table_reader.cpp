@@ -23,6 +23,7 @@ bool begin_with_foreign_mark(InputFile& file, const TableRequest& request) {
 }
 
 std::string_view stage_of(const TableRequest& request) {
+  if (request.is_scores()) return "reading scores";
   return request.is_vectors()    ? kReadingVectors
          : request.is_grouping() ? kReadingGroups
                                  : "reading counts";
@@ -100,9 +101,12 @@ TableReader::TableReader(InputFile& file, const TableRequest& request, const Exe
 }
 
 void TableReader::settle_layout(const Execution& execution) {
-  const std::size_t most = request_.is_vectors() ? kVectorSampleLines : kSampleLines;
+  const std::size_t most = request_.role == Role::kVector ? kVectorSampleLines : kSampleLines;
   const std::span<const Line> sample = block_.first(std::min(block_.size(), most));
-  if (!request_.is_vectors()) refuse_tuples(file_, sample);
+  if (request_.role != Role::kVector) refuse_tuples(file_, sample);
+  if (request_.is_scores() && is_json(sample)) {
+    fail_at(file_, kWholeFile, "it is JSON; give one score a line, as `jq .score` prints a field");
+  }
   if (!request_.is_vectors() && request_.format == TableFormat::kAuto && is_json(sample)) {
     fail_at(file_, kWholeFile,
             "it is JSON, such as a vocabulary of ids; give `word<TAB>{}` lines, or count a corpus "

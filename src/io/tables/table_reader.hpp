@@ -10,7 +10,7 @@
 
 namespace divgroup {
 
-/// The rows of a table of counts, groups or vectors, in any of their forms.
+/// The rows of a table of counts, groups, scores or vectors, in any of their forms.
 class TableReader {
  public:
   /// Settles the layout from the first lines. The file must be at its start.

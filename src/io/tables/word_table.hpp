@@ -9,7 +9,7 @@
 #include "divgroup/execution.hpp"
 #include "io/tables/table_reader.hpp"
 
-// Tables that give each word whole numbers: counts and groupings.
+// Tables that give each word 64-bit values: counts, groups, or the bits of a score.
 namespace divgroup {
 
 struct TableCell {

@@ -91,11 +91,12 @@ Coreset pick(const Space& space, const OrderOptions& options, bool assign,
     result.picks.push_back(row);
     result.distances.push_back(distance);
   };
-  if (!options.start && options.limit == 0) start.clear();
+  const std::size_t limit = options.limit.of(space.rows());
+  if (!options.start && limit == 0) start.clear();
   if (!options.start && !start.empty()) add(points.rows[start.front()], INFINITY);
   const OrderTask task = {
       .start = start,
-      .limit = std::min(options.limit - result.picks.size(), points.size() - start.size()),
+      .limit = std::min(limit - result.picks.size(), points.size() - start.size()),
       .radius = options.radius ? space.gap_within(*options.radius) : kNoGap,
       .assign = assign};
   const std::uint64_t pairs = pairs_compared(start.size() + task.limit, points.size());
@@ -122,7 +123,7 @@ Coreset pick(const Space& space, const OrderOptions& options, bool assign,
     }
   }
   if (options.radius || points.size() == space.rows()) return result;
-  for (std::uint32_t row = 0; row < space.rows() && result.picks.size() < options.limit; ++row) {
+  for (std::uint32_t row = 0; row < space.rows() && result.picks.size() < limit; ++row) {
     if (!taken[row] && space.position_of(row) == kNoWord) add(row, NAN);
   }
   return result;
