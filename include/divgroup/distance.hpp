@@ -21,8 +21,12 @@ enum class Metric {
   kEuclidean,  ///< Lengths count, and a zero row is an ordinary point.
 };
 
+/// The weight of distance against scores, if none is given.
+inline constexpr double kDefaultDiversity = 0.5;
+
 struct OrderOptions {
-  /// The row to pick first, which must have a vector. Without it or `start`, the seed chooses.
+  /// The row to pick first, which must have a vector. Without it or `start`, the best score comes
+  /// first, or else the seed chooses.
   std::optional<std::size_t> first = {};
 
   /// Stop after this many new picks, or this Share of all the rows.
@@ -34,17 +38,25 @@ struct OrderOptions {
   /// new picks are returned. Starting from the first rows of an order gives the rest of it.
   std::optional<std::vector<std::uint32_t>> start = {};
 
-  /// Stop once every row with a vector is within this distance of a pick.
+  /// Never pick a row that is within this distance of a pick, and stop when only those are left.
   std::optional<double> radius = {};
 
   /// Whether coreset() finds each row's nearest pick. A short order is quicker without, because
   /// most rows then need not meet most picks.
   bool assign = true;
+
+  /// None, or a finite number for each row. The next pick is then the row with the greatest
+  /// (1 - diversity) * score + diversity * (distance to its nearest pick).
+  Values<double> scores = {};
+
+  /// From 0 to 1, and only with scores. With 0 and a radius, the picks are the best of each set of
+  /// near-duplicates.
+  std::optional<double> diversity = {};
 };
 
-/// Row indices, each the row farthest from its nearest earlier pick; the lowest wins a tie. Rows
-/// without a vector come last, in their own order, unless there is a radius. Time is at most
-/// O(rows * picks * dimensions).
+/// Row indices, each the row farthest from its nearest earlier pick, or as OrderOptions::scores
+/// says; the lowest wins a tie. Rows without a vector come last, in their own order, unless there
+/// is a radius. Time is at most O(rows * picks * dimensions).
 ///
 /// A Euclidean distance is within 7e-8 * sqrt(dimensions) times the greatest distance between rows,
 /// wherever they lie. Throws InputError, naming a far row, if the order needs finer distances.
@@ -56,7 +68,7 @@ struct Coreset {
   std::vector<std::uint32_t> picks;  ///< What farthest_first() returns.
 
   /// From each pick to its nearest earlier one: infinity for the very first, and NaN for a row
-  /// without a vector. They never rise.
+  /// without a vector. They never rise, unless there are scores.
   std::vector<double> distances;
 
   /// For each row, the nearest of the start and the picks: itself if it is one, and the earliest on

@@ -156,6 +156,7 @@ void bind_command_options(nb::module_& module) {
       .def_rw("limit", &OrderOptions::limit)
       .def_rw("seed", &OrderOptions::seed)
       .def_rw("radius", &OrderOptions::radius)
+      .def_rw("diversity", &OrderOptions::diversity)
       .def_rw("assign", &OrderOptions::assign);
   def_choice(order, "metric", &OrderOptions::metric);
 }

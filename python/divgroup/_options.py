@@ -26,6 +26,8 @@ Columns: TypeAlias = str | Sequence[str | int]
 
 _Options = TypeVar("_Options")
 
+_UNSET_FLOATS = ("diversity", "keep_entropy", "radius")
+
 DEFAULT_DEVICE = _core.BaseExecution().device
 
 # The number of CUDA's legacy default stream, in DLPack and as a cudaStream_t.
@@ -65,7 +67,7 @@ def configured(options: _Options, **given: Any) -> _Options:
     for name, value in given.items():
         if value is None:
             continue
-        kind: Any = float if name in ("keep_entropy", "radius") else type(getattr(options, name))
+        kind: Any = float if name in _UNSET_FLOATS else type(getattr(options, name))
         if kind is _core.Amount:
             setattr(options, name, amount(name, value))
             continue

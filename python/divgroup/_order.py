@@ -12,6 +12,7 @@ from . import _core
 from ._arrays import is_tensor, to_numpy, two_readings
 from ._gpu_arrays import export_matrix
 from ._options import DEFAULT_DEVICE, Progress, Stream, configured, execution, warn
+from ._scores import ScoresLike, resolve_scores
 from ._untraced import untraced
 from ._vectors import VectorsLike, resolve_vectors
 from ._words import Word, checked_token
@@ -45,6 +46,8 @@ def farthest_first(
     metric: str = _DEFAULTS.metric,
     start: Start | None = None,
     radius: float | None = None,
+    scores: ScoresLike | None = None,
+    diversity: float | None = None,
     device: object = DEFAULT_DEVICE,
     threads: int | None = None,
     gpu_memory: int | None = None,
@@ -59,22 +62,36 @@ def farthest_first(
     Args:
         vectors: A matrix, a table, `Vectors`, a path, or a mapping from word to vector. A matrix
             of floats on a GPU, from PyTorch, CuPy or JAX, is ordered there.
-        first: The row, or the word, to pick first. Without it or `start`, the seed chooses.
+        first: The row, or the word, to pick first. Without it or `start`, the best score comes
+            first, or else the seed chooses.
         limit: Stop after this many new picks. A float below 1 is a share of the rows, rounded up.
         seed: Chooses the first row.
         metric: "cosine", which is 1 - cos, or "euclidean".
         start: What is picked already, in place of `first`: rows or words, one of them, or the
             `Path` of a file with one word a line. A `str` is a word. Only new picks are returned.
-        radius: Stop once every row is within this distance of a pick or of the start.
+        radius: Pick no row that is within this distance of a pick or of the start.
+        scores: How good each row is: an array by row, a Series or mapping by word, or a path. The
+            next pick then has the greatest (1 - diversity) * score + diversity * distance.
+        diversity: From 0 to 1, and 0.5 if left out. With 0 and a `radius`, the picks are the best
+            of each set of near-duplicates.
         device, threads, gpu_memory, stream, progress: As for `group`.
 
     Example:
         >>> divgroup.farthest_first([[0], [1], [4], [10]], metric="euclidean", first=0).tolist()
         [0, 3, 2, 1]
+        >>> rows = [[1, 0], [1, 0.01], [0, 1]]
+        >>> divgroup.farthest_first(rows, scores=[5, 9, 2], diversity=0, radius=0.05).tolist()
+        [1, 2]
     """
     how = execution(device, threads, gpu_memory, progress, stream)
-    options = {"limit": limit, "seed": seed, "metric": metric, "radius": radius}
-    return _pick(vectors, first, start, device, how, assign=False, **options).picks
+    options = {
+        "limit": limit,
+        "seed": seed,
+        "metric": metric,
+        "radius": radius,
+        "diversity": diversity,
+    }
+    return _pick(vectors, first, start, scores, device, how, assign=False, **options).picks
 
 
 @untraced
@@ -87,6 +104,8 @@ def coreset(
     metric: str = _DEFAULTS.metric,
     start: Start | None = None,
     radius: float | None = None,
+    scores: ScoresLike | None = None,
+    diversity: float | None = None,
     assign: bool = _DEFAULTS.assign,
     device: object = DEFAULT_DEVICE,
     threads: int | None = None,
@@ -105,12 +124,24 @@ def coreset(
         ([0, 3], [inf, 10.0], [0, 0, 3, 3])
     """
     how = execution(device, threads, gpu_memory, progress, stream)
-    options = {"limit": limit, "seed": seed, "metric": metric, "radius": radius}
-    return _pick(vectors, first, start, device, how, assign=bool(assign), **options)
+    options = {
+        "limit": limit,
+        "seed": seed,
+        "metric": metric,
+        "radius": radius,
+        "diversity": diversity,
+    }
+    return _pick(vectors, first, start, scores, device, how, assign=bool(assign), **options)
 
 
 def _pick(
-    vectors: Any, first: Any, start: Any, device: object, how: _core.Execution, **given: Any
+    vectors: Any,
+    first: Any,
+    start: Any,
+    scores: Any,
+    device: object,
+    how: _core.Execution,
+    **given: Any,
 ) -> Coreset:
     options = configured(_core.OrderOptions(), **given)
     first = None if first is None else checked_token("first", first)
@@ -118,14 +149,18 @@ def _pick(
     found = None
     if exported := export_matrix(vectors, device, how.stream):
         try:
-            found = _core.order(_core.Inputs(), *request, exported)
+            found = _core.order(
+                _core.Inputs(scores=resolve_scores(scores, None, how)), *request, exported
+            )
         except _core.DeviceError as error:
             if str(device) != "auto":
                 raise
             warn(f"copying the matrix to the host: {error}")
     if found is None:
         table = resolve_vectors(vectors, how, needs_words=isinstance(first, Word))
-        found = _core.order(_core.Inputs(vectors=table._native, row_words=table._words), *request)
+        scored = resolve_scores(scores, table._words, how)
+        inputs = _core.Inputs(vectors=table._native, row_words=table._words, scores=scored)
+        found = _core.order(inputs, *request)
     picks, distances, nearest = found
     signed = nearest.view(np.int32).astype(np.int64)  # NONE reads as -1; rows are below 2**31
     return Coreset(picks.astype(np.int64), distances.copy(), signed if options.assign else None)

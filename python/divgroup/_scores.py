@@ -19,9 +19,16 @@ ScoresLike: TypeAlias = ArrayLike | Mapping[Any, float] | FilePath
 def load_scores(
     path: FilePath, *, columns: Columns | None = None
 ) -> NDArray[np.float64] | dict[str, float]:
-    """Read a file as `--scores` does: to an array by row, or to a dict if it has words.
+    r"""Read a file as `--scores` does: to an array by row, or to a dict if it has words.
 
     `scores=` takes a path too, so this is for choosing `columns`, as `--scores-columns` does.
+
+    Example:
+        >>> import tempfile
+        >>> with tempfile.NamedTemporaryFile("w") as file:
+        ...     print("id,fluency,toxicity\na,0.9,0.1\nb,0.5,0.2", file=file, flush=True)
+        ...     divgroup.load_scores(file.name, columns=("id", "fluency"))
+        {'a': 0.9, 'b': 0.5}
     """
     scores = _core.read_scores(os.fspath(path), columns_text(columns), execution())
     if len(scores.words) == 0:

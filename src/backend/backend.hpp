@@ -20,6 +20,7 @@ namespace divgroup {
 
 class Multiplier;
 class Pulse;
+class Scoring;
 class ThreadTeam;
 
 /// Told of each step's advance, on the calling thread. It throws to cancel.
@@ -43,6 +44,7 @@ struct OrderTask {
   std::size_t limit = 0;                 ///< The most new picks.
   Gap radius = kNoGap;                   ///< A point with this gap or less is not picked.
   bool assign = false;                   ///< Whether to find every point's nearest pick.
+  const Scoring* scoring = nullptr;      ///< If given, its priority decides in place of the gap.
 };
 
 /// What an order took. Tests see from it that a short cut was taken.

@@ -46,6 +46,13 @@ struct TreeShape {
 struct Horizon {
   Gap gap = kNoGap;
   bool meet_all = false;  ///< It will be needed in the end, so nothing is saved by stopping it.
+
+  /// In place of `gap` where rows have scores: one for each row, by position.
+  std::span<const Gap> own_gaps = {};
+
+  [[nodiscard]] Gap of(std::uint32_t position) const {
+    return own_gaps.empty() ? gap : own_gaps[position];
+  }
 };
 
 /// What a device is good at. It sways the choice of work, and never the result.
@@ -90,7 +97,8 @@ class Multiplier {
 
   virtual std::vector<Gap> measure(std::span<const Pair> pairs) = 0;
 
-  /// Each pair of candidates whose gap is less than that of the foremost of the two, once.
+  /// Each pair of candidates whose gap is less than the greater of their own, once. They come by
+  /// falling gap.
   virtual std::vector<Conflict> conflicts(std::span<const Standing> candidates) = 0;
 
   /// Lengthens the list of picks. The whole panels that it held stay as they are; the rest may

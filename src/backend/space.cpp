@@ -70,6 +70,13 @@ double Space::euclidean_error() const {
   return distance(4 * static_cast<Gap>(dimensions_));
 }
 
+Gap Space::gap_near(double length) const {
+  const double gap = metric_ == Metric::kEuclidean
+                         ? std::pow(std::ldexp(length, Vectors::kFractionBits - exponent_), 2)
+                         : length * 0x1p61;
+  return static_cast<Gap>(std::min(gap, 0x1.8p62));
+}
+
 Gap Space::gap_within(double radius) const {
   Gap gap = 0;
   for (Gap bit = Gap{1} << 62; bit != 0; bit /= 2) {

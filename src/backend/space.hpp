@@ -37,6 +37,9 @@ class Space {
   /// The greatest gap whose distance is at most `radius`, which is 0 or more.
   [[nodiscard]] Gap gap_within(double radius) const;
 
+  /// About the gap of a distance of 0 or more, in a few steps.
+  [[nodiscard]] Gap gap_near(double length) const;
+
   /// The most that a Euclidean distance() is off. It is 0 if the coordinates are exact.
   [[nodiscard]] double euclidean_error() const;
 

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "commands/inputs.hpp"
+#include "data/check_scores.hpp"
 #include "support/text.hpp"
 
 namespace divgroup::commands {
@@ -40,12 +41,17 @@ std::vector<std::uint32_t> start_rows(std::span<const Token> start, const WordLi
 }  // namespace
 
 Ordered order(const Inputs& inputs, const OrderRequest& request, const Execution& execution) {
+  check_diversity(request.options.diversity, !inputs.scores.empty() ||
+                                                 inputs.loaded.scores != nullptr ||
+                                                 !request.options.scores.empty());
+  const std::optional<Scores> scores = scores_in(inputs, execution);
   const DeviceMatrix* on_gpu = inputs.loaded.on_gpu;
   InputVectors vectors(inputs, execution);
   if (on_gpu == nullptr && vectors.rows == nullptr) throw OptionError("order needs vectors");
   const std::size_t rows = on_gpu != nullptr ? on_gpu->view.rows : vectors.rows->size();
 
   OrderOptions options = request.options;
+  if (scores) options.scores = scores_for(vectors.words, rows, *scores);
   if (!request.start.empty()) options.start = start_rows(request.start, vectors.words);
   if (!request.start_file.empty()) {
     options.start = vectors.words != nullptr

@@ -64,6 +64,18 @@ void check_scores(std::span<const double> scores, std::size_t rows) {
                                option::kScores.name(), *bad, bad - scores.begin()));
 }
 
+void check_diversity(std::optional<double> diversity, bool has_scores) {
+  if (!diversity) return;
+  if (!has_scores) {
+    throw OptionError(fmt::format("{} weighs distance against {}; give both, or neither",
+                                  option::kDiversity.name(), option::kScores.name()));
+  }
+  if (*diversity >= 0 && *diversity <= 1) return;
+  throw OptionError(
+      fmt::format("{} is {}; it must be from 0, for scores alone, to 1, for distance alone",
+                  option::kDiversity.name(), *diversity));
+}
+
 std::vector<double> scores_for(const WordList* row_words, std::size_t rows, const Scores& scores) {
   if (!scores.words.empty() && scores.words.size() != scores.values.size()) {
     throw InputError(fmt::format("{} has {} words but {} numbers", option::kScores.name(),

@@ -62,6 +62,7 @@ inline constexpr Option kFirst = {"first", "--first", "first"};
 inline constexpr Option kStart = {"start", "--start", "start"};
 inline constexpr Option kRadius = {"radius", "--radius", "radius"};
 inline constexpr Option kScores = {"scores", "--scores", "scores"};
+inline constexpr Option kDiversity = {"diversity", "--diversity", "diversity"};
 
 inline constexpr Option kCorpusFormat = {"CorpusOptions::format", "--corpus-format",
                                          "corpus_format"};

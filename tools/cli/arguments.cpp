@@ -197,12 +197,17 @@ void declare_order(CLI::App& program, Arguments& args) {
   Command order(program, args, run_order, "order", "List words farthest first, or pick a coreset",
                 "divgroup order --vectors glove.txt --first the --limit 20");
   order.takes_vectors()->required();
+  order.takes_scores();
+  add_number<double>(
+      order.app, "--diversity", args.order.options.diversity,
+      fmt::format("From 0, scores alone, to 1, distance alone (default: {})", kDefaultDiversity))
+      ->type_name("L");
   add_choice(order.app, "--metric", args.order.options.metric, "How to measure distance");
   CLI::Option* first =
       order.app
           .add_option_function<std::string>(
               "--first", [&args](const std::string& word) { args.order.first = word; },
-              "The first word (default: the seed chooses)")
+              "The first word (default: the best score, or the seed's choice)")
           ->type_name("WORD");
   add_file(order.app, "--start", args.order.start_file,
            "Words already chosen, one a line; write only new ones")
@@ -210,7 +215,7 @@ void declare_order(CLI::App& program, Arguments& args) {
   add_amount(order.app, "--limit", args.order.options.limit,
              "Stop after N new words, or a share such as 5%");
   add_number<double>(order.app, "--radius", args.order.options.radius,
-                     "Stop once every word is within R of a pick")
+                     "Pick no word within R of a pick")
       ->type_name("R");
   order.app.add_flag("--distances", args.distances,
                      "Write each word's distance to its nearest earlier pick");

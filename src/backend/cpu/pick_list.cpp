@@ -57,7 +57,8 @@ class PickList::Block {
  public:
   explicit Block(const PickList& list) : list_(list), points_(list.points_) {}
 
-  void load(std::span<const std::uint32_t> positions, Standings& standings) {
+  void load(std::span<const std::uint32_t> positions, const Horizon& horizon,
+            Standings& standings) {
     standings_ = &standings;
     codes_.resize(positions.size() * points_.stride());
     touches_.resize(positions.size());
@@ -77,16 +78,15 @@ class PickList::Block {
       std::copy_n(table.codes(position), points_.stride(), codes);
       const float reach = reach_of(standings.gaps[position], points_.noise());
       items_.push_back({codes, ball_of(table.coded[position], reach), position});
-      rows_.push_back({table.coded[position], reach,
+      const float asleep =
+          std::sqrt(static_cast<float>(std::max<Gap>(horizon.of(position), 0))) * (1 - 0x1p-20F);
+      rows_.push_back({table.coded[position], reach, asleep,
                        static_cast<std::uint32_t>(standings.seen[position] / kPanel)});
     }
   }
 
   /// Returns the pairs multiplied.
   std::uint64_t run(const Horizon& horizon, const Pulse* pulse) {
-    // A row whose reach is less than this has a gap less than the horizon's.
-    const float asleep =
-        std::sqrt(static_cast<float>(std::max<Gap>(horizon.gap, 0))) * (1 - 0x1p-20F);
     std::vector<std::uint32_t> awake;
     std::uint64_t pairs = 0;
     std::uint32_t next = 0;
@@ -112,7 +112,7 @@ class PickList::Block {
       if (seen == list_.layout_.size() || horizon.meet_all || panel % 2 == 0) continue;
       std::size_t kept = 0;
       for (const std::uint32_t i : awake) {
-        const bool fallen = rows_[i].reach < asleep;
+        const bool fallen = rows_[i].reach < rows_[i].asleep;
         const bool stayed = panel > rows_[i].first_panel;
         rows_[i].seen = seen;
         awake[kept] = i;
@@ -123,7 +123,7 @@ class PickList::Block {
     for (const std::uint32_t i : awake)
       rows_[i].seen = static_cast<std::uint32_t>(list_.layout_.size());
     drop_outdone();
-    put_off(horizon.gap);
+    put_off(horizon);
     settle();
     return pairs;
   }
@@ -132,6 +132,7 @@ class PickList::Block {
   struct Row {
     Coded coded;
     float reach;
+    float asleep;  ///< With less reach than this, its gap is less than the horizon's.
     std::uint32_t first_panel;
     std::uint32_t seen = 0;
     std::uint32_t again = kNone;  ///< The first slot of its first contender's panel.
@@ -190,7 +191,7 @@ class PickList::Block {
   /// A row that falls behind the horizon whichever contender wins needs no exact gap yet. It keeps
   /// its reach as a bound, and will meet the picks again from its first contender's panel on. That
   /// loses nothing, since the bound is less than its gap to any pick before that panel.
-  void put_off(Gap horizon) {
+  void put_off(const Horizon& horizon) {
     constexpr std::uint32_t kMostRepeated = 3 * kPanel;
     // Which way a row goes is a toss-up, so these loops do not branch on it.
     for (const Contender& contender : contenders_ | std::views::reverse) {
@@ -201,7 +202,7 @@ class PickList::Block {
       const std::uint32_t position = items_[i].id;
       const Gap known = standings_->gaps[position];
       const auto bound = static_cast<Gap>(std::min(double{row.reach} * row.reach, 0x1.8p62)) + 1;
-      row.put_off = (bound < std::min(known, horizon)) & (row.again != kNone) &
+      row.put_off = (bound < std::min(known, horizon.of(position))) & (row.again != kNone) &
                     (row.seen - row.again <= kMostRepeated);
       const Gap mask = -Gap{row.put_off};
       standings_->gaps[position] = known + ((bound - known) & mask);
@@ -264,7 +265,7 @@ std::uint64_t PickList::catch_up(std::span<const std::uint32_t> rows, const Hori
   std::atomic<std::uint64_t> pairs = 0;
   team_.run_ranges(rows.size(), block, [&](std::size_t begin, std::size_t end, unsigned thread) {
     if (!blocks_[thread]) blocks_[thread] = std::make_unique<Block>(*this);
-    blocks_[thread]->load(rows.subspan(begin, end - begin), standings);
+    blocks_[thread]->load(rows.subspan(begin, end - begin), horizon, standings);
     pairs += blocks_[thread]->run(horizon, thread == 0 ? &pulse_ : nullptr);
   });
   return pairs;

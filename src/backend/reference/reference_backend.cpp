@@ -1,6 +1,7 @@
 #include "backend/reference/reference_backend.hpp"
 
 #include "backend/reference/plain_shortlist.hpp"
+#include "backend/scoring.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -46,6 +47,19 @@ Gap gap_between(const Points& points, std::size_t a, std::size_t b) {
   return sum;
 }
 
+/// The foremost point beyond the radius, or kNone.
+std::uint32_t next_pick(std::span<const Gap> gaps, const OrderTask& task) {
+  const auto beats = [&](std::uint32_t a, std::uint32_t b) {
+    if (task.scoring == nullptr) return gaps[a] > gaps[b];
+    return task.scoring->priority(a, gaps[a]) > task.scoring->priority(b, gaps[b]);
+  };
+  std::uint32_t best = kNone;
+  for (std::uint32_t point = 0; point < gaps.size(); ++point) {
+    if (gaps[point] > task.radius && (best == kNone || beats(point, best))) best = point;
+  }
+  return best;
+}
+
 class ReferenceBackend final : public Backend {
  public:
   std::vector<Nomination> scan(const ScanInput& input, const Tick& tick) override {
@@ -77,10 +91,11 @@ class ReferenceBackend final : public Backend {
     };
     std::ranges::for_each(task.start, pick);
     while (order.picks.size() < task.limit) {
-      const auto farthest = std::ranges::max_element(gaps);
-      if (*farthest <= task.radius) break;
-      order.gaps.push_back(*farthest);
-      pick(order.picks.emplace_back(farthest - gaps.begin()));
+      const std::uint32_t next = next_pick(gaps, task);
+      if (next == kNone) break;
+      order.gaps.push_back(task.scoring != nullptr ? task.scoring->recorded(gaps[next])
+                                                   : gaps[next]);
+      pick(order.picks.emplace_back(next));
     }
     if (task.assign) order.nearest = std::move(nearest);
     return order;

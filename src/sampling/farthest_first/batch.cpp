@@ -1,11 +1,13 @@
 #include "sampling/farthest_first/batch.hpp"
 
+#include <algorithm>
 #include <queue>
 #include <utility>
 
 namespace divgroup {
 
-std::vector<Turn> resolve_batch(const Batch& batch, std::span<const Conflict> conflicts) {
+std::vector<Turn> resolve_batch(const Batch& batch, std::span<const Conflict> conflicts,
+                                const Ranking& ranking) {
   const std::vector<Standing>& candidates = batch.candidates;
   // Each candidate's conflicts form a linked list. Link 2 i is conflict i's first, and 2 i + 1 its
   // second.
@@ -16,21 +18,27 @@ std::vector<Turn> resolve_batch(const Batch& batch, std::span<const Conflict> co
     next_link[link] =
         std::exchange(first_link[link % 2 == 0 ? conflict.first : conflict.second], link);
   }
-  std::vector<Turn> now;
-  now.reserve(candidates.size());
-  for (const Standing& candidate : candidates) now.push_back({candidate});
+  using Entry = std::pair<Place, std::uint32_t>;
+  std::vector<Turn> now(candidates.size());
+  std::vector<Place> places(candidates.size());
+  std::vector<Entry> line(candidates.size());
+  for (std::uint32_t index = 0; index < candidates.size(); ++index) {
+    now[index] = {candidates[index]};
+    places[index] = ranking.place_of(candidates[index]);
+    line[index] = {places[index], index};
+  }
+  const auto behind = [](const Entry& a, const Entry& b) { return ahead(b.first, a.first); };
+  if (ranking.scoring() != nullptr) std::sort(line.rbegin(), line.rend(), behind);
 
   // Gaps only fall. A candidate that falls back is queued again, and its older entries are skipped.
-  using Entry = std::pair<Standing, std::uint32_t>;
-  const auto behind = [](const Entry& a, const Entry& b) { return ahead(b.first, a.first); };
   std::priority_queue<Entry, std::vector<Entry>, decltype(behind)> fallen(behind);
   std::vector<Turn> turns;
-  for (std::uint32_t next = 0; next < candidates.size() || !fallen.empty();) {
-    const bool from_queue = next == candidates.size() ||
-                            (!fallen.empty() && ahead(fallen.top().first, candidates[next]));
-    const auto [standing, winner] = from_queue ? fallen.top() : Entry(candidates[next], next);
+  for (std::uint32_t next = 0; next < line.size() || !fallen.empty();) {
+    const bool from_queue =
+        next == line.size() || (!fallen.empty() && behind(line[next], fallen.top()));
+    const auto [place, winner] = from_queue ? fallen.top() : line[next];
     from_queue ? fallen.pop() : static_cast<void>(++next);
-    if (standing != now[winner].standing) continue;
+    if (place != places[winner]) continue;
     turns.push_back(std::exchange(now[winner], {}));  // no conflict lowers kNoGap
     for (std::uint32_t link = first_link[winner]; link != kNone; link = next_link[link]) {
       const Conflict& conflict = conflicts[link / 2];
@@ -39,7 +47,9 @@ std::vector<Turn> resolve_batch(const Batch& batch, std::span<const Conflict> co
       if (conflict.gap >= other.standing.gap) continue;
       other.standing.gap = conflict.gap;
       other.after = static_cast<std::uint32_t>(turns.size() - 1);
-      if (ahead(other.standing, batch.cutoff)) fallen.emplace(other.standing, index);
+      const Place lower = ranking.place_of(other.standing);
+      if (lower != std::exchange(places[index], lower) && ahead(lower, batch.cutoff))
+        fallen.emplace(lower, index);
     }
   }
   return turns;

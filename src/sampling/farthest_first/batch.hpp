@@ -4,14 +4,14 @@
 #include <span>
 #include <vector>
 
-#include "backend/multiplier.hpp"
+#include "sampling/farthest_first/ranking.hpp"
 
 // A round's candidates, and the plain algorithm among them.
 namespace divgroup {
 
 struct Batch {
-  std::vector<Standing> candidates;  ///< The foremost first. They have met every pick.
-  Standing cutoff;                   ///< No row outside the batch is ahead of it, now or later.
+  std::vector<Standing> candidates;  ///< By falling gap. They have met every pick.
+  Place cutoff;                      ///< No row outside the batch is ahead of it, now or later.
 };
 
 /// A candidate as it stands when it is picked.
@@ -21,6 +21,7 @@ struct Turn {
 };
 
 /// The candidates that the plain algorithm picks, in its order, while they beat the cutoff.
-std::vector<Turn> resolve_batch(const Batch& batch, std::span<const Conflict> conflicts);
+std::vector<Turn> resolve_batch(const Batch& batch, std::span<const Conflict> conflicts,
+                                const Ranking& ranking);
 
 }  // namespace divgroup

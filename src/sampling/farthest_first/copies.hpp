@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "backend/multiplier.hpp"
+#include "sampling/farthest_first/ranking.hpp"
 
 namespace divgroup {
 
@@ -18,10 +18,14 @@ namespace divgroup {
 /// original's last gap and the point's gap to itself, which under cosine is rounding noise. And g
 /// is final while the copy waits: a pick within less than g of the original has a gap of less than
 /// g itself, so its turn comes after the copy's. The copies are merged in by their standing.
+///
+/// With scores the original is the best of the equal points. Once it is picked, its copies are at
+/// distance 0 and follow by their scores. Meanwhile another pick may come nearer to them by mere
+/// rounding, so the last of them stays in the rounds, and finds the nearest pick for them all.
 class Copies {
  public:
-  /// Finds the copies among the points that are not picked, and sets their gaps to kNoGap.
-  Copies(Multiplier& multiplier, Standings& standings);
+  /// Finds the copies among the points that are not picked, and removes them from the ranking.
+  Copies(Multiplier& multiplier, const Standings& standings, Ranking& ranking);
 
   [[nodiscard]] std::size_t size() const { return copies_.size(); }
 
@@ -29,7 +33,7 @@ class Copies {
   void release(Standing original, std::uint32_t owner, std::uint32_t rank);
 
   /// Takes the next copy whose turn comes before `other`, if there is one.
-  std::optional<Standing> next_ahead_of(Standing other);
+  std::optional<Standing> next_ahead_of(Place other);
 
   /// Gives each copy its nearest pick. The other points must have theirs.
   void assign(Standings& standings) const;
@@ -39,15 +43,21 @@ class Copies {
     std::uint32_t original;
     std::uint32_t position;
     Gap own_gap;
-    std::uint32_t owner = kNone;  ///< Known once the original is picked.
+    std::uint32_t stand_in;  ///< The equal point whose nearest pick it has, if it has no `owner`.
+    std::uint32_t owner = kNone;
   };
   struct Waiting {
-    Standing standing;
+    Place place;
+    Gap gap;
     std::size_t index;
-    bool operator<(const Waiting& other) const { return ahead(other.standing, standing); }
+    bool operator<(const Waiting& other) const { return ahead(other.place, place); }
   };
 
-  std::vector<Copy> copies_;  // by original, then position
+  void order_by_scores(const Scoring& scoring);
+  void enqueue(std::size_t index, Gap gap);
+
+  const Ranking& ranking_;
+  std::vector<Copy> copies_;  // by original, then in their turns
   std::vector<bool> has_copies_;
   std::priority_queue<Waiting> waiting_;  // the next copy of each picked original
 };

@@ -7,7 +7,9 @@
 #include <utility>
 
 #include "backend/device/choose_backend.hpp"
+#include "backend/scoring.hpp"
 #include "backend/space.hpp"
+#include "data/check_scores.hpp"
 #include "data/normalise.hpp"
 #include "divgroup/error.hpp"
 #include "sampling/farthest_first/device_order.hpp"
@@ -26,6 +28,8 @@ std::uint64_t pairs_compared(std::uint64_t picks, std::uint64_t rows) {
 }
 
 void check(const OrderOptions& options, std::size_t rows) {
+  check_diversity(options.diversity, !options.scores.empty() || rows == 0);
+  if (!options.scores.empty()) check_scores(options.scores, rows);
   if (options.radius && !(*options.radius >= 0)) {
     throw InputError(
         fmt::format("{} is {}; it must be 0 or more", option::kRadius.name(), *options.radius));
@@ -48,6 +52,15 @@ void check(const OrderOptions& options, std::size_t rows) {
   }
 }
 
+/// The best score, or else the seed's choice. There must be a point.
+std::uint32_t first_position(const Points& points, const OrderOptions& options) {
+  if (options.scores.empty())
+    return static_cast<std::uint32_t>(Random(options.seed).below(points.size()));
+  const auto score = [&](std::uint32_t row) { return options.scores[row]; };
+  return static_cast<std::uint32_t>(std::ranges::max_element(points.rows, {}, score) -
+                                    points.rows.begin());
+}
+
 /// The positions that the back end starts from, each once. Marks the start's rows in `taken`.
 std::vector<std::uint32_t> starting_positions(const Space& space, const OrderOptions& options,
                                               std::vector<bool>& taken) {
@@ -60,8 +73,7 @@ std::vector<std::uint32_t> starting_positions(const Space& space, const OrderOpt
   }
   std::vector<std::uint32_t> positions;
   if (!options.start) {
-    if (points > 0)
-      positions.push_back(static_cast<std::uint32_t>(Random(options.seed).below(points)));
+    if (points > 0) positions.push_back(first_position(space.points(), options));
     return positions;
   }
   for (const std::uint32_t row : *options.start) {
@@ -94,11 +106,16 @@ Coreset pick(const Space& space, const OrderOptions& options, bool assign,
   const std::size_t limit = options.limit.of(space.rows());
   if (!options.start && limit == 0) start.clear();
   if (!options.start && !start.empty()) add(points.rows[start.front()], INFINITY);
+  std::optional<Scoring> scoring;
+  const double diversity = options.diversity.value_or(kDefaultDiversity);
+  // At 1 the gaps decide, which are finer than their distances.
+  if (!options.scores.empty() && diversity < 1) scoring.emplace(space, options.scores, diversity);
   const OrderTask task = {
       .start = start,
       .limit = std::min(limit - result.picks.size(), points.size() - start.size()),
       .radius = options.radius ? space.gap_within(*options.radius) : kNoGap,
-      .assign = assign};
+      .assign = assign,
+      .scoring = scoring ? &*scoring : nullptr};
   const std::uint64_t pairs = pairs_compared(start.size() + task.limit, points.size());
   const auto backend = choose(static_cast<double>(pairs) * static_cast<double>(points.stride));
 

@@ -2,17 +2,18 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
-#include "backend/standings.hpp"
+#include "sampling/farthest_first/ranking.hpp"
 
 namespace divgroup {
 
 /// The rows that stand ahead of `horizon`, by position.
-std::vector<std::uint32_t> rows_ahead_of(const Standings& standings, Standing horizon,
+std::vector<std::uint32_t> rows_ahead_of(std::span<const Priority> priorities, Place horizon,
                                          ThreadTeam& team);
 
-/// A standing with about `rows` rows ahead of it, judged from a sample.
-Standing estimate_horizon(const Standings& standings, std::size_t rows);
+/// A place with about `rows` rows ahead of it, judged from a sample.
+Place estimate_horizon(std::span<const Priority> priorities, std::size_t rows);
 
 }  // namespace divgroup

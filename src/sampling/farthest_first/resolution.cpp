@@ -78,6 +78,19 @@ bool start_is_blurred(const Space& space, std::span<const std::uint32_t> start, 
   return count_different(space, std::move(signatures)) > 2 * (1 + count_resolved(space, order));
 }
 
+/// The signatures of the rows that the order had to tell apart. With scores, one that stops at its
+/// limit may pick near rows while it leaves far ones.
+std::vector<std::uint64_t> reached_rows(const Space& space, const OrderTask& task,
+                                        const Order& order) {
+  const std::vector<std::uint64_t>& all = space.detail().signatures;
+  if (task.scoring == nullptr || order.picks.size() < task.limit) return all;
+  std::vector<std::uint64_t> picked;
+  for (const auto rows : {task.start, std::span<const std::uint32_t>(order.picks)}) {
+    for (const std::uint32_t row : rows) picked.push_back(all[row]);
+  }
+  return picked;
+}
+
 }  // namespace
 
 void check_resolution(const Space& space, const OrderTask& task, std::optional<double> radius,
@@ -101,7 +114,8 @@ void check_resolution(const Space& space, const OrderTask& task, std::optional<d
   const std::size_t told_apart = task.start.size() + resolved;
   const bool radius_is_lost =
       met_radius && *radius > 0 && *radius < kLeastRadiusErrors * space.euclidean_error();
-  if (count_different(space, space.detail().signatures) > (radius_is_lost ? 1 : 2) * told_apart) {
+  if (count_different(space, reached_rows(space, task, order)) >
+      (radius_is_lost ? 1 : 2) * told_apart) {
     refuse(fmt::format(", or set {} to {:.3g} or more", option::kRadius.name(), 1.01 * resolution));
   }
 }

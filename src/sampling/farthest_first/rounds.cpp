@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "backend/scoring.hpp"
 #include "sampling/farthest_first/copies.hpp"
 #include "sampling/farthest_first/schedule.hpp"
 
@@ -16,10 +17,11 @@ class Rounds {
       : multiplier_(multiplier),
         task_(task),
         tuning_(tuning),
-        standings_(without(task.start, points)),
-        copies_(multiplier, standings_),
+        standings_(points),
+        ranking_(task, standings_),
+        copies_(multiplier, standings_, ranking_),
         active_(points - task.start.size() - copies_.size()),
-        schedule_(multiplier, standings_, task, active_, tuning, team),
+        schedule_(multiplier, standings_, ranking_, task, active_, tuning, team),
         picks_(task.start.begin(), task.start.end()) {}
 
   Order run(Pulse& pulse) {
@@ -28,17 +30,16 @@ class Rounds {
       fresh.push_back({position, static_cast<std::uint32_t>(fresh.size())});
     }
     schedule_.start_with(fresh);
-    const Standing finish = {task_.radius, 0};
     for (std::size_t accepted = 0; left() > 0 && active_ > 0; accepted = fresh.size()) {
       pulse.advance_to(order_.gaps.size());
-      const Batch batch = schedule_.foremost(batch_size(accepted), finish);
+      const Batch batch = schedule_.foremost(batch_size(accepted));
       if (batch.candidates.empty()) break;
       ++order_.work.rounds;
-      fresh = accept(resolve_batch(batch, multiplier_.conflicts(batch.candidates)));
+      fresh = accept(resolve_batch(batch, multiplier_.conflicts(batch.candidates), ranking_));
       active_ -= fresh.size();
       if (left() > 0 || task_.assign) schedule_.add(fresh, active_, left());
     }
-    take_copies_ahead_of(finish);
+    take_copies_ahead_of(ranking_.finish());
 
     if (task_.assign) assign();
     order_.picks.assign(picks_.begin() + std::ssize(task_.start), picks_.end());
@@ -49,12 +50,6 @@ class Rounds {
   }
 
  private:
-  static Standings without(std::span<const std::uint32_t> picked, std::size_t points) {
-    Standings standings(points);
-    for (const std::uint32_t position : picked) standings.gaps[position] = kNoGap;
-    return standings;
-  }
-
   [[nodiscard]] std::size_t left() const { return task_.limit - order_.gaps.size(); }
 
   /// Early on most candidates conflict, so the batch grows with the number that were accepted. The
@@ -70,7 +65,7 @@ class Rounds {
   std::vector<Pick> accept(std::span<const Turn> turns) {
     std::vector<Pick> fresh;
     for (const auto& [standing, after] : turns) {
-      take_copies_ahead_of(standing);
+      take_copies_ahead_of(ranking_.place_of(standing));
       if (left() == 0) break;
       const auto rank = static_cast<std::uint32_t>(picks_.size());
       copies_.release(standing,
@@ -82,7 +77,7 @@ class Rounds {
     return fresh;
   }
 
-  void take_copies_ahead_of(Standing other) {
+  void take_copies_ahead_of(Place other) {
     while (left() > 0) {
       const std::optional<Standing> copy = copies_.next_ahead_of(other);
       if (!copy) break;
@@ -92,8 +87,9 @@ class Rounds {
 
   void take(Standing standing) {
     picks_.push_back(standing.position);
-    order_.gaps.push_back(standing.gap);
-    standings_.gaps[standing.position] = kNoGap;
+    order_.gaps.push_back(task_.scoring != nullptr ? task_.scoring->recorded(standing.gap)
+                                                   : standing.gap);
+    ranking_.remove(standing.position);
   }
 
   void assign() {
@@ -109,6 +105,7 @@ class Rounds {
   const OrderTask& task_;
   Tuning tuning_;
   Standings standings_;
+  Ranking ranking_;
   Copies copies_;
   std::size_t active_;  // the points that are neither picked nor copies
   Schedule schedule_;

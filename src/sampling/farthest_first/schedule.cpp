@@ -10,16 +10,18 @@
 
 namespace divgroup {
 
-Schedule::Schedule(Multiplier& multiplier, Standings& standings, const OrderTask& task,
-                   std::size_t active, const Tuning& tuning, ThreadTeam& team)
+Schedule::Schedule(Multiplier& multiplier, Standings& standings, Ranking& ranking,
+                   const OrderTask& task, std::size_t active, const Tuning& tuning,
+                   ThreadTeam& team)
     : multiplier_(multiplier),
       standings_(standings),
+      ranking_(ranking),
       task_(task),
       tuning_(tuning),
       team_(team),
       work_sizes_(multiplier.work_sizes()),
       active_(active),
-      needed_{task.assign ? kNoGap : task.radius, 0},
+      needed_(task.assign ? kNoGap : task.radius),
       all_needed_(task.assign || (task.radius == kNoGap && task.limit >= active)),
       next_sample_(tuning.tree_after != 0 ? tuning.tree_after : work_sizes_.tree_picks / 4) {}
 
@@ -60,27 +62,34 @@ void Schedule::add(std::span<const Pick> picks, std::size_t active, std::size_t 
   }
 }
 
+std::vector<std::uint32_t> Schedule::needed_rows() const {
+  return rows_ahead_of(standings_.gaps, {needed_, 0}, team_);
+}
+
 void Schedule::empty_list() {
-  catch_up(rows_ahead_of(standings_, needed_, team_), needed_);
+  catch_up(needed_rows(), {needed_});
   multiplier_.forget_picks();
   listed_.clear();
   std::ranges::fill(standings_.seen, 0);
 }
 
-Batch Schedule::foremost(std::size_t size, Standing finish) {
-  std::vector<Standing> found;
-  Standing horizon;
+Batch Schedule::foremost(std::size_t size) {
+  const std::span<const Priority> priorities = ranking_.priorities();
+  const Place finish = ranking_.finish();
+  std::vector<Place> found;
+  Place horizon;
   for (bool enough = false; !enough;) {
     const auto most = static_cast<double>(std::max(2 * size, active_ / 3));
     const double wanted = 1.25 * static_cast<double>(size);
     const double wake = std::clamp(wanted * wake_per_candidate_, wanted, most);
-    horizon = estimate_horizon(standings_, static_cast<std::size_t>(wake));
+    horizon = estimate_horizon(priorities, static_cast<std::size_t>(wake));
     if (ahead(finish, horizon)) horizon = finish;
-    const std::vector<std::uint32_t> rows = rows_ahead_of(standings_, horizon, team_);
-    const bool any_stale = catch_up(rows, horizon);
+    const std::vector<std::uint32_t> rows = rows_ahead_of(priorities, horizon, team_);
+    const bool any_behind = catch_up(rows, ranking_.horizon_at(horizon, rows));
+    const bool any_stale = ranking_.refresh(rows) || any_behind;
     found.clear();
     for (const std::uint32_t row : rows) {
-      if (ahead(standings_.of(row), horizon)) found.push_back(standings_.of(row));
+      if (const Place place = {priorities[row], row}; ahead(place, horizon)) found.push_back(place);
     }
     // Most of the rows that wake fall back. Learn how many it takes.
     const double shortfall = wanted / static_cast<double>(found.size() + 1);
@@ -88,19 +97,22 @@ Batch Schedule::foremost(std::size_t size, Standing finish) {
         any_stale ? wake / wanted * std::clamp(std::sqrt(shortfall), 0.25, 1.5) : 1;
     enough = 2 * found.size() >= size || !any_stale || horizon == finish;
   }
-  const auto in_order = [](const Standing& a, const Standing& b) { return ahead(a, b); };
+  const auto in_order = [](const auto& a, const auto& b) { return ahead(a, b); };
   if (found.size() > size) {
     std::nth_element(found.data(), found.data() + size, found.data() + found.size(), in_order);
     horizon = found[size];
     found.resize(size);
   }
-  std::ranges::sort(found, in_order);
-  return {std::move(found), horizon};
+  Batch batch = {.candidates = {}, .cutoff = horizon};
+  batch.candidates.reserve(found.size());
+  for (const Place& place : found) batch.candidates.push_back(standings_.of(place.position));
+  std::ranges::sort(batch.candidates, in_order);
+  return batch;
 }
 
-void Schedule::catch_up_all() { catch_up(rows_ahead_of(standings_, {}, team_), {}); }
+void Schedule::catch_up_all() { catch_up(rows_ahead_of(standings_.gaps, {}, team_), {}); }
 
-bool Schedule::catch_up(std::span<const std::uint32_t> rows, Standing horizon) {
+bool Schedule::catch_up(std::span<const std::uint32_t> rows, Horizon horizon) {
   if (listed_.empty()) return false;
   const std::size_t panels = listed_.size() / kPanel + 1;
   const auto bucket_of = [&](std::uint32_t row) {
@@ -113,8 +125,8 @@ bool Schedule::catch_up(std::span<const std::uint32_t> rows, Standing horizon) {
   if (stale == 0) return false;
   LargeVector<std::uint32_t> sorted(rows.size());
   for (const std::uint32_t row : rows) sorted[starts[bucket_of(row)]++] = row;
-  multiplied_ +=
-      multiplier_.catch_up(std::span(sorted).first(stale), {horizon.gap, all_needed_}, standings_);
+  horizon.meet_all = all_needed_;
+  multiplied_ += multiplier_.catch_up(std::span(sorted).first(stale), horizon, standings_);
   return true;
 }
 
@@ -124,7 +136,7 @@ bool Schedule::tree_would_pay(std::size_t to_come) {
   constexpr std::size_t kSide = 32;
   to_come = std::min(to_come, active_ + task_.start.size());
   if (to_come < 2 * work_sizes_.tree_picks) return false;
-  const std::vector<std::uint32_t> active = rows_ahead_of(standings_, needed_, team_);
+  const std::vector<std::uint32_t> active = needed_rows();
   if (active.size() < kSide * kPanel) return false;
   std::vector<std::uint32_t> rows(kSide);
   for (std::size_t i = 0; i < kSide; ++i) rows[i] = active[i * active.size() / kSide];
@@ -148,8 +160,7 @@ bool Schedule::tree_would_pay(std::size_t to_come) {
 
 void Schedule::build_tree() {
   const TreeShape shape =
-      shape_tree(rows_ahead_of(standings_, needed_, team_),
-                 tuning_.tile != 0 ? tuning_.tile : SIZE_MAX, multiplier_, team_);
+      shape_tree(needed_rows(), tuning_.tile != 0 ? tuning_.tile : SIZE_MAX, multiplier_, team_);
   multiplier_.build_tree(shape, standings_);
   wasted_ = 0;
   ++trees_;

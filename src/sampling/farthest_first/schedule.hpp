@@ -21,16 +21,16 @@ namespace divgroup {
 class Schedule {
  public:
   /// `active` is the number of points that are neither picked nor copies.
-  Schedule(Multiplier& multiplier, Standings& standings, const OrderTask& task, std::size_t active,
-           const Tuning& tuning, ThreadTeam& team);
+  Schedule(Multiplier& multiplier, Standings& standings, Ranking& ranking, const OrderTask& task,
+           std::size_t active, const Tuning& tuning, ThreadTeam& team);
 
   void start_with(std::span<const Pick> picks);
 
   /// After these picks, `active` rows are left, and at most `to_come` more picks will follow.
   void add(std::span<const Pick> picks, std::size_t active, std::size_t to_come);
 
-  /// At most `size` of the foremost rows, up to date. None if no row is ahead of `finish`.
-  Batch foremost(std::size_t size, Standing finish);
+  /// At most `size` of the foremost rows, up to date. None if no row is left to pick.
+  Batch foremost(std::size_t size);
 
   void catch_up_all();
 
@@ -38,8 +38,10 @@ class Schedule {
   [[nodiscard]] std::uint64_t multiplied() const { return multiplied_; }
 
  private:
+  [[nodiscard]] std::vector<std::uint32_t> needed_rows() const;
+
   /// Returns whether any of the rows had picks to meet.
-  bool catch_up(std::span<const std::uint32_t> rows, Standing horizon);
+  bool catch_up(std::span<const std::uint32_t> rows, Horizon horizon);
 
   [[nodiscard]] bool tree_would_pay(std::size_t to_come);
   void build_tree();
@@ -49,12 +51,13 @@ class Schedule {
 
   Multiplier& multiplier_;
   Standings& standings_;
+  Ranking& ranking_;
   const OrderTask& task_;
   Tuning tuning_;
   ThreadTeam& team_;
   WorkSizes work_sizes_;
   std::size_t active_;
-  Standing needed_;  // rows that are not ahead of this need never meet another pick
+  Gap needed_;       // rows with this gap or less need never meet another pick
   bool all_needed_;  // whether every row must meet every pick in the end
 
   std::vector<std::uint32_t> listed_;  // positions
