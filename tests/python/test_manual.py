@@ -73,6 +73,7 @@ def test_the_recipes_run(corpus):
     for name in ("code.ids", "prose.ids"):
         np.savetxt(name, random.zipf(1.2, (300, 20)) % 50_257, "%d")
     np.save("rows.npy", random.normal(size=(2000, 8)))
+    np.save("quality.npy", random.random(2000))
     lines = corpus.read_bytes().splitlines(keepends=True)
     Path("january.txt").write_bytes(b"the\n" + b"".join(lines[:250]))
     Path("february.txt").write_bytes(b"".join(lines[250:]))
@@ -84,6 +85,10 @@ def test_the_recipes_run(corpus):
     assert (
         len({*Path("core.txt").read_text().split(), *Path("more.txt").read_text().split()}) == 1500
     )
+    kept, repeats = np.loadtxt("kept.txt", int), np.loadtxt("repeats.tsv", int)
+    assert kept[0] == np.load("quality.npy").argmax()
+    assert len(kept) < len(repeats) == 2000
+    assert set(repeats[:, 1]) == set(kept)
     old, grown = Path("groups.tsv").read_bytes(), Path("grown.tsv").read_bytes()
     assert grown.startswith(old)
     assert grown != old
