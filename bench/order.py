@@ -2,15 +2,19 @@
 
 A job is a file of vectors, then perhaps flags, as one argument: "glove-50k.npy --limit 5000".
 With --beside, another build of divgroup alternates with this one, and must write the same bytes.
+--clusters instead times made-up rows in tight clusters, beside spread-out ones.
 """
 
 import argparse
 import filecmp
+import itertools
 import shlex
 import statistics
 import subprocess
 import tempfile
 from pathlib import Path
+
+import numpy as np
 
 from measure import (
     PROGRAM,
@@ -28,6 +32,11 @@ from measure import (
 
 LONG_FLOOR_SECONDS = 60
 TURNS_PER_FLOOR = 5
+
+CLUSTERED_SHAPE = 40_000, 100
+CLUSTER_COUNTS = 2, 20, 2_000
+CLUSTER_WIDTHS = {"cosine": (1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7), "euclidean": (1e-2, 1e-3, 1e-5)}
+"""A Euclidean order of narrower ones is refused."""
 
 
 def time_job(job: str, beside: Path | None, folder: Path, runs: int) -> None:
@@ -64,6 +73,34 @@ def time_job(job: str, beside: Path | None, folder: Path, runs: int) -> None:
     )
 
 
+def time_clusters(beside: Path | None, folder: Path, runs: int) -> None:
+    """A row is its cluster's centre plus noise times the width. Both are standard normal."""
+    random = np.random.default_rng(0)
+    noise = random.normal(size=CLUSTERED_SHAPE)
+    np.save(folder / "spread.npy", noise.astype(np.float32))
+
+    def order(program: Path, name: str, metric: str, output: str) -> Command:
+        flags: Command = ["--vectors", folder / name, "--metric", metric, "-o", folder / output]
+        return [program, "order", "-q", *flags]
+
+    print_header("metric", "clusters", "width", "time (s)", "times spread-out rows", "the other's")
+    for metric, widths in CLUSTER_WIDTHS.items():
+        for count, width in itertools.product(CLUSTER_COUNTS, widths):
+            centres = random.normal(size=(count, CLUSTERED_SHAPE[1]))
+            rows = centres[random.integers(count, size=len(noise))] + width * noise
+            np.save(folder / "tight.npy", rows.astype(np.float32))
+            commands = [order(PROGRAM, f"{name}.npy", metric, name) for name in ("tight", "spread")]
+            tight, spread = (cost.seconds for cost in side_by_side(commands, runs))
+            other = ""
+            if beside:
+                seconds = run_once(order(beside, "tight.npy", metric, "theirs")).seconds
+                other = f"{seconds / spread:.1f}"
+                if not filecmp.cmp(folder / "tight", folder / "theirs", shallow=False):
+                    raise SystemExit("the two programs disagree")
+            times = f"{tight:.3f}", f"{tight / spread:.2f}"
+            print_row(metric, f"{count:,}", f"{width:.0e}", *times, other)
+
+
 def knows(program: Path, flags: list[str]) -> bool:
     usage = subprocess.run([program, "order", "--help"], check=True, capture_output=True, text=True)
     return all(flag in usage.stdout for flag in flags if flag.startswith("--"))
@@ -71,10 +108,17 @@ def knows(program: Path, flags: list[str]) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("jobs", nargs="+", metavar="JOB")
+    parser.add_argument("jobs", nargs="*", metavar="JOB")
+    parser.add_argument("--clusters", action="store_true")
     parser.add_argument("--beside", type=Path, metavar="PROGRAM")
     parser.add_argument("--runs", type=int, default=5, help="of which the median counts")
     args = parser.parse_args()
+    if args.clusters == bool(args.jobs):
+        parser.error("give either jobs or --clusters")
+    if args.clusters:
+        with tempfile.TemporaryDirectory() as folder:
+            time_clusters(args.beside, Path(folder), args.runs)
+        return
     print_header(
         "work",
         "size",

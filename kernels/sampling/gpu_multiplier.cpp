@@ -144,7 +144,8 @@ class GpuMultiplier final : public Multiplier {
   }
 
   void list_picks(std::span<const Pick> picks) override {
-    const ListLayout::Change change = layout_.add(picks, coded_);
+    const ListLayout::Change change =
+        layout_.add(picks, [&](std::uint32_t pick) { return coded_[pick]; });
     list_.write(change.first_panel, change.picks, true);
   }
 

@@ -21,12 +21,13 @@ class ListLayout {
     std::vector<Pick> picks;
   };
 
-  /// `coded` is by position.
-  Change add(std::span<const Pick> picks, std::span<const Coded> coded) {
+  /// `coded(position)` gives what goes with a pick's codes.
+  template <class CodedOf>
+  Change add(std::span<const Pick> picks, const CodedOf& coded) {
     std::vector<std::pair<float, Pick>> by_length;
     by_length.reserve(last_panel_.size() + picks.size());
     for (const auto part : {std::span<const Pick>(last_panel_), picks}) {
-      for (const Pick& pick : part) by_length.emplace_back(coded[pick.position].squared, pick);
+      for (const Pick& pick : part) by_length.emplace_back(coded(pick.position).squared, pick);
     }
     std::ranges::stable_sort(by_length, {}, [](const auto& entry) { return entry.first; });
     Change change = {size_ / kPanel, {}};

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "backend/standings.hpp"
@@ -119,7 +120,16 @@ class Multiplier {
   virtual void project(std::span<const std::uint32_t> rows, std::span<const Part> parts,
                        std::span<float> along) = 0;
 
-  /// Puts the rows, which have met every pick, into panels under balls. It drops any earlier tree.
+  /// Divides the rows that are to leave the list into sets, each of which must get its own tree.
+  virtual std::vector<std::vector<std::uint32_t>> divide_for_trees(
+      std::vector<std::uint32_t> rows) {
+    std::vector<std::vector<std::uint32_t>> sets;
+    sets.push_back(std::move(rows));
+    return sets;
+  }
+
+  /// Puts a set's rows, which have met every pick, into panels under balls. It drops that set's
+  /// earlier tree.
   virtual void build_tree(const TreeShape& shape, const Standings& standings) = 0;
 
   /// Has the tree's rows meet those of the picks that touch their panel's ball.

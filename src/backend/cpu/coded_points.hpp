@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -43,14 +44,34 @@ struct Centre {
   float length = 0;
 };
 
-/// The points, and their codes by position.
+/// The points, as one *frame* sees them: coded around its centre. Frames share one table by
+/// position, in which each point has the codes of the frame that *holds* it.
 class CodedPoints {
  public:
+  static constexpr std::size_t kMostFrames = 256;
+
+  /// Frame 0, which holds all the points.
   CodedPoints(const Points& points, const Kernels& kernels, ThreadTeam& team, const Pulse& pulse);
+
+  /// The next frame. It takes these rows from `outer`, and codes them around their own median.
+  CodedPoints(const CodedPoints& outer, std::span<const std::uint32_t> rows, ThreadTeam& team,
+              const Pulse& pulse);
+
+  [[nodiscard]] std::size_t frame_of(std::uint32_t position) const {
+    return shared_->frame_of.empty() ? 0 : shared_->frame_of[position];
+  }
+  [[nodiscard]] bool holds(std::uint32_t position) const { return frame_of(position) == frame_; }
+  [[nodiscard]] bool outermost() const { return frame_ == 0; }
+
+  /// Whether this frame's rows are so near one another that cosine's noise matters. See Lift.
+  [[nodiscard]] bool noisy() const { return noisy_; }
+
+  /// Half the point's gap to itself. Only a noisy frame may ask.
+  [[nodiscard]] Gap own_noise(std::uint32_t position) const { return shared_->own_noise[position]; }
 
   [[nodiscard]] std::size_t stride() const { return points_.stride; }
   [[nodiscard]] const OrderLoops& loops() const { return kernels_.order; }
-  [[nodiscard]] const CodeTable& table() const { return table_; }
+  [[nodiscard]] const CodeTable& table() const { return shared_->table; }
 
   /// Room for a row of floats, as the loops take it.
   [[nodiscard]] LargeVector<float> float_row() const {
@@ -62,11 +83,18 @@ class CodedPoints {
   void encode(std::uint32_t position, float least_scale, std::span<float> values, CodeTable& into,
               std::size_t row) const;
 
+  /// The same at the point's own scale, which is a copy if this frame holds it.
+  void fetch(std::uint32_t position, std::span<float> values, CodeTable& into,
+             std::size_t row) const;
+
+  /// What goes with the codes that fetch() writes.
+  [[nodiscard]] Coded coded(std::uint32_t position) const;
+
   [[nodiscard]] float noise() const { return noise_; }
 
   /// The ball that a pick must touch to come within `gap` of the point.
   [[nodiscard]] Ball ball(std::uint32_t position, Gap gap) const {
-    return ball_of(table_.coded[position], reach_of(gap, noise_));
+    return ball_of(table().coded[position], reach_of(gap, noise_));
   }
 
   [[nodiscard]] Gap gap(std::uint32_t a, std::uint32_t b) const {
@@ -84,11 +112,70 @@ class CodedPoints {
   void measure(std::span<const Pair> pairs, Gap* gaps) const;
 
  private:
+  struct Shared {
+    Shared(std::size_t points, std::size_t stride) : table(points, stride) {}
+
+    CodeTable table;
+    std::size_t frames = 1;
+    std::vector<std::uint8_t> frame_of;  // empty while there is one frame
+    std::vector<Gap> own_noise;          // empty while no frame is noisy
+  };
+
+  void find_own_noise(ThreadTeam& team);
+
   const Points& points_;
   const Kernels& kernels_;
   float noise_;
-  Centre centre_;
-  CodeTable table_;
+  std::shared_ptr<Shared> shared_;
+  std::size_t frame_ = 0;
+  bool noisy_ = false;
+  Centre centre_;                     // of frame 0
+  std::vector<double> whole_centre_;  // of any other, in whole numbers
+};
+
+/// Turns gaps into reaches for some picks, and takes cosine's noise out of the bound in a noisy
+/// frame. With h for own_noise(), a gap is exactly |x - p|^2 + h_x + h_p. Let H be the least h of
+/// the picks. Give each pick one more coordinate, the root of h_p - H, in which the rows have 0.
+/// Then the gap, less the row's *base* h_x + H, is exactly the squared distance. Products stay as
+/// they are, and the new coordinate has no error, so ball.hpp's bound holds with no noise. Only a
+/// pick's `squared` changes. It has one more rounding, which is within that bound's margin.
+class Lift {
+ public:
+  explicit Lift(const CodedPoints& points) : points_(&points), lifted_(points.noisy()) {}
+
+  /// Call this with all the picks before the rest. Returns whether this one has the least h.
+  bool admit(std::uint32_t pick) {
+    if (!lifted_ || points_->own_noise(pick) >= least_) return false;
+    least_ = points_->own_noise(pick);
+    return true;
+  }
+
+  [[nodiscard]] Coded of_pick(std::uint32_t pick, Coded coded) const {
+    if (lifted_) coded.squared += static_cast<float>(points_->own_noise(pick) - least_);
+    return coded;
+  }
+
+  [[nodiscard]] float noise() const { return lifted_ ? 0 : points_->noise(); }
+
+  [[nodiscard]] Gap base(std::uint32_t row) const {
+    return lifted_ ? points_->own_noise(row) + least_ : 0;
+  }
+
+  /// A gap, less the row's base. It is at least 0.
+  [[nodiscard]] Gap above_base(std::uint32_t row, Gap gap) const {
+    return std::max<Gap>(0, std::clamp(gap, -kBeyond, kBeyond) - base(row));
+  }
+
+  [[nodiscard]] float reach(std::uint32_t row, Gap gap) const {
+    return reach_of(above_base(row, gap), noise());
+  }
+
+ private:
+  static constexpr Gap kBeyond = Gap{3} << 61;  // any real gap, yet far from overflow
+
+  const CodedPoints* points_;
+  bool lifted_;
+  Gap least_ = Gap{1} << 50;  // more than any noise
 };
 
 /// Panels of balls. Different threads may write different panels.

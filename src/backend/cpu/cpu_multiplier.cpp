@@ -6,6 +6,7 @@
 #include <bit>
 #include <optional>
 
+#include "backend/cpu/framed_multiplier.hpp"
 #include "backend/cpu/pick_list.hpp"
 #include "backend/cpu/row_tree.hpp"
 
@@ -15,14 +16,14 @@ namespace {
 /// A round's picks are read once for each leaf, so they should stay in the second-level cache.
 constexpr std::size_t kBatchBytes = 400'000;
 
+/// It multiplies the rows that one frame holds, by any picks.
 class CpuMultiplier final : public Multiplier {
  public:
-  CpuMultiplier(const Points& points, const Kernels& kernels, const Tuning& tuning,
-                ThreadTeam& team, const Pulse& pulse)
+  CpuMultiplier(const Frame& frame, const Tuning& tuning, ThreadTeam& team, const Pulse& pulse)
       : team_(team),
         pulse_(pulse),
-        points_(points, kernels, team, pulse),
-        list_(points_, tuning, team, pulse),
+        points_(frame.points),
+        list_(points_, frame.rows.size(), tuning, team, pulse),
         candidates_(points_) {}
 
   [[nodiscard]] WorkSizes work_sizes() const override {
@@ -54,15 +55,20 @@ class CpuMultiplier final : public Multiplier {
     return gaps;
   }
 
-  /// A panel of candidates meets the balls of those that are ahead of it, and its own.
+  /// A panel of candidates meets the balls of those that are ahead of it, and its own. Only those
+  /// that the frame holds have balls.
   std::vector<Conflict> conflicts(std::span<const Standing> candidates) override {
     const CodeTable& table = points_.table();
-    const std::vector<std::uint32_t> all = first_indices(candidates.size());
-    std::vector<std::uint32_t> positions;
-    std::vector<Item> items;
-    for (const auto& [gap, position] : candidates) {
-      positions.push_back(position);
-      items.push_back({table.codes(position), points_.ball(position, gap), position});
+    Lift lift(points_);
+    for (const Standing& candidate : candidates) lift.admit(candidate.position);
+    std::vector<std::uint32_t> held;
+    std::vector<Item> items(candidates.size());
+    for (std::uint32_t i = 0; i < candidates.size(); ++i) {
+      const auto [gap, position] = candidates[i];
+      if (!points_.holds(position)) continue;
+      held.push_back(i);
+      items[i] = {table.codes(position), ball_of(table.coded[position], lift.reach(position, gap)),
+                  position};
     }
     candidates_.resize(divide_up(candidates.size(), kPanel));
     std::vector<std::vector<Conflict>> found(candidates_.size());
@@ -71,17 +77,16 @@ class CpuMultiplier final : public Multiplier {
       const std::size_t panel = found.size() - 1 - task;  // the longest first
       const std::size_t first = panel * kPanel;
       const std::size_t end = std::min(candidates.size(), first + kPanel);
-      candidates_.pack(panel, table.rows(std::span(positions).subspan(first, end - first)));
-      for (std::size_t i = first; i < end; ++i) {
-        candidates_.set_ball(i, ball_of(table.coded[positions[i]], 0));
-      }
-      LargeVector<std::uint64_t> lanes(end);
-      points_.loops().touch_each(candidates_[panel], {items.data(), all.data(), end}, lanes.data());
-      for (std::uint32_t i = 0; i < end; ++i) {
-        for_each_lane(lanes[i], [&](std::uint32_t lane) {
+      pack_candidates(panel, candidates.subspan(first, end - first), lift);
+      LargeVector<std::uint64_t> lanes(std::ranges::lower_bound(held, end) - held.begin());
+      points_.loops().touch_each(candidates_[panel], {items.data(), held.data(), lanes.size()},
+                                 lanes.data());
+      for (std::size_t place = 0; place < lanes.size(); ++place) {
+        const std::uint32_t i = held[place];
+        for_each_lane(lanes[place], [&](std::uint32_t lane) {
           const auto other = static_cast<std::uint32_t>(first + lane);
           if (other <= i) return;
-          const Gap gap = points_.gap(positions[i], positions[other]);
+          const Gap gap = points_.gap(candidates[i].position, candidates[other].position);
           if (gap < candidates[i].gap) found[task].push_back({i, other, gap});
         });
       }
@@ -114,6 +119,19 @@ class CpuMultiplier final : public Multiplier {
   }
 
  private:
+  void pack_candidates(std::size_t panel, std::span<const Standing> members, const Lift& lift) {
+    CodeTable gathered(members.size(), points_.stride());
+    LargeVector<float> values = points_.float_row();
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      points_.fetch(members[i].position, values, gathered, i);
+    }
+    candidates_.pack(panel, gathered.rows(first_indices(members.size())));
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      candidates_.set_ball(panel * kPanel + i,
+                           ball_of(lift.of_pick(members[i].position, gathered.coded[i]), 0));
+    }
+  }
+
   ThreadTeam& team_;
   const Pulse& pulse_;
   CodedPoints points_;
@@ -127,7 +145,15 @@ class CpuMultiplier final : public Multiplier {
 std::unique_ptr<Multiplier> make_multiplier(const Points& points, const Kernels& kernels,
                                             const Tuning& tuning, ThreadTeam& team,
                                             const Pulse& pulse) {
-  return std::make_unique<CpuMultiplier>(points, kernels, tuning, team, pulse);
+  const std::vector<Frame> frames =
+      find_frames(CodedPoints(points, kernels, team, pulse), team, pulse);
+  std::vector<std::unique_ptr<Multiplier>> multipliers;
+  multipliers.reserve(frames.size());
+  for (const Frame& frame : frames) {
+    multipliers.push_back(std::make_unique<CpuMultiplier>(frame, tuning, team, pulse));
+  }
+  if (frames.size() == 1) return std::move(multipliers.front());
+  return join_frames(frames, std::move(multipliers));
 }
 
 }  // namespace divgroup::cpu

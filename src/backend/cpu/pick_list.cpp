@@ -14,22 +14,35 @@ constexpr std::size_t kSetSize = kPanel / kSetsInPanel;
 /// A block's codes are read again for each panel, so they should stay in the second-level cache.
 constexpr std::size_t kBlockBytes = 200'000;
 
+/// Where a place in the list lies: those next to each other are in one set.
+std::size_t slot_of(std::size_t place) {
+  return place / kPanel * kPanel + place % kPanel / kSetSize + place % kSetSize * kSetsInPanel;
+}
+
 }  // namespace
 
 void PickList::add(std::span<const Pick> picks) {
-  const ListLayout::Change change = layout_.add(picks, points_.table().coded);
+  for (const Pick& pick : picks) {
+    if (lift_.admit(pick.position)) lowest_ = pick;
+  }
+  const ListLayout::Change change = layout_.add(
+      picks, [&](std::uint32_t pick) { return lift_.of_pick(pick, points_.coded(pick)); });
   panels_.resize(divide_up(layout_.size(), kPanel));
   slots_.resize(panels_.size() * kPanel);
   team_.run_ranges(change.picks.size(), kPanel, [&](std::size_t begin, std::size_t end, unsigned) {
     pack(change.first_panel + begin / kPanel, std::span(change.picks).subspan(begin, end - begin));
   });
+  // New picks may lift the old ones higher.
+  const std::size_t first = points_.noisy() ? 0 : change.first_panel * kPanel;
+  for (std::size_t place = first; place < layout_.size(); ++place) {
+    panels_.set_ball(slot_of(place), ball_of(lifted(slot_of(place)), 0));
+  }
 }
 
 /// Codes the members of each set again, at the greatest of their scales.
 void PickList::pack(std::size_t panel, std::span<const Pick> picks) {
   CodeTable recoded(picks.size(), points_.stride());
   LargeVector<float> values = points_.float_row();
-  const auto lane_of = [](std::size_t i) { return i / kSetSize + i % kSetSize * kSetsInPanel; };
   std::uint32_t row_in_lane[kPanel] = {};
   for (std::uint32_t first = 0; first < picks.size(); first += kSetSize) {
     const auto set = picks.subspan(first, std::min(kSetSize, picks.size() - first));
@@ -37,17 +50,15 @@ void PickList::pack(std::size_t panel, std::span<const Pick> picks) {
       points_.prefetch(picks[i].position);
     }
     float scale = 0;
-    for (const Pick& pick : set)
-      scale = std::max(scale, points_.table().coded[pick.position].scale);
+    for (const Pick& pick : set) scale = std::max(scale, points_.coded(pick.position).scale);
     for (std::uint32_t i = first; i < first + set.size(); ++i) {
       points_.encode(picks[i].position, scale, values, recoded, i);
-      row_in_lane[lane_of(i)] = i;
+      row_in_lane[slot_of(i)] = i;
     }
   }
   panels_.pack(panel, recoded.rows(row_in_lane));
   for (std::size_t i = 0; i < picks.size(); ++i) {
-    panels_.set_ball(panel * kPanel + lane_of(i), ball_of(recoded.coded[i], 0));
-    slots_[panel * kPanel + lane_of(i)] = {picks[i], recoded.coded[i]};
+    slots_[panel * kPanel + slot_of(i)] = {picks[i], recoded.coded[i]};
   }
 }
 
@@ -55,7 +66,7 @@ void PickList::pack(std::size_t panel, std::span<const Pick> picks) {
 /// codes alone shrink a row's ball, and only the picks that still touch it at the end are measured.
 class PickList::Block {
  public:
-  explicit Block(const PickList& list) : list_(list), points_(list.points_) {}
+  explicit Block(const PickList& list) : list_(list), points_(list.points_), lift_(list.lift_) {}
 
   void load(std::span<const std::uint32_t> positions, const Horizon& horizon,
             Standings& standings) {
@@ -76,10 +87,11 @@ class PickList::Block {
       const std::uint32_t position = positions[i];
       std::uint8_t* codes = &codes_[i * points_.stride()];
       std::copy_n(table.codes(position), points_.stride(), codes);
-      const float reach = reach_of(standings.gaps[position], points_.noise());
-      items_.push_back({codes, ball_of(table.coded[position], reach), position});
+      const float reach = lift_.reach(position, standings.gaps[position]);
       const float asleep =
-          std::sqrt(static_cast<float>(std::max<Gap>(horizon.of(position), 0))) * (1 - 0x1p-20F);
+          std::sqrt(static_cast<float>(lift_.above_base(position, horizon.of(position)))) *
+          (1 - 0x1p-20F);
+      items_.push_back({codes, ball_of(table.coded[position], reach), position});
       rows_.push_back({table.coded[position], reach, asleep,
                        static_cast<std::uint32_t>(standings.seen[position] / kPanel)});
     }
@@ -161,7 +173,7 @@ class PickList::Block {
     for (const Touch& touch : touches) {
       shrink(touch.index,
              reach_covering(touch.products[touch.nearest_lane], rows_[touch.index].coded,
-                            list_.slots_[first + touch.nearest_lane].coded, points_.noise()));
+                            list_.lifted(first + touch.nearest_lane), lift_.noise()));
     }
     lanes_.resize(touches.size());
     const LaneBalls& balls = *list_.panels_[panel].balls;
@@ -201,7 +213,8 @@ class PickList::Block {
       Row& row = rows_[i];
       const std::uint32_t position = items_[i].id;
       const Gap known = standings_->gaps[position];
-      const auto bound = static_cast<Gap>(std::min(double{row.reach} * row.reach, 0x1.8p62)) + 1;
+      const auto bound = static_cast<Gap>(std::min(double{row.reach} * row.reach, 0x1.8p62)) + 1 +
+                         lift_.base(position);
       row.put_off = (bound < std::min(known, horizon.of(position))) & (row.again != kNone) &
                     (row.seen - row.again <= kMostRepeated);
       const Gap mask = -Gap{row.put_off};
@@ -228,13 +241,14 @@ class PickList::Block {
     points_.measure(pairs, gaps.data());
     for (std::size_t i = 0; i < pairs.size(); ++i) {
       standings_->offer(pairs[i].a, gaps[i], list_.slots_[contenders_[i].slot].pick.rank);
-      shrink(contenders_[i].row, reach_of(gaps[i], points_.noise()));
+      shrink(contenders_[i].row, lift_.reach(pairs[i].a, gaps[i]));
     }
     contenders_.clear();
   }
 
   const PickList& list_;
   const CodedPoints& points_;
+  const Lift& lift_;
   Standings* standings_ = nullptr;
   LargeVector<std::uint8_t> codes_;
   std::vector<Item> items_;
@@ -244,18 +258,30 @@ class PickList::Block {
   std::vector<Contender> contenders_;
 };
 
-PickList::PickList(const CodedPoints& points, const Tuning& tuning, ThreadTeam& team,
-                   const Pulse& pulse)
+PickList::PickList(const CodedPoints& points, std::size_t picks, const Tuning& tuning,
+                   ThreadTeam& team, const Pulse& pulse)
     : points_(points),
       tuning_(tuning),
       team_(team),
       pulse_(pulse),
       panels_(points),
+      lift_(points),
       blocks_(team.size()) {
-  panels_.reserve(divide_up(points.table().coded.size(), kPanel));
+  panels_.reserve(divide_up(picks, kPanel));
 }
 
 PickList::~PickList() = default;
+
+/// Where noise decides, each panel would bring every row nearer than the last did. The lowest pick
+/// is nearly the nearest to all, so once they have met it, few others touch their balls.
+void PickList::meet_lowest(std::span<const std::uint32_t> rows, Standings& standings) const {
+  std::vector<Pair> pairs;
+  pairs.reserve(rows.size());
+  for (const std::uint32_t row : rows) pairs.push_back({row, lowest_.position});
+  std::vector<Gap> gaps(rows.size());
+  points_.measure(pairs, gaps.data());
+  for (std::size_t i = 0; i < rows.size(); ++i) standings.offer(rows[i], gaps[i], lowest_.rank);
+}
 
 std::uint64_t PickList::catch_up(std::span<const std::uint32_t> rows, const Horizon& horizon,
                                  Standings& standings) {
@@ -265,6 +291,7 @@ std::uint64_t PickList::catch_up(std::span<const std::uint32_t> rows, const Hori
   std::atomic<std::uint64_t> pairs = 0;
   team_.run_ranges(rows.size(), block, [&](std::size_t begin, std::size_t end, unsigned thread) {
     if (!blocks_[thread]) blocks_[thread] = std::make_unique<Block>(*this);
+    if (points_.noisy()) meet_lowest(rows.subspan(begin, end - begin), standings);
     blocks_[thread]->load(rows.subspan(begin, end - begin), horizon, standings);
     pairs += blocks_[thread]->run(horizon, thread == 0 ? &pulse_ : nullptr);
   });

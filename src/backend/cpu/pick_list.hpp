@@ -14,13 +14,18 @@ namespace divgroup::cpu {
 /// so one that stops or starts costs no copying.
 class PickList {
  public:
-  PickList(const CodedPoints& points, const Tuning& tuning, ThreadTeam& team, const Pulse& pulse);
+  /// It keeps room for `picks`, and grows if more come.
+  PickList(const CodedPoints& points, std::size_t picks, const Tuning& tuning, ThreadTeam& team,
+           const Pulse& pulse);
   ~PickList();
 
   /// Multiplier::list_picks.
   void add(std::span<const Pick> picks);
 
-  void clear() { layout_ = {}; }
+  void clear() {
+    layout_ = {};
+    lift_ = Lift(points_);
+  }
 
   /// Multiplier::catch_up.
   std::uint64_t catch_up(std::span<const std::uint32_t> rows, const Horizon& horizon,
@@ -30,10 +35,15 @@ class PickList {
   class Block;
   struct Slot {
     Pick pick;
-    Coded coded;
+    Coded coded;  ///< Before it is lifted.
   };
 
   void pack(std::size_t panel, std::span<const Pick> picks);
+  void meet_lowest(std::span<const std::uint32_t> rows, Standings& standings) const;
+
+  [[nodiscard]] Coded lifted(std::size_t slot) const {
+    return lift_.of_pick(slots_[slot].pick.position, slots_[slot].coded);
+  }
 
   const CodedPoints& points_;
   Tuning tuning_;
@@ -42,6 +52,8 @@ class PickList {
   BallPanels panels_;
   std::vector<Slot> slots_;
   ListLayout layout_;
+  Lift lift_;
+  Pick lowest_;  // in a noisy frame, the listed pick that is not lifted
   std::vector<std::unique_ptr<Block>> blocks_;  // for each thread
 };
 

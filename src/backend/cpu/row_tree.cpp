@@ -153,16 +153,15 @@ void RowTree::fit_branch(std::size_t branch) {
 
 TreeWork RowTree::meet(std::span<const Pick> picks, Standings& standings) {
   // The picks' codes are read again and again, so they are gathered first.
-  const CodeTable& table = points_.table();
   CodeTable gathered(picks.size(), points_.stride());
   LargeVector<Item> items(picks.size());
   const std::vector<std::uint32_t> all = first_indices(picks.size());
   LargeVector<std::uint64_t> touched(branch_balls_.size() * picks.size());
   team_.run_ranges(picks.size(), 3 * kPanel, [&](std::size_t begin, std::size_t end, unsigned) {
+    LargeVector<float> values = points_.float_row();
     for (std::size_t i = begin; i < end; ++i) {
-      const std::uint32_t position = picks[i].position;
-      std::copy_n(table.codes(position), points_.stride(), gathered.codes(i));
-      items[i] = {gathered.codes(i), ball_of(table.coded[position], 0), position};
+      points_.fetch(picks[i].position, values, gathered, i);
+      items[i] = {gathered.codes(i), ball_of(gathered.coded[i], 0), picks[i].position};
     }
     for (std::size_t panel = 0; panel < branch_balls_.size(); ++panel) {
       points_.loops().touch_each(branch_balls_[panel], {items.data(), &all[begin], end - begin},

@@ -159,9 +159,11 @@ bool Schedule::tree_would_pay(std::size_t to_come) {
 }
 
 void Schedule::build_tree() {
-  const TreeShape shape =
-      shape_tree(needed_rows(), tuning_.tile != 0 ? tuning_.tile : SIZE_MAX, multiplier_, team_);
-  multiplier_.build_tree(shape, standings_);
+  const std::size_t branch_rows = tuning_.tile != 0 ? tuning_.tile : SIZE_MAX;
+  for (auto& rows : multiplier_.divide_for_trees(needed_rows())) {
+    multiplier_.build_tree(shape_tree(std::move(rows), branch_rows, multiplier_, team_),
+                           standings_);
+  }
   wasted_ = 0;
   ++trees_;
 }

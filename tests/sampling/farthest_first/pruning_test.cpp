@@ -54,6 +54,10 @@ class WatchedMultiplier final : public Multiplier {
     }
     return pairs;
   }
+  std::vector<std::vector<std::uint32_t>> divide_for_trees(
+      std::vector<std::uint32_t> rows) override {
+    return real_.divide_for_trees(std::move(rows));
+  }
   void project(std::span<const std::uint32_t> rows, std::span<const Part> parts,
                std::span<float> along) override {
     real_.project(rows, parts, along);
@@ -194,7 +198,8 @@ TEST_F(Pruning, TreesAreBuiltAndRebuilt) {
   for_each_set(700, [&](const RowSet& set, VectorShape shape) {
     const Tuning tuning = {.tile = kPanel * random.below(4), .tree_after = 1 + random.below(60)};
     for (const Paths& paths : run(set, {.start = first, .limit = set.size() - 1}, tuning)) {
-      if (shape != VectorShape::kDuplicates) {
+      // Near-copies under cosine stay out of the tree, so it has no holes.
+      if (shape != VectorShape::kDuplicates && shape != VectorShape::kNearCopies) {
         EXPECT_GT(paths.trees, 1);
       }
     }
