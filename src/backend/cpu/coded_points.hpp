@@ -135,23 +135,33 @@ class CodedPoints {
 
 /// Turns gaps into reaches for some picks, and takes cosine's noise out of the bound in a noisy
 /// frame. With h for own_noise(), a gap is exactly |x - p|^2 + h_x + h_p. Let H be the least h of
-/// the picks. Give each pick one more coordinate, the root of h_p - H, in which the rows have 0.
-/// Then the gap, less the row's *base* h_x + H, is exactly the squared distance. Products stay as
-/// they are, and the new coordinate has no error, so ball.hpp's bound holds with no noise. Only a
-/// pick's `squared` changes. It has one more rounding, which is within that bound's margin.
+/// the picks that the frame holds. Give each pick one more coordinate, the root of h_p - H, in
+/// which the rows have 0. Then the gap, less the row's *base* h_x + H, is exactly the squared
+/// distance. Products stay as they are, and the new coordinate has no error, so ball.hpp's bound
+/// holds with no noise. A pick's `squared` has one more rounding, which is within its margin.
+///
+/// A pick from elsewhere may have h_p < H. It comes within a reach r only if |x - p|^2 is at most
+/// r^2 + H - h_p, so the root of H - h_p is added to its error instead.
 class Lift {
  public:
-  explicit Lift(const CodedPoints& points) : points_(&points), lifted_(points.noisy()) {}
+  explicit Lift(const CodedPoints& points)
+      : points_(&points), lifted_(points.noisy()), least_(static_cast<Gap>(points.noise())) {}
 
-  /// Call this with all the picks before the rest. Returns whether this one has the least h.
+  /// Call this with all the picks before the rest. Returns whether this one sets H.
   bool admit(std::uint32_t pick) {
-    if (!lifted_ || points_->own_noise(pick) >= least_) return false;
+    if (!lifted_ || !points_->holds(pick) || points_->own_noise(pick) >= least_) return false;
     least_ = points_->own_noise(pick);
     return true;
   }
 
   [[nodiscard]] Coded of_pick(std::uint32_t pick, Coded coded) const {
-    if (lifted_) coded.squared += static_cast<float>(points_->own_noise(pick) - least_);
+    if (!lifted_) return coded;
+    const auto excess = static_cast<float>(points_->own_noise(pick) - least_);
+    if (excess >= 0) {
+      coded.squared += excess;
+    } else {
+      coded.error = (coded.error + std::sqrt(-excess)) * (1 + 0x1p-21F);
+    }
     return coded;
   }
 
@@ -175,7 +185,7 @@ class Lift {
 
   const CodedPoints* points_;
   bool lifted_;
-  Gap least_ = Gap{1} << 50;  // more than any noise
+  Gap least_;  // H; before any pick, more than every h
 };
 
 /// Panels of balls. Different threads may write different panels.

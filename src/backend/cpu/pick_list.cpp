@@ -274,13 +274,14 @@ PickList::~PickList() = default;
 
 /// Where noise decides, each panel would bring every row nearer than the last did. The lowest pick
 /// is nearly the nearest to all, so once they have met it, few others touch their balls.
-void PickList::meet_lowest(std::span<const std::uint32_t> rows, Standings& standings) const {
+void PickList::meet_lowest(Pick lowest, std::span<const std::uint32_t> rows,
+                           Standings& standings) const {
   std::vector<Pair> pairs;
   pairs.reserve(rows.size());
-  for (const std::uint32_t row : rows) pairs.push_back({row, lowest_.position});
+  for (const std::uint32_t row : rows) pairs.push_back({row, lowest.position});
   std::vector<Gap> gaps(rows.size());
   points_.measure(pairs, gaps.data());
-  for (std::size_t i = 0; i < rows.size(); ++i) standings.offer(rows[i], gaps[i], lowest_.rank);
+  for (std::size_t i = 0; i < rows.size(); ++i) standings.offer(rows[i], gaps[i], lowest.rank);
 }
 
 std::uint64_t PickList::catch_up(std::span<const std::uint32_t> rows, const Horizon& horizon,
@@ -291,7 +292,7 @@ std::uint64_t PickList::catch_up(std::span<const std::uint32_t> rows, const Hori
   std::atomic<std::uint64_t> pairs = 0;
   team_.run_ranges(rows.size(), block, [&](std::size_t begin, std::size_t end, unsigned thread) {
     if (!blocks_[thread]) blocks_[thread] = std::make_unique<Block>(*this);
-    if (points_.noisy()) meet_lowest(rows.subspan(begin, end - begin), standings);
+    if (lowest_) meet_lowest(*lowest_, rows.subspan(begin, end - begin), standings);
     blocks_[thread]->load(rows.subspan(begin, end - begin), horizon, standings);
     pairs += blocks_[thread]->run(horizon, thread == 0 ? &pulse_ : nullptr);
   });

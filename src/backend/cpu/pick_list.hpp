@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -25,6 +26,7 @@ class PickList {
   void clear() {
     layout_ = {};
     lift_ = Lift(points_);
+    lowest_.reset();
   }
 
   /// Multiplier::catch_up.
@@ -39,7 +41,7 @@ class PickList {
   };
 
   void pack(std::size_t panel, std::span<const Pick> picks);
-  void meet_lowest(std::span<const std::uint32_t> rows, Standings& standings) const;
+  void meet_lowest(Pick lowest, std::span<const std::uint32_t> rows, Standings& standings) const;
 
   [[nodiscard]] Coded lifted(std::size_t slot) const {
     return lift_.of_pick(slots_[slot].pick.position, slots_[slot].coded);
@@ -53,7 +55,7 @@ class PickList {
   std::vector<Slot> slots_;
   ListLayout layout_;
   Lift lift_;
-  Pick lowest_;  // in a noisy frame, the listed pick that is not lifted
+  std::optional<Pick> lowest_;                  // in a noisy frame, the last pick that set the lift
   std::vector<std::unique_ptr<Block>> blocks_;  // for each thread
 };
 
