@@ -7,6 +7,7 @@
 #include "kernels/runtime/gpu.hpp"
 #include "kernels/sampling/device_matrix.hpp"
 #include "kernels/sampling/gpu_multiplier.hpp"
+#include "kernels/sampling/neighbour_finder.hpp"
 #include "kernels/sampling/screener.hpp"
 
 namespace divgroup::gpu {
@@ -58,6 +59,22 @@ class CudaBackend final : public Backend {
                  ThreadTeam& team) override {
     const CurrentDevice current(index_);
     held_->shortlister.run(task, listings, team, tuning_);
+  }
+
+  void find_neighbours(const Points& points, Precision precision, const NeighbourJob& job,
+                       ThreadTeam& team, const Tick& tick) override {
+    const CurrentDevice current(index_);
+    const Tick on_device = staying_current(tick);
+    const Pulse pulse(on_device, 0);
+    job(*make_finder(held_->gpu, points, precision, team, pulse), pulse);
+  }
+
+  std::vector<Gap> gaps_to(const Points& points, std::span<const std::uint32_t> others,
+                           const Tick& tick) override {
+    const CurrentDevice current(index_);
+    const Tick on_device = staying_current(tick);
+    ThreadTeam team(tuning_.threads);
+    return gpu::gaps_to(held_->gpu, points, others, team, Pulse(on_device, 0));
   }
 
   void least_tile_costs(const TileCostTask& task, std::span<double> least) override {

@@ -10,6 +10,7 @@
 #include "divgroup/encode.hpp"
 #include "divgroup/evaluate.hpp"
 #include "divgroup/group.hpp"
+#include "divgroup/medoids.hpp"
 #include "divgroup/select.hpp"
 #include "divgroup/show.hpp"
 #include "divgroup/sweep.hpp"
@@ -28,7 +29,7 @@ struct Loaded {
   const WordList* row_words = nullptr;  ///< Without them, rows go by token id, or follow the words.
   const Grouping* grouping = nullptr;
   LineSource lines = {};                 ///< A corpus, for count() and eval().
-  const DeviceMatrix* on_gpu = nullptr;  ///< For order(); see coreset_on_gpu().
+  const DeviceMatrix* on_gpu = nullptr;  ///< For order() and medoids(); see coreset_on_gpu().
   const Encoder* encoder = nullptr;      ///< For encode().
   const Scores* scores = nullptr;
 };
@@ -87,6 +88,15 @@ struct Ordered {
 
 DIVGROUP_API Ordered order(const Inputs& inputs, const OrderRequest& request = {},
                            const Execution& execution = {});
+
+struct Picked {
+  WordList words;  ///< Those of the file of vectors, if one was read.
+  Medoids medoids;
+  Report report;
+};
+
+DIVGROUP_API Picked medoids(const Inputs& inputs, MedoidsOptions options,
+                            const Execution& execution = {});
 
 DIVGROUP_API Sweep sweep(const Inputs& inputs, const SweepOptions& options = {},
                          const Execution& execution = {});

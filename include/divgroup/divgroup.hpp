@@ -18,6 +18,7 @@
 #include "divgroup/group.hpp"
 #include "divgroup/grouping.hpp"
 #include "divgroup/limits.hpp"
+#include "divgroup/medoids.hpp"
 #include "divgroup/metaphone.hpp"
 #include "divgroup/names.hpp"
 #include "divgroup/output_file.hpp"

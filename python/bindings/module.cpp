@@ -52,4 +52,5 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_grouping(module);
   bind_select(module);
   bind_commands(module);
+  bind_medoids(module);
 }

@@ -18,6 +18,7 @@ from ._devices import CheckResult, Devices, Gpu, check_devices, devices
 from ._evaluate import evaluate
 from ._group import group
 from ._grouping import Grouping
+from ._medoids import Medoids, medoids
 from ._order import Coreset, coreset, farthest_first
 from ._scores import load_scores
 from ._select import Selection, Selector, greedy_map, select
@@ -31,6 +32,7 @@ __all__ = [
     "Devices",
     "Gpu",
     "Grouping",
+    "Medoids",
     "Selection",
     "Selector",
     "Vectors",
@@ -44,6 +46,7 @@ __all__ = [
     "greedy_map",
     "group",
     "load_scores",
+    "medoids",
     "select",
     "sweep",
 ]

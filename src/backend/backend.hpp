@@ -10,6 +10,7 @@
 
 #include "backend/column_cost.hpp"
 #include "backend/entropy_gain.hpp"
+#include "backend/neighbours.hpp"
 #include "backend/points.hpp"
 #include "backend/shortlist.hpp"
 #include "divgroup/error.hpp"
@@ -140,6 +141,15 @@ class Backend {
   /// Writes a listing for each entry of the wave. The host's work goes to the caller's team.
   virtual void shortlist(const ShortlistTask& task, std::span<Listing> listings,
                          ThreadTeam& team) = 0;
+
+  /// Runs the job with a finder of these points, of which there is at least one. Ticks count
+  /// nothing, here and in the next.
+  virtual void find_neighbours(const Points& points, Precision precision, const NeighbourJob& job,
+                               ThreadTeam& team, const Tick& tick) = 0;
+
+  /// The gap from each point to the one at `others[position]`.
+  virtual std::vector<Gap> gaps_to(const Points& points, std::span<const std::uint32_t> others,
+                                   const Tick& tick) = 0;
 
   /// Writes each row's least cost in each tile of groups, at [row * tiles + tile].
   virtual void least_tile_costs(const TileCostTask& task, std::span<double> least) = 0;

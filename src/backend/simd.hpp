@@ -6,6 +6,7 @@
 
 #include "backend/ball.hpp"
 #include "backend/column_cost.hpp"
+#include "backend/neighbours.hpp"
 #include "backend/shortlist.hpp"
 
 // The inner loops of farthest-first, the diverse method, the costs of columns and the selectors'
@@ -169,6 +170,48 @@ struct DiverseKernels {
   void (*add_times)(const std::int32_t* row, float factor, std::size_t stride, float* sum);
 };
 
+/// A panel of a NeighbourFinder's columns.
+struct NeighbourPanel {
+  const std::uint32_t* words;  ///< [quad][place] of shifted codes, or [dimension][place] of floats.
+  const float* scales;
+  const float* squares;
+};
+
+/// Points, as codes or as floats.
+struct NeighbourRows {
+  const std::int8_t* values;
+  const RowScale* scales;
+  const std::int32_t* corrections;  ///< What the columns' shift adds to a product, negated.
+  NeighbourKey* best;               ///< [row][place]
+  std::size_t width;                ///< In bytes.
+  std::size_t stride;
+};
+
+/// A row that meets a panel, and which of its probes that is.
+struct Probe {
+  std::uint16_t row;
+  std::uint16_t index;
+};
+
+inline constexpr std::size_t kListedRows = 4;
+
+/// These give the same bits on every instruction set.
+struct NeighbourKernels {
+  /// Writes each coordinate(), seen_from() the centre.
+  void (*load_point)(const std::int32_t* direction, double factor, const double* centre,
+                     std::size_t stride, float* values);
+  void (*add_codes)(const std::int8_t* codes, float scale, std::size_t padded, float* sum);
+
+  /// Each lowers the best keys of the rows that probe a panel.
+  void (*meet_codes)(const NeighbourPanel& panel, const NeighbourRows& rows, const Probe* probes,
+                     std::size_t size);
+  void (*meet_floats)(const NeighbourPanel& panel, const NeighbourRows& rows, const Probe* probes,
+                      std::size_t size);
+
+  /// Writes the lists of kListedRows rows.
+  void (*list_least)(const NeighbourKey* best, std::size_t length, NeighbourKey* keys);
+};
+
 /// A term of an estimate: its weighted count, and its column's heights.
 struct Heights {
   const float* of_groups;
@@ -238,6 +281,7 @@ struct Kernels {
   OrderLoops order;
   ColumnKernels columns;
   DiverseKernels diverse;
+  NeighbourKernels neighbours;
   TokenKernels tokens;
 };
 

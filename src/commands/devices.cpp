@@ -9,6 +9,7 @@
 #include "grouping/entropy/many_columns/column_search.hpp"
 #include "grouping/entropy/one_column/search.hpp"
 #include "sampling/farthest_first/rounds.hpp"
+#include "sampling/medoids/medoid_search.hpp"
 #include "support/thread_team.hpp"
 
 namespace divgroup {
@@ -45,7 +46,8 @@ std::vector<CheckResult> check_device(const Execution& execution) {
       gpu ? CheckSize{1'000'000, 63'992, 100'003, 300} : CheckSize{10'007, 641, 3'001, 100};
   std::vector<CheckResult> results;
   for (const CheckSize& size : {kTinyCheck, large}) {
-    for (CrossCheck* check : {check_scans, check_orders, check_shortlists, check_tile_costs}) {
+    for (CrossCheck* check :
+         {check_scans, check_orders, check_neighbours, check_shortlists, check_tile_costs}) {
       for (CheckResult& result : check(*tested, *baseline, size, execution)) {
         results.push_back(std::move(result));
       }

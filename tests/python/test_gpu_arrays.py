@@ -114,3 +114,24 @@ def test_a_cuda_tensor_gives_the_picks_of_its_host_copy(dtype):
         expected = divgroup.coreset(tensor.cpu(), metric="euclidean", device="cpu")
     for actual, wanted in zip(ours, expected, strict=True):
         assert actual.tolist() == wanted.tolist()
+
+
+@without_driver
+def test_medoids_takes_an_array_on_its_gpu_or_else_a_copy():
+    array = PretendCupyArray(MATRIX)
+    with pytest.raises(RuntimeError, match="no NVIDIA driver"):
+        divgroup.medoids(array, 9, device="cuda")
+    assert array.streams == [1]
+    with pytest.warns(UserWarning, match="copying the matrix to the host"):
+        found = divgroup.medoids(array, 9)
+    assert found.nearest.tolist() == divgroup.medoids(array.host, 9).nearest.tolist()
+
+
+def test_a_cuda_tensor_gives_the_medoids_of_its_host_copy():
+    torch = pytest.importorskip("torch", reason="needs torch, gpu")
+    if not torch.cuda.is_available():
+        pytest.skip("needs gpu: PyTorch has none here")
+    tensor = torch.randn(20_000, 90, device="cuda", dtype=torch.float16)
+    ours, expected = divgroup.medoids(tensor, 0.05), divgroup.medoids(tensor.cpu(), 0.05)
+    assert ours.picks.tolist() == expected.picks.tolist()
+    assert ours.mean_distance == expected.mean_distance

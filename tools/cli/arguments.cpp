@@ -225,6 +225,22 @@ void declare_order(CLI::App& program, Arguments& args) {
   order.takes_device();
 }
 
+void declare_medoids(CLI::App& program, Arguments& args) {
+  Command medoids(program, args, run_medoids, "medoids", "Pick k rows that stand for the rest",
+                  "divgroup medoids --vectors embeddings.npy -k 5% -o picks.npy");
+  CLI::App& app = medoids.app;
+  medoids.takes_vectors()->required();
+  add_amount(app, "-k", args.medoids.k, "How many to pick, or a share such as 5%")->required();
+  add_choice(app, "--metric", args.medoids.metric, "How to measure distance");
+  medoids.takes_scores();
+  add_file(app, "--assign", args.report, "Also write every word and its nearest pick");
+  add_setting(app, "--effort", args.medoids.effort,
+              "More takes longer, and covers a little better");
+  add_setting(app, "--seed", args.medoids.seed, "Chooses the picks to start from");
+  medoids.takes_output();
+  medoids.takes_device();
+}
+
 void declare_encode(CLI::App& program, Arguments& args) {
   Command encode(program, args, run_encode, "encode", "Write a corpus with its words' group ids",
                  "divgroup encode --grouping groups.tsv corpus.txt --format concat -o train.src");
@@ -328,8 +344,8 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
   program.require_subcommand(0, 1);
   program.get_formatter()->column_width(28);
   for (const auto declare :
-       {declare_count, declare_group, declare_sweep, declare_show, declare_order, declare_encode,
-        declare_eval, declare_select, declare_devices}) {
+       {declare_count, declare_group, declare_sweep, declare_show, declare_order, declare_medoids,
+        declare_encode, declare_eval, declare_select, declare_devices}) {
     declare(program, args);
   }
   program.footer(

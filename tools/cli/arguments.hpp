@@ -27,6 +27,7 @@ struct Arguments : commands::Inputs {
   std::optional<std::size_t> limit;
   commands::OrderRequest order;
   bool distances = false;
+  MedoidsOptions medoids;
   EncodeOptions encode;
   SelectOptions select;
   std::filesystem::path candidates = "-";

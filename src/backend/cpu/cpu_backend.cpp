@@ -1,6 +1,7 @@
 #include "backend/cpu/cpu_backend.hpp"
 
 #include "backend/cpu/cpu_multiplier.hpp"
+#include "backend/cpu/neighbour_finder.hpp"
 #include "backend/cpu/scan.hpp"
 #include "backend/cpu/shortlist.hpp"
 #include "support/large_vector.hpp"
@@ -28,6 +29,28 @@ class CpuBackend final : public Backend {
   void shortlist(const ShortlistTask& task, std::span<Listing> listings,
                  ThreadTeam& team) override {
     shortlister_.run(task, listings, team);
+  }
+
+  void find_neighbours(const Points& points, Precision precision, const NeighbourJob& job,
+                       ThreadTeam& team, const Tick& tick) override {
+    const Pulse pulse(tick, 0);
+    job(*cpu::make_finder(points, precision, kernels_, team, pulse), pulse);
+  }
+
+  std::vector<Gap> gaps_to(const Points& points, std::span<const std::uint32_t> others,
+                           const Tick& tick) override {
+    std::vector<Gap> gaps(others.size());
+    team_.run_ranges(gaps.size(), 4096, [&](std::size_t at, std::size_t end, unsigned thread) {
+      if (thread == 0) tick(0, 0);
+      for (; at < end; ++at) {
+        const std::uint32_t other = others[at];
+        gaps[at] = points.euclidean()
+                       ? kernels_.order.euclidean_gap(points[at], points.factors[at], points[other],
+                                                      points.factors[other], points.stride)
+                       : kernels_.order.cosine_gap(points[at], points[other], points.stride);
+      }
+    });
+    return gaps;
   }
 
   void least_tile_costs(const TileCostTask& task, std::span<double> least) override {

@@ -3,13 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
+#include <mutex>
 #include <type_traits>
 #include <utility>
 
 #include "backend/cpu/cpu_backend.hpp"
 #include "backend/device/cuda_loader.hpp"
 #include "backend/reference/reference_backend.hpp"
+#include "data/normalise.hpp"
 #include "divgroup/error.hpp"
 #include "support/options.hpp"
 #include "support/progress.hpp"
@@ -55,6 +56,14 @@ class GpuThenCpu final : public Backend {
   void shortlist(const ShortlistTask& task, std::span<Listing> listings,
                  ThreadTeam& team) override {
     attempt(&Backend::shortlist, task, listings, team);
+  }
+  void find_neighbours(const Points& points, Precision precision, const NeighbourJob& job,
+                       ThreadTeam& team, const Tick& tick) override {
+    attempt(&Backend::find_neighbours, points, precision, job, team, tick);
+  }
+  std::vector<Gap> gaps_to(const Points& points, std::span<const std::uint32_t> others,
+                           const Tick& tick) override {
+    return attempt(&Backend::gaps_to, points, others, tick);
   }
   void least_tile_costs(const TileCostTask& task, std::span<double> least) override {
     attempt(&Backend::least_tile_costs, task, least);
@@ -117,18 +126,25 @@ std::unique_ptr<Backend> choose_backend(const Execution& execution, const JobSiz
 
 std::unique_ptr<Backend> backend_holding(const DeviceMatrix& matrix, const Execution& execution,
                                          CrossCheck& check) {
+  if (reinterpret_cast<std::uintptr_t>(matrix.view.data) % size_of(matrix.view.type) != 0) {
+    throw InputError("the DeviceMatrix's elements are not aligned to their size; copy it first");
+  }
   if (execution.device == Device::kCpu || execution.device == Device::kReference) {
     return choose_backend(execution);  // which refuses the matrix
   }
   Execution there = execution;
   there.gpu.index = cuda_plugin().gpu_holding(matrix);
   std::unique_ptr<Backend> gpu = gpu_backend(there);
-  // Such calls may be short and many, so each GPU is checked once in a process.
-  static std::atomic<std::uint64_t> checked = 0;
-  const std::uint64_t bit = there.gpu.index < 64 ? std::uint64_t{1} << there.gpu.index : 0;
-  if (execution.device == Device::kAuto && (checked & bit) == 0) {
+  // Such calls may be short and many, so each GPU takes each check once in a process.
+  static std::mutex mutex;
+  static std::vector<std::pair<int, CrossCheck*>> passed;
+  const std::pair key(there.gpu.index, &check);
+  std::unique_lock lock(mutex);
+  if (execution.device == Device::kAuto && std::ranges::count(passed, key) == 0) {
+    lock.unlock();  // the check calls back
     if (!agrees(*gpu, *cpu_backend(execution), check, execution)) fail_as_disagreed();
-    checked |= bit;
+    lock.lock();
+    passed.push_back(key);
   }
   return gpu;
 }

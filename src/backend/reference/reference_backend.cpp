@@ -1,5 +1,7 @@
 #include "backend/reference/reference_backend.hpp"
 
+#include "backend/multiplier.hpp"
+#include "backend/reference/plain_neighbours.hpp"
 #include "backend/reference/plain_shortlist.hpp"
 #include "backend/scoring.hpp"
 
@@ -99,6 +101,20 @@ class ReferenceBackend final : public Backend {
     }
     if (task.assign) order.nearest = std::move(nearest);
     return order;
+  }
+
+  void find_neighbours(const Points& points, Precision precision, const NeighbourJob& job,
+                       ThreadTeam& /*team*/, const Tick& tick) override {
+    const Pulse pulse(tick, 0);
+    job(*make_plain_finder(points, precision, pulse), pulse);
+  }
+
+  std::vector<Gap> gaps_to(const Points& points, std::span<const std::uint32_t> others,
+                           const Tick& tick) override {
+    tick(0, 0);
+    std::vector<Gap> gaps(others.size());
+    for (std::size_t at = 0; at < gaps.size(); ++at) gaps[at] = gap_between(points, at, others[at]);
+    return gaps;
   }
 
   void least_tile_costs(const TileCostTask& task, std::span<double> least) override {

@@ -179,9 +179,6 @@ Coreset coreset_on_gpu(const DeviceMatrix& matrix, const OrderOptions& options,
                        const Execution& execution) {
   check_matrix_shape(matrix.view.rows, matrix.view.columns);
   if (matrix.view.rows == 0) return coreset(Vectors(matrix.view.columns), options, execution);
-  if (reinterpret_cast<std::uintptr_t>(matrix.view.data) % size_of(matrix.view.type) != 0) {
-    throw InputError("the DeviceMatrix's elements are not aligned to their size; copy it first");
-  }
   return order_device_matrix(backend_holding(matrix, execution, check_orders), matrix, options,
                              execution);
 }

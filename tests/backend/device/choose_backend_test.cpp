@@ -40,6 +40,14 @@ class PretendBackend final : public Backend {
                  ThreadTeam& team) override {
     make_reference_backend()->shortlist(task, listings, team);
   }
+  void find_neighbours(const Points& points, Precision precision, const NeighbourJob& job,
+                       ThreadTeam& team, const Tick& tick) override {
+    make_reference_backend()->find_neighbours(points, precision, job, team, tick);
+  }
+  std::vector<Gap> gaps_to(const Points& points, std::span<const std::uint32_t> others,
+                           const Tick& tick) override {
+    return make_reference_backend()->gaps_to(points, others, tick);
+  }
   void least_tile_costs(const TileCostTask& task, std::span<double> least) override {
     make_reference_backend()->least_tile_costs(task, least);
   }

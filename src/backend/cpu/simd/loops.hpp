@@ -2,6 +2,7 @@
 
 #include "backend/cpu/simd/ball_loops.hpp"
 #include "backend/cpu/simd/column_loops.hpp"
+#include "backend/cpu/simd/neighbour_loops.hpp"
 #include "backend/cpu/simd/row_loops.hpp"
 #include "backend/cpu/simd/shortlist_loops.hpp"
 #include "backend/cpu/simd/sieve_loops.hpp"
@@ -46,6 +47,11 @@ consteval Kernels kernels_for(const char* name) {
                       .cosines_lost = SumLoops<Isa>::cosines_lost,
                       .along = SumLoops<Isa>::along,
                       .add_times = SumLoops<Isa>::add_times},
+          .neighbours = {.load_point = NeighbourLoops<Isa>::load_point,
+                         .add_codes = NeighbourLoops<Isa>::add_codes,
+                         .meet_codes = NeighbourLoops<Isa>::template meet_codes<>,
+                         .meet_floats = NeighbourLoops<Isa>::meet_floats,
+                         .list_least = NeighbourLoops<Isa>::list_least},
           .tokens = {.multiply = TokenLoops<Isa>::multiply, .raise = TokenLoops<Isa>::raise}};
 }
 
