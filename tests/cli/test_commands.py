@@ -121,7 +121,9 @@ def test_the_html_page_is_valid_utf8_and_words_stay_text(run):
     assert {"<script>alert(1)</script>", "&amp;", "caf\ufffd"} <= set(texts)
 
 
-@pytest.mark.parametrize("command", ["count", "group", "order", "encode", "eval", "devices"])
+@pytest.mark.parametrize(
+    "command", ["count", "group", "order", "medoids", "encode", "eval", "devices"]
+)
 def test_help_has_an_example(run, command):
     assert f"Example:\n  divgroup {command} " in run(f"{command} --help").out
 

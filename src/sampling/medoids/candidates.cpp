@@ -14,8 +14,9 @@ constexpr std::size_t kDrawnShare = 10;
 constexpr std::size_t kCellSample = 4096;
 
 /// The points nearest the means: one for each `cost_each` that the points around a mean cost.
-std::vector<std::uint32_t> central_points(const MedoidContext& context, std::span<const std::uint32_t> all,
-                                          const Cells& cells, std::span<const std::uint32_t> costs,
+std::vector<std::uint32_t> central_points(const MedoidContext& context,
+                                          std::span<const std::uint32_t> all, const Cells& cells,
+                                          std::span<const std::uint32_t> costs,
                                           std::uint64_t cost_each, const std::vector<bool>& taken) {
   std::vector<std::uint32_t> cell_of(all.size());
   LargeVector<std::uint32_t> panels(all.size());
@@ -26,7 +27,8 @@ std::vector<std::uint32_t> central_points(const MedoidContext& context, std::spa
   Sets means(cell_of, cells.tree.columns());
   means.thin(kCellSample);
   const Neighbours nearest_mean(context, means, all, std::move(panels), 1);
-  context.for_each(all.size(), [&](std::size_t row) { cell_of[row] = nearest_mean.column(row, 0); });
+  context.for_each(all.size(),
+                   [&](std::size_t row) { cell_of[row] = nearest_mean.column(row, 0); });
 
   const Sets around(cell_of, means.size());
   LargeVector<std::pair<double, std::uint32_t>> ranked(all.size());
@@ -43,7 +45,8 @@ std::vector<std::uint32_t> central_points(const MedoidContext& context, std::spa
     auto* const begin = &ranked[around.starts[cell]];
     auto* end = begin;
     for (const std::uint32_t row : around[cell]) {
-      if (!taken[row]) *end++ = {-context.weight(row) / (nearest_mean.squared(row, 0) + spread), row};
+      if (!taken[row])
+        *end++ = {-context.weight(row) / (nearest_mean.squared(row, 0) + spread), row};
     }
     const std::uint64_t share = std::max<std::uint64_t>(1, (cost + cost_each / 2) / cost_each);
     quotas[cell] = std::min(share, static_cast<std::uint64_t>(end - begin));
@@ -61,7 +64,8 @@ std::vector<std::uint32_t> central_points(const MedoidContext& context, std::spa
 
 }  // namespace
 
-std::vector<std::uint32_t> propose_candidates(MedoidContext& context, std::span<const std::uint32_t> all,
+std::vector<std::uint32_t> propose_candidates(MedoidContext& context,
+                                              std::span<const std::uint32_t> all,
                                               std::span<const std::uint32_t> picks,
                                               const Cells& cells, std::size_t wanted) {
   std::vector<bool> taken(all.size());

@@ -27,8 +27,8 @@ struct SearchWidth {
 
 /// Some rows' short lists of *centres*. A centre's *cell* is the rows that list it first.
 struct Cells {
-  Cells(MedoidContext& context, std::span<const std::uint32_t> rows, std::span<const std::uint32_t> centres,
-        SearchWidth width)
+  Cells(MedoidContext& context, std::span<const std::uint32_t> rows,
+        std::span<const std::uint32_t> centres, SearchWidth width)
       : euclidean(context.euclidean),
         tree(context, centres, width.probes),
         near(tree.search(rows, width.length)) {}

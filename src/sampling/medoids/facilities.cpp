@@ -190,13 +190,13 @@ std::uint64_t Facilities::swap_each() {
   const std::vector<std::uint32_t> old = picks();
   std::vector<std::pair<Ranked, double>> turns(old.size());
   context_.team.run_ranges(old.size(), std::min<std::size_t>(divide_up(old.size(), 16), 256),
-                        [&](std::size_t at, std::size_t end, unsigned thread) {
-                          if (thread == 0) context_.pulse();
-                          for (; at < end; ++at) {
-                            const Trial trial = try_on(thread, old[at]);
-                            turns[at] = {ranked(old[at], trial.loss), trial.best_near.worth};
-                          }
-                        });
+                           [&](std::size_t at, std::size_t end, unsigned thread) {
+                             if (thread == 0) context_.pulse();
+                             for (; at < end; ++at) {
+                               const Trial trial = try_on(thread, old[at]);
+                               turns[at] = {ranked(old[at], trial.loss), trial.best_near.worth};
+                             }
+                           });
   std::ranges::sort(turns, [](const auto& a, const auto& b) { return a.first < b.first; });
 
   std::vector<Ranked> heap = heap_of_others();

@@ -205,7 +205,7 @@ class MedoidSearch {
     const Offer end = {static_cast<std::uint32_t>(picks.size()), kGreatestCost};
     OfferLists lists(sample.size(), length);
     context_.for_each(sample.size(),
-                   [&](std::size_t row) { *cells.write_offers(row, 0, lists.of(row)) = end; });
+                      [&](std::size_t row) { *cells.write_offers(row, 0, lists.of(row)) = end; });
     Positions order =
         Facilities(context_, std::move(lists), weights_of(picks), 0).add_greedily(picks.size());
     for (std::uint32_t& pick : order) pick = picks[pick];

@@ -88,7 +88,8 @@ Neighbours::Neighbours(const MedoidContext& context, const Sets& columns,
   context.finder.find({columns.starts, columns.members}, {points, panels, probes, length}, keys);
 }
 
-PointTree::PointTree(MedoidContext& context, std::span<const std::uint32_t> members, std::size_t probes)
+PointTree::PointTree(MedoidContext& context, std::span<const std::uint32_t> members,
+                     std::size_t probes)
     : context_(context), probes_(probes) {
   std::vector<std::uint32_t> node_of(members.size());
   std::size_t nodes = divide_up(members.size(), kPanelColumns);
@@ -147,8 +148,9 @@ Neighbours PointTree::search(std::span<const std::uint32_t> points, std::size_t 
   while (level + 1 < levels_.end() && panels_of(level[1]) <= probes_) ++level;
   const std::size_t all = panels_of(*level);
   LargeVector<std::uint32_t> panels(points.size() * all);
-  context_.for_each(points.size(),
-                 [&](std::size_t at) { std::iota(&panels[at * all], &panels[at * all] + all, 0); });
+  context_.for_each(points.size(), [&](std::size_t at) {
+    std::iota(&panels[at * all], &panels[at * all] + all, 0);
+  });
   for (; level + 1 < levels_.end(); ++level) {
     const std::size_t width = level + 2 < levels_.end() ? divide_up(probes_, 2) : probes_;
     const Neighbours near(context_, level->columns, points, std::move(panels), width);

@@ -56,8 +56,9 @@ struct Sets {
 
 /// The short lists of some points.
 struct Neighbours {
-  Neighbours(const MedoidContext& context, const Sets& columns, std::span<const std::uint32_t> points,
-             LargeVector<std::uint32_t> probed, std::size_t list_length);
+  Neighbours(const MedoidContext& context, const Sets& columns,
+             std::span<const std::uint32_t> points, LargeVector<std::uint32_t> probed,
+             std::size_t list_length);
 
   /// kNone past the end of a list.
   [[nodiscard]] std::uint32_t column(std::size_t point, std::size_t rank) const {
