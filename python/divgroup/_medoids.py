@@ -59,8 +59,9 @@ class Medoids:
         """From a row to its nearest pick."""
         return self._measured()[2]
 
+    @property
     def summary(self) -> str:
-        """Return the command's summary, with the mean distance beside that of random picks."""
+        """The command's summary, with the mean distance beside that of random picks."""
         return self._summary
 
     @untraced

@@ -96,7 +96,7 @@ def test_zero_rows_are_left_out_under_cosine():
     rows = [[0, 0], [1, 0], [0, 0], [0, 1]]
     found = divgroup.medoids(rows, 2)
     assert found.nearest.tolist() == [-1, 1, -1, 3]
-    assert "without vectors       2" in found.summary()
+    assert "without vectors       2" in found.summary
     with pytest.raises(ValueError, match=r"only 2 of the 4 rows .*euclidean"):
         divgroup.medoids(rows, 3)
     assert len(divgroup.medoids(rows, 3, metric="euclidean").picks) == 3
@@ -168,7 +168,7 @@ def test_the_result_outlives_the_matrix_and_pickles_without_it():
     assert len(back.picks) == 15
     for name in ("picks", "nearest", "sizes", "mean_distance"):
         assert np.array_equal(getattr(back, name), getattr(expected, name))
-    assert back.summary() == expected.summary()
+    assert back.summary == expected.summary
     assert back.nearest[3] == -1
 
 
