@@ -93,7 +93,7 @@ struct EvaluateOptions {
   LineSource lines = {};
   const Vectors* vectors = nullptr;  ///< A row for each word of the grouping; see join_vectors().
   bool scan = false;                 ///< Whether to find the best operations left, if K = 1.
-  std::vector<NamedCounts> sources = {};  ///< One without words is skipped with a warning.
+  std::vector<NamedCounts> sources = {};  ///< One without words is skipped, with a note.
 
   /// Text to measure Recovery on. The corpora and the lines train its model.
   std::vector<std::filesystem::path> held_out = {};

@@ -58,8 +58,8 @@ DIVGROUP_API std::vector<Vocabulary> read_counts_files(
     const std::vector<std::filesystem::path>& paths, const CountsFileOptions& options = {},
     const Execution& execution = {});
 
-/// Adds counts files, such as a job's shards, to `counted`. A file without rows is skipped with a
-/// warning. If only one of them all has words its order stays; otherwise it is that of merge().
+/// Adds counts files, such as a job's shards, to `counted`. A file without rows is skipped, with
+/// a note. If only one of them all has words its order stays; otherwise it is that of merge().
 DIVGROUP_API Vocabulary add_counts_files(Vocabulary counted,
                                          const std::vector<std::filesystem::path>& paths,
                                          const CountsFileOptions& options = {},
@@ -94,7 +94,7 @@ struct VectorsFileOptions {
   std::string matrix = {};
 };
 
-/// Keeps the file's order. Of a repeated word the first vector wins, with a warning.
+/// Keeps every row, in the file's order, though its word repeats or is blank.
 DIVGROUP_API WordVectors read_vectors(const std::filesystem::path& path,
                                       const VectorsFileOptions& options = {},
                                       const Execution& execution = {});
@@ -116,8 +116,8 @@ struct GroupingFileOptions {
   bool shared_columns = false;  ///< See CountsFileOptions.
 };
 
-/// Keeps the file's order, and its ids if they are 0..C-1. Other ids, and labels, are renumbered
-/// with a warning. Format 2 gives several groups a word, and a .npy array has token ids as words.
+/// Keeps the file's order and its ids. -1 takes the id after the highest, and labels are numbered
+/// as they appear. Format 2 gives several groups a word, and a .npy array has token ids as words.
 DIVGROUP_API Grouping read_grouping(const std::filesystem::path& path,
                                     const GroupingFileOptions& options = {},
                                     const Execution& execution = {});

@@ -136,7 +136,7 @@ class DIVGROUP_API Vectors {
   std::vector<double> lengths_;
 };
 
-/// Vectors with the distinct words that name their rows.
+/// Vectors with the words that name their rows. A word may repeat, or be empty.
 struct WordVectors {
   WordList words;
   Vectors vectors;

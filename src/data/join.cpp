@@ -24,8 +24,9 @@ struct NumberWords {
     for (std::size_t at = 0; at < words.size(); ++at) {
       const std::string_view word = words[at];
       std::uint64_t id = std::numeric_limits<std::uint64_t>::max();  // stays if it overflows
-      const char* const end = word.data() + word.size();
-      if (word.empty() || std::from_chars(word.data(), end, id).ptr != end) continue;
+      const char* const begin = word.data();
+      const char* const end = begin + word.size();
+      if (word.empty() || std::from_chars(begin, end, id).ptr != end) continue;
       rise = rise && (count == 0 || id > largest);
       largest = std::max(largest, id);
       ++count;

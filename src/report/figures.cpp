@@ -11,17 +11,17 @@
 namespace divgroup {
 
 std::string Report::json() const {
-  using Json = nlohmann::ordered_json;
-  Json root = Json::object();
+  using Ordered = nlohmann::ordered_json;
+  Ordered root = Ordered::object();
   for (const auto& [key, value] : figures) {
     std::string pointer = '/' + key;
     std::ranges::replace(pointer, '.', '/');
-    Json& place = root[Json::json_pointer(pointer)];
+    Ordered& place = root[Ordered::json_pointer(pointer)];
     if (const auto* whole = std::get_if<std::uint64_t>(&value)) place = *whole;
     if (const auto* real = std::get_if<double>(&value)) place = *real;
     if (const auto* text = std::get_if<std::string>(&value)) place = *text;
   }
-  const std::string dumped = root.dump(2, ' ', false, Json::error_handler_t::replace);
+  const std::string dumped = root.dump(2, ' ', false, Ordered::error_handler_t::replace);
   // JSON allows these control characters as they are, but a terminal would obey them.
   std::string escaped;
   for (std::string_view rest = dumped; !rest.empty();) {

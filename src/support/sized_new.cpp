@@ -8,10 +8,12 @@ void* real_new(std::size_t bytes) asm("__real__Znwm");
 void* real_new_array(std::size_t bytes) asm("__real__Znam");
 void* real_new_aligned(std::size_t bytes, std::align_val_t) asm("__real__ZnwmSt11align_val_t");
 
+// NOLINTBEGIN(misc-use-internal-linkage): the linker finds them by these names.
 void* sized_new(std::size_t bytes) asm("__wrap__Znwm");
 void* sized_new_array(std::size_t bytes) asm("__wrap__Znam");
 void* sized_new_aligned(std::size_t bytes,
                         std::align_val_t alignment) asm("__wrap__ZnwmSt11align_val_t");
+// NOLINTEND(misc-use-internal-linkage)
 
 namespace {
 

@@ -17,6 +17,7 @@ std::string_view required_list() {
 }
 
 class RequiredNamesAreKnown : public testing::Environment {
+ public:
   void SetUp() override { ASSERT_NO_THROW(list_requires(required_list(), "gpu")); }
 };
 

@@ -77,6 +77,7 @@ TEST(Values, WhatATemporaryObjectGivesOutlivesIt) {
 TEST(Values, ViewsAllThatASpanDoes) {
   std::vector<std::uint32_t> named = {1, 2};
   const std::uint32_t plain[] = {3};
+  // NOLINTNEXTLINE(bugprone-dangling-handle): it views the named vector.
   const std::span<const std::uint32_t> view = Values<std::uint32_t>(named);
   EXPECT_EQ(view.data(), named.data());
   for (const Values<std::uint32_t>& values :

@@ -15,16 +15,14 @@
 namespace divgroup {
 namespace {
 
-using Json = nlohmann::json;
-
 struct Fields {
   std::optional<std::string> word;
   std::string vector;
   std::size_t dimensions = 0;
 };
 
-Json parse_object(const InputFile& file, const Line& line) {
-  Json object = Json::parse(line.text, nullptr, false);
+nlohmann::json parse_object(const InputFile& file, const Line& line) {
+  nlohmann::json object = nlohmann::json::parse(line.text, nullptr, false);
   if (!object.is_object()) {
     fail_at(file, line.number, "{} is not a JSON object{}", excerpt(trim(line.text)),
             line.number == 1 ? "; give one on each line, as `jq -c '.[]'` makes them of an array"
@@ -33,14 +31,15 @@ Json parse_object(const InputFile& file, const Line& line) {
   return object;
 }
 
-bool is_name(const Json& value) { return value.is_string() || value.is_number_integer(); }
+bool is_name(const nlohmann::json& value) { return value.is_string() || value.is_number_integer(); }
 
-bool is_vector(const Json& value) {
-  return value.is_array() && !value.empty() && std::ranges::all_of(value, &Json::is_number);
+bool is_vector(const nlohmann::json& value) {
+  return value.is_array() && !value.empty() &&
+         std::ranges::all_of(value, &nlohmann::json::is_number);
 }
 
 Fields choose_fields(const InputFile& file, const Line& line, const VectorsFileOptions& options) {
-  const Json object = parse_object(file, line);
+  const nlohmann::json object = parse_object(file, line);
   std::vector<std::string> words;
   std::vector<std::string> vectors;
   for (const auto& [key, value] : object.items()) {
@@ -79,14 +78,14 @@ Fields choose_fields(const InputFile& file, const Line& line, const VectorsFileO
 /// Fills `values`, and returns the row's name.
 std::string parse_json_row(const InputFile& file, const Line& line, const Fields& fields,
                            double* values) {
-  const Json object = parse_object(file, line);
+  const nlohmann::json object = parse_object(file, line);
   const auto vector = object.find(fields.vector);
   if (vector == object.end() || !is_vector(*vector) || vector->size() != fields.dimensions) {
     fail_at(file, line.number,
             "its {} is not an array of {} numbers, as on the first line; mend or delete the line",
             excerpt(fields.vector), fields.dimensions);
   }
-  for (const Json& value : *vector) *values++ = value.get<double>();
+  for (const nlohmann::json& value : *vector) *values++ = value.get<double>();
   if (!fields.word) return {};
   const auto word = object.find(*fields.word);
   if (word == object.end() || !is_name(*word)) {

@@ -18,10 +18,11 @@ namespace {
 /// A name in the header, a number from 1, or a range of those numbers.
 Indices columns_called(const TableColumns& table, std::string_view text) {
   std::size_t first = 0;
-  const char* end = text.data() + text.size();
-  const char* at = std::from_chars(text.data(), end, first).ptr;
+  const char* begin = text.data();
+  const char* end = begin + text.size();
+  const char* at = std::from_chars(begin, end, first).ptr;
   std::size_t last = first;
-  if (at != end && at != text.data() && *at == '-') at = std::from_chars(at + 1, end, last).ptr;
+  if (at != end && at != begin && *at == '-') at = std::from_chars(at + 1, end, last).ptr;
   if (at != end)
     first = last = std::ranges::find(table.header, text, inside_quotes) - table.header.begin() + 1;
   Indices found;

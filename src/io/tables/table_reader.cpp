@@ -80,7 +80,7 @@ bool Layout::split(std::string_view line, Row& cells) const {
     cells.emplace(cells.begin());  // a blank word went with the white space
   } else if (cells.size() > width && spills && !is_quoted(cells[0])) {
     const auto last = cells.end() - static_cast<std::ptrdiff_t>(width);
-    *last = trim({line.data(), last->data() + last->size()});
+    *last = trim(line.substr(0, last->data() + last->size() - line.data()));
     cells.erase(cells.begin(), last);
   }
   return cells.size() == width;

@@ -75,8 +75,7 @@ TEST_F(CountsFile, SkipsTitlesAndHeadersAndSaysSo) {
            ",0,1\n0,the,1200\n1,\",\",35\n2,2024,7\n3,:,0\n",
            "_c0,_c1\nthe,1200\n\",\",35\n2024,7\n:,0\n",
            "\"\",\"x\"\n\"the\",1200\n\",\",35\n\"2024\",7\n\":\",0\n",
-           ("\"\",\"n\",\"word\"\n\"1\",1200,\"the\"\n\"2\",35,\",\"\n\"3\",7,\"2024\"\n"
-            "\"4\",0,\":\"\n"),
+           "\"\",\"n\",word\n\"1\",1200,\"the\"\n\"2\",35,\",\"\n\"3\",7,\"2024\"\n\"4\",0,\":\"\n",
            "\"word\" \"n\"\n\"1\" \"the\" 1200\n\"2\" \",\" 35\n\"3\" \"2024\" 7\n\"4\" \":\" 0\n",
            "doc_count\tcount\tpos\tword\n1\t1200\tD\tthe\n5\t35\t\t,\n2\t7\tN\t2024\n0\t0\tP\t:\n",
            "token_id;token;frequency\n9;the;1200\n4;,;35\n6;2024;7\n8;:;0\n",
@@ -255,9 +254,8 @@ TEST_F(CountsFile, WhatWeWriteIsNeverTakenForSomethingElse) {
 }
 
 TEST_F(CountsFile, MarksOfJoinedFilesAreDropped) {
-  const std::string mark = "\xef\xbb\xbf";
-  for (const std::string& text : {mark + "a\t1\n" + mark + "a\t2\n", "a,1\n" + mark + "a,2\n",
-                                  mark + "word,n\na,1\n" + mark + "word,n\na,2\n"}) {
+  for (const char* text :
+       {"\ufeffa\t1\n\ufeffa\t2\n", "a,1\n\ufeffa,2\n", "\ufeffword,n\na,1\n\ufeffword,n\na,2\n"}) {
     EXPECT_EQ(read(text), Vocabulary(word_list({"a"}), {3})) << text;
   }
 }
