@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "divgroup/coverage.hpp"
 #include "divgroup/encode.hpp"
 #include "divgroup/evaluate.hpp"
 #include "divgroup/group.hpp"
@@ -78,24 +79,32 @@ struct OrderRequest {
   std::optional<Token> first = {};        ///< In place of OrderOptions::first.
   std::vector<Token> start = {};          ///< In place of OrderOptions::start, as is the next.
   std::filesystem::path start_file = {};  ///< See read_order().
+  bool coverage = false;  ///< Whether to measure_coverage() too; not with Loaded::on_gpu.
 };
 
 struct Ordered {
   WordList words;  ///< Those of the file of vectors, if one was read.
   Coreset coreset;
   Report report;
+  std::optional<Coverage> coverage;  ///< If asked for. html_report() makes its page.
 };
 
 DIVGROUP_API Ordered order(const Inputs& inputs, const OrderRequest& request = {},
                            const Execution& execution = {});
 
+struct MedoidsRequest {
+  MedoidsOptions options = {};
+  bool coverage = false;  ///< Whether to measure_coverage() too; not with Loaded::on_gpu.
+};
+
 struct Picked {
   WordList words;  ///< Those of the file of vectors, if one was read.
   Medoids medoids;
   Report report;
+  std::optional<Coverage> coverage;  ///< If asked for. html_report() makes its page.
 };
 
-DIVGROUP_API Picked medoids(const Inputs& inputs, MedoidsOptions options,
+DIVGROUP_API Picked medoids(const Inputs& inputs, const MedoidsRequest& request,
                             const Execution& execution = {});
 
 DIVGROUP_API Sweep sweep(const Inputs& inputs, const SweepOptions& options = {},

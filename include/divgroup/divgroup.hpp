@@ -6,6 +6,7 @@
 #include "divgroup/commands.hpp"
 #include "divgroup/corpus.hpp"
 #include "divgroup/count_table.hpp"
+#include "divgroup/coverage.hpp"
 #include "divgroup/devices.hpp"
 #include "divgroup/distance.hpp"
 #include "divgroup/diverse.hpp"

@@ -2,6 +2,7 @@
 
 #include "bindings.hpp"
 #include "conversions.hpp"
+#include "page_file.hpp"
 
 namespace divgroup::python {
 namespace {
@@ -9,7 +10,6 @@ namespace {
 using namespace nb::literals;
 using commands::Inputs;
 using commands::Token;
-using OptionalPath = std::optional<std::filesystem::path>;
 using Tokens = nb::typed<nb::list, nb::any>;
 
 void make_inputs(Inputs* self, const std::optional<InArray<std::uint64_t>>& counts,
@@ -62,14 +62,17 @@ std::tuple<OutArray<std::uint32_t>, WordList, nb::str, Figures> run_group(
           Figures(measures)};
 }
 
+/// `vectors` and `scores` name the files that the inputs were read from, if any.
 /// `on_gpu` is a DLPack capsule, exported for the execution's stream or else for the legacy default
 /// one, and the type of its numbers.
 std::tuple<OutArray<std::uint32_t>, OutArray<double>, OutArray<std::uint32_t>> run_order(
     Inputs inputs, const OrderOptions& options, nb::handle first,
     const std::optional<InArray<std::uint32_t>>& rows, const Tokens& start,
-    const std::filesystem::path& start_file, const Execution& execution,
+    const std::filesystem::path& start_file, const OptionalPath& html,
+    const std::filesystem::path& vectors, const std::filesystem::path& scores,
+    const Execution& execution,
     const std::optional<std::pair<nb::ndarray<nb::ro, nb::ndim<2>>, std::string>>& on_gpu) {
-  commands::OrderRequest request = {options, {}, to_tokens(start), start_file};
+  commands::OrderRequest request = {options, {}, to_tokens(start), start_file, html.has_value()};
   if (!first.is_none()) request.first = to_token(first);
   if (rows) request.options.start = copy_of(*rows);
   DeviceMatrix matrix;
@@ -77,23 +80,24 @@ std::tuple<OutArray<std::uint32_t>, OutArray<double>, OutArray<std::uint32_t>> r
     matrix = {matrix_view(on_gpu->first, on_gpu->second), execution.gpu.stream};
     inputs.loaded.on_gpu = &matrix;
   }
-  Coreset found = without_gil([&] { return commands::order(inputs, request, execution).coreset; });
+  Coreset found = without_gil([&] {
+    PageFile page(html, {vectors, scores, start_file}, execution);
+    commands::Ordered ordered = commands::order(inputs, request, execution);
+    if (ordered.coverage) page.write(*ordered.coverage, vectors);
+    return std::move(ordered.coreset);
+  });
   return {to_array(std::move(found.picks)), to_array(std::move(found.distances)),
           to_array(std::move(found.nearest))};
 }
 
-/// The figures of `measure()`, whose page goes to `html` unless that is among the files `read`.
+/// The figures of `measure()`, whose page goes to `html`.
 template <class Measure>
 Figures figures_of(const Measure& measure, const OptionalPath& html, const Paths& read,
-                   const std::string& title, const Execution& execution) {
+                   const std::filesystem::path& source, const Execution& execution) {
   return to_dict(without_gil([&] {
-    if (!html) return measure().report;
-    check_output_name(*html, Content::kHtml);
-    OutputFile page(*html, execution);
-    for (const std::filesystem::path& path : read) page.check_spares(path);
+    PageFile page(html, read, execution);
     auto found = measure();
-    page.write(html_report(found, title));
-    page.commit();
+    page.write(found, source);
     return std::move(found.report);
   }));
 }
@@ -118,7 +122,7 @@ Figures run_eval(const Inputs& inputs, const Vocabulary* counts,
   read.insert(read.end(), held_out.begin(), held_out.end());
   read.push_back(source);
   const auto measure = [&] { return commands::eval(inputs, options, execution); };
-  return figures_of(measure, html, read, source.filename().string(), execution);
+  return figures_of(measure, html, read, source, execution);
 }
 
 void bind_command_options(nb::module_& module) {
@@ -178,7 +182,8 @@ void bind_commands(nb::module_& module) {
       ReleasesGil());
   module.def("group", &run_group);
   module.def("order", &run_order, "inputs"_a, "options"_a, "first"_a.none(), "rows"_a.none(),
-             "start"_a, "start_file"_a, "execution"_a, "on_gpu"_a = nb::none());
+             "start"_a, "start_file"_a, "html"_a.none(), "vectors"_a, "scores"_a, "execution"_a,
+             "on_gpu"_a = nb::none());
   module.def("sweep", &run_sweep, "inputs"_a, "groups"_a, "keep_entropy"_a.none(), "html"_a.none(),
              "execution"_a);
   module.def("eval", &run_eval, "inputs"_a, "counts"_a.none(), "sources"_a, "held_out"_a,

@@ -8,7 +8,18 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._gpu_arrays import export_matrix
-from ._options import DEFAULT_DEVICE, Progress, Stream, amount, configured, execution, warn, whole
+from ._options import (
+    DEFAULT_DEVICE,
+    FilePath,
+    Progress,
+    Stream,
+    amount,
+    configured,
+    execution,
+    path_of,
+    warn,
+    whole,
+)
 from ._pickling import FORMAT, check_format, pack_numbers, unpack_numbers
 from ._scores import ScoresLike, resolve_scores
 from ._untraced import untraced
@@ -104,6 +115,7 @@ def medoids(
     scores: ScoresLike | None = None,
     effort: int = _DEFAULTS.effort,
     seed: int = _DEFAULTS.seed,
+    html: FilePath | None = None,
     device: object = DEFAULT_DEVICE,
     threads: int | None = None,
     gpu_memory: int | None = None,
@@ -123,6 +135,7 @@ def medoids(
             the row's gain as a pick, and must not be negative.
         effort: From 1 up. More takes longer, and gives a slightly smaller distance.
         seed: Chooses the picks that the search starts from.
+        html: Also write a page there, as `farthest_first` does.
         device, threads, gpu_memory, stream, progress: As for `group`.
 
     Example:
@@ -137,11 +150,12 @@ def medoids(
     )
     options.k = amount("k", k)
     options.check()
-    if exported := export_matrix(vectors, device, how.stream):
+    request = (options, html, path_of(vectors), path_of(scores), how)
+    if html is None and (exported := export_matrix(vectors, device, how.stream)):
         options.assign = True
         try:
             inputs = _core.Inputs(scores=resolve_scores(scores, None, how))
-            picks, summary, cover = _core.medoids(inputs, options, how, exported)
+            picks, summary, cover = _core.medoids(inputs, *request, exported)
             assert cover is not None
             return Medoids(picks, summary, cover)
         except _core.DeviceError as error:
@@ -154,7 +168,7 @@ def medoids(
     scored = resolve_scores(scores, table._words, how)
     rows = table._native
     inputs = _core.Inputs(vectors=rows, row_words=table._words, scores=scored)
-    picks, summary, _ = _core.medoids(inputs, options, how)
+    picks, summary, _ = _core.medoids(inputs, *request)
 
     def measure() -> _Cover:
         # The caller's stream and progress bar may be gone by now.

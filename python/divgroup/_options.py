@@ -99,6 +99,11 @@ def _address_of(stream: Any) -> int:
     return whole("stream", address) or LEGACY_DEFAULT_STREAM
 
 
+def path_of(given: object) -> str:
+    """Return the file that an argument names, or "" if it is data."""
+    return os.fspath(given) if isinstance(given, str | os.PathLike) else ""
+
+
 def execution(
     device: object = DEFAULT_DEVICE,
     threads: int | None = None,

@@ -11,7 +11,16 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core
 from ._arrays import is_tensor, to_numpy, two_readings
 from ._gpu_arrays import export_matrix
-from ._options import DEFAULT_DEVICE, Progress, Stream, configured, execution, warn
+from ._options import (
+    DEFAULT_DEVICE,
+    FilePath,
+    Progress,
+    Stream,
+    configured,
+    execution,
+    path_of,
+    warn,
+)
 from ._scores import ScoresLike, resolve_scores
 from ._untraced import untraced
 from ._vectors import VectorsLike, resolve_vectors
@@ -48,6 +57,7 @@ def farthest_first(
     radius: float | None = None,
     scores: ScoresLike | None = None,
     diversity: float | None = None,
+    html: FilePath | None = None,
     device: object = DEFAULT_DEVICE,
     threads: int | None = None,
     gpu_memory: int | None = None,
@@ -74,6 +84,8 @@ def farthest_first(
             next pick then has the greatest (1 - diversity) * score + diversity * distance.
         diversity: From 0 to 1, and 0.5 if left out. With 0 and a `radius`, the picks are the best
             of each set of near-duplicates.
+        html: Also write a page there that sets the picks beside random rows. A matrix on a GPU is
+            then copied to the host.
         device, threads, gpu_memory, stream, progress: As for `group`.
 
     Example:
@@ -91,7 +103,7 @@ def farthest_first(
         "radius": radius,
         "diversity": diversity,
     }
-    return _pick(vectors, first, start, scores, device, how, assign=False, **options).picks
+    return _pick(vectors, first, start, scores, html, device, how, assign=False, **options).picks
 
 
 @untraced
@@ -107,6 +119,7 @@ def coreset(
     scores: ScoresLike | None = None,
     diversity: float | None = None,
     assign: bool = _DEFAULTS.assign,
+    html: FilePath | None = None,
     device: object = DEFAULT_DEVICE,
     threads: int | None = None,
     gpu_memory: int | None = None,
@@ -131,7 +144,7 @@ def coreset(
         "radius": radius,
         "diversity": diversity,
     }
-    return _pick(vectors, first, start, scores, device, how, assign=bool(assign), **options)
+    return _pick(vectors, first, start, scores, html, device, how, assign=bool(assign), **options)
 
 
 def _pick(
@@ -139,15 +152,16 @@ def _pick(
     first: Any,
     start: Any,
     scores: Any,
+    html: FilePath | None,
     device: object,
     how: _core.Execution,
     **given: Any,
 ) -> Coreset:
     options = configured(_core.OrderOptions(), **given)
     first = None if first is None else checked_token("first", first)
-    request = (options, first, *_forms_of(start), how)
+    request = (options, first, *_forms_of(start), html, path_of(vectors), path_of(scores), how)
     found = None
-    if exported := export_matrix(vectors, device, how.stream):
+    if html is None and (exported := export_matrix(vectors, device, how.stream)):
         try:
             found = _core.order(
                 _core.Inputs(scores=resolve_scores(scores, None, how)), *request, exported

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 
+#include "commands/coverage.hpp"
 #include "commands/inputs.hpp"
 
 namespace divgroup::commands {
 
-Picked medoids(const Inputs& inputs, MedoidsOptions options, const Execution& execution) {
+Picked medoids(const Inputs& inputs, const MedoidsRequest& request, const Execution& execution) {
+  MedoidsOptions options = request.options;
   options.check();
+  if (request.coverage) check_rows_on_host(inputs);
   const std::optional<Scores> scores = scores_in(inputs, execution);
   const DeviceMatrix* on_gpu = inputs.loaded.on_gpu;
   InputVectors vectors(inputs, execution);
@@ -34,7 +37,11 @@ Picked medoids(const Inputs& inputs, MedoidsOptions options, const Execution& ex
     report.lines.push_back(
         {"rows for a pick", fmt::format("{} to {}", Report::number(least), Report::number(most))});
   }
-  return {std::move(vectors.own.words), std::move(found), std::move(report)};
+  std::optional<Coverage> coverage;
+  if (request.coverage) {
+    coverage = coverage_of(vectors, found.picks, {options.metric, options.seed}, report, execution);
+  }
+  return {std::move(vectors.own.words), std::move(found), std::move(report), std::move(coverage)};
 }
 
 }  // namespace divgroup::commands

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "commands/coverage.hpp"
 #include "commands/inputs.hpp"
 #include "data/check_scores.hpp"
 #include "support/text.hpp"
@@ -44,6 +45,7 @@ Ordered order(const Inputs& inputs, const OrderRequest& request, const Execution
   check_diversity(request.options.diversity, !inputs.scores.empty() ||
                                                  inputs.loaded.scores != nullptr ||
                                                  !request.options.scores.empty());
+  if (request.coverage) check_rows_on_host(inputs);
   const std::optional<Scores> scores = scores_in(inputs, execution);
   const DeviceMatrix* on_gpu = inputs.loaded.on_gpu;
   InputVectors vectors(inputs, execution);
@@ -71,7 +73,13 @@ Ordered order(const Inputs& inputs, const OrderRequest& request, const Execution
     const char* fate = options.radius ? ", which are left out" : ", which come last";
     report.lines.push_back({"without vectors", Report::number(missing) + fate});
   }
-  return {std::move(vectors.own.words), std::move(found), std::move(report)};
+  std::optional<Coverage> coverage;
+  if (request.coverage) {
+    CoverageOptions how = {options.metric, options.seed};
+    if (options.start) how.start = *options.start;
+    coverage = coverage_of(vectors, found.picks, how, report, execution);
+  }
+  return {std::move(vectors.own.words), std::move(found), std::move(report), std::move(coverage)};
 }
 
 }  // namespace divgroup::commands

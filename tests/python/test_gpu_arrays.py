@@ -50,6 +50,15 @@ def test_an_array_is_exported_for_the_legacy_default_stream():
     assert array.streams == [1]
 
 
+def test_for_a_page_an_array_is_copied_to_the_host(tmp_path):
+    array = PretendCupyArray(MATRIX)
+    for call in (divgroup.farthest_first, lambda rows, **more: divgroup.medoids(rows, 2, **more)):
+        call(array, html=tmp_path / "gpu.html")
+        call(MATRIX, html=tmp_path / "host.html")
+        assert (tmp_path / "gpu.html").read_bytes() == (tmp_path / "host.html").read_bytes()
+    assert array.streams == []
+
+
 class TorchStream:
     cuda_stream = 4096
 

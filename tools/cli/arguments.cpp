@@ -171,7 +171,7 @@ void declare_sweep(CLI::App& program, Arguments& args) {
   sweep.takes_counts();
   sweep.takes_pruning();
   sweep.app.add_flag("--json", args.json, "Print JSON");
-  add_file(sweep.app, "--html", args.report, "Also write a page with a plot");
+  add_file(sweep.app, "--html", args.html, "Also write a page with a plot");
   sweep.takes_output();
 }
 
@@ -220,6 +220,8 @@ void declare_order(CLI::App& program, Arguments& args) {
   order.app.add_flag("--distances", args.distances,
                      "Write each word's distance to its nearest earlier pick");
   add_file(order.app, "--assign", args.report, "Also write every word and its nearest pick");
+  add_file(order.app, "--html", args.html,
+           "Also write a page that sets the picks beside random rows");
   add_setting(order.app, "--seed", args.order.options.seed, "Chooses the first word");
   order.takes_output();
   order.takes_device();
@@ -234,6 +236,7 @@ void declare_medoids(CLI::App& program, Arguments& args) {
   add_choice(app, "--metric", args.medoids.metric, "How to measure distance");
   medoids.takes_scores();
   add_file(app, "--assign", args.report, "Also write every word and its nearest pick");
+  add_file(app, "--html", args.html, "Also write a page that sets the picks beside random rows");
   add_setting(app, "--effort", args.medoids.effort,
               "More takes longer, and covers a little better");
   add_setting(app, "--seed", args.medoids.seed, "Chooses the picks to start from");
@@ -267,7 +270,7 @@ void declare_eval(CLI::App& program, Arguments& args) {
       ->allow_extra_args(false);
   eval.app.add_flag("--scan", args.eval.scan, "Find the best single operation left");
   eval.app.add_flag("--json", args.json, "Print JSON");
-  add_file(eval.app, "--html", args.report, "Also write a page with plots and sample groups");
+  add_file(eval.app, "--html", args.html, "Also write a page with plots and sample groups");
   eval.takes_device();
 }
 

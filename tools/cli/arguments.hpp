@@ -19,7 +19,8 @@ struct Arguments : commands::Inputs {
 
   std::string columns;
   std::filesystem::path output = "-";
-  std::filesystem::path report;  ///< --report, --html, --assign or --marian-vocab.
+  std::filesystem::path report;  ///< --report, --assign or --marian-vocab.
+  std::filesystem::path html;
 
   GroupOptions group;
   std::vector<std::string> words;    ///< --pin, or those to show.

@@ -55,7 +55,7 @@ void run_sweep(const Arguments& args, Console& console) {
   const Sweep found =
       commands::sweep(args, {args.numbers, args.group.keep_entropy}, args.execution);
   const std::filesystem::path& first = args.corpora.empty() ? args.counts[0] : args.corpora[0];
-  if (outputs.report) outputs.report->write(html_report(found, input_name(first.filename())));
+  if (outputs.page) outputs.page->write(html_report(found, input_name(first.filename())));
   write_report(found.report, args, outputs, console);
 }
 
@@ -70,11 +70,14 @@ void run_order(const Arguments& args, Console& console) {
                   Content::kTableOrArray);
   commands::OrderRequest request = args.order;
   request.options.assign = outputs.report.has_value();
-  const auto [words, found, report] = commands::order(args, request, args.execution);
+  request.coverage = outputs.page.has_value();
+  const auto [words, found, report, coverage] = commands::order(args, request, args.execution);
   console.erase_bar();
   args.distances ? write_distances(words, found, outputs.result)
                  : write_order(words, found.picks, outputs.result);
   if (outputs.report) write_assignment(words, found, *outputs.report);
+  if (outputs.page && coverage)
+    outputs.page->write(html_report(*coverage, input_name(args.vectors.filename())));
   outputs.commit();
   console.summarise(report);
 }
@@ -86,7 +89,7 @@ void run_encode(const Arguments& args, Console& console) {
 void run_eval(const Arguments& args, Console& console) {
   Outputs outputs(args, content_of_report(args));
   const Evaluation found = commands::eval(args, args.eval, args.execution);
-  if (outputs.report) outputs.report->write(html_report(found, args.grouping.filename().string()));
+  if (outputs.page) outputs.page->write(html_report(found, args.grouping.filename().string()));
   write_report(found.report, args, outputs, console);
 }
 

@@ -10,10 +10,13 @@ Outputs::Outputs(const Arguments& args, Content of_result, Content of_report)
     : result(args.output) {
   check_output_name(args.output, of_result);
   check_output_name(args.report, of_report);
+  check_output_name(args.html, Content::kHtml);
   if (!args.report.empty()) report.emplace(args.report);
+  if (!args.html.empty()) page.emplace(args.html);
   std::vector<std::filesystem::path> inputs = args.inputs();
   for (const std::filesystem::path& input : inputs) {
     if (report) report->check_spares(input);
+    if (page) page->check_spares(input);
   }
   // A grouping may replace the one that it only adds to, and new picks may follow their start.
   if (args.command == run_group && result.replaces(args.grouping)) {
@@ -29,11 +32,14 @@ Outputs::Outputs(const Arguments& args, Content of_result, Content of_report)
   }
   for (const std::filesystem::path& input : inputs) result.check_spares(input);
   if (report) report->check_spares(result);
+  if (page) page->check_spares(result);
+  if (page && report) page->check_spares(*report);
 }
 
 void Outputs::commit() {
   result.commit();
   if (report) report->commit();
+  if (page) page->commit();
 }
 
 void print_result(std::string_view text) {
