@@ -1,4 +1,4 @@
-"""Pick 1% of an embedding matrix's rows to stand for all of them, and then 1% more.
+"""Pick 1% of an embedding matrix's rows so that no row is far from one, and then 1% more.
 
 python coreset.py MATRIX.npy
 """

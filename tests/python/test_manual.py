@@ -85,6 +85,7 @@ def test_the_recipes_run(corpus):
     assert (
         len({*Path("core.txt").read_text().split(), *Path("more.txt").read_text().split()}) == 1500
     )
+    assert set(np.loadtxt("nearest.tsv", int)[:, 1]) == set(np.loadtxt("typical.txt", int))
     kept, repeats = np.loadtxt("kept.txt", int), np.loadtxt("repeats.tsv", int)
     assert kept[0] == np.load("quality.npy").argmax()
     assert len(kept) < len(repeats) == 2000
