@@ -42,6 +42,7 @@ def rows(run):
         table('"{}","{}"', '"document","quality"\n'),
         table("{};{}", "word;score\n").replace(".", ","),
         table("{at},{},7,{}", ",id,length,score\n"),
+        table("{},{},seen", "word,score,remarks\n"),
         table("{}\t{}") + "a\t2.5\n",
     ],
 )
@@ -104,7 +105,7 @@ def test_words_need_named_rows(run):
     "text",
     [
         table("{},{},0.5", "id,fluency,toxicity\n"),
-        table("{},some text,{}", "id,text,score\n"),
+        table("{},some text,{}", "name,text,score\n"),
         "".join(f"{score},0.5\n" for score in SCORES),
         "".join(f"same\t{score}\n" for score in SCORES),
     ],

@@ -116,6 +116,13 @@ RowSet::RowSet(Random& random, std::size_t rows, std::size_t dimensions, VectorS
 
 RowSet::RowSet(Vectors rows, Metric metric) : vectors(std::move(rows)), space(vectors, metric) {}
 
+std::vector<double> random_scores(Random& random, std::size_t rows, std::size_t levels) {
+  std::vector<double> scores(rows);
+  for (double& score : scores)
+    score = static_cast<double>(random.below(levels)) / static_cast<double>(levels) - 0.5;
+  return scores;
+}
+
 std::vector<std::uint32_t> random_start(Random& random, std::size_t points, std::size_t size) {
   std::vector<std::uint32_t> positions(points);
   std::iota(positions.begin(), positions.end(), 0);

@@ -77,6 +77,9 @@ struct RowSet {
   Space space;
 };
 
+/// From -0.5 to 0.5, with at most so many different values.
+std::vector<double> random_scores(Random& random, std::size_t rows, std::size_t levels);
+
 /// Distinct positions below `points`, in no order.
 std::vector<std::uint32_t> random_start(Random& random, std::size_t points, std::size_t size);
 

@@ -138,6 +138,10 @@ std::vector<ColumnChoice> TableColumns::choices_of_scores() const {
               uses[column.index] != kData);
     });
     while (words.size() > 1 && uses[words[0]] == kIndex) words.erase(words.begin());
+    const auto is_unnamed = [&](std::size_t at) {
+      return std::max(naming(name(at), Role::kWord), naming(name(at), Role::kId)) != Naming::kPlain;
+    };
+    if (!std::ranges::all_of(words, is_unnamed)) std::erase_if(words, is_unnamed);
     if (words.empty()) words = {kNoColumn};
     for (const std::size_t word : words) choices.push_back({word, {value}});
   }

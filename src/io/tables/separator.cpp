@@ -146,7 +146,7 @@ Layout find_separator(const InputFile& file, std::span<const Line> sample,
                       const TableRequest& request) {
   const bool named = request.format != kAuto;
   std::optional<Fit> best;
-  std::optional<Fit> rival;
+  Fit rival;
   for (const Form form : kForms) {
     if (named && form.format != request.format) continue;
     if (request.is_vectors() && (form.format == kColon || form.format == kCountFirst)) continue;
@@ -158,7 +158,7 @@ Layout find_separator(const InputFile& file, std::span<const Line> sample,
     const Fit fit = fit_form(sample, form, request);
     if (!best || fit.score() > best->score()) {
       best = fit;
-      rival.reset();
+      rival = {};
     } else if (!named && are_rivals(*best, fit, sample, request)) {
       rival = fit;
     }
@@ -170,20 +170,21 @@ Layout find_separator(const InputFile& file, std::span<const Line> sample,
                 ? "its numbers; put spaces between them"
                 : fmt::format("a {}; put a tab between the two", request.value()));
   }
+  if (rival.lines == 0) return best->layout(request);
   // Scores that were misread would not join to the rows.
-  if (rival && (request.is_literal() || (request.is_scores() && request.columns.empty())))
-    return rival->layout(request);
+  if (request.is_literal() || (request.is_scores() && request.columns.empty()))
+    return rival.layout(request);
   // Columns, or a header's names, say which of two numbers is the word.
-  const bool told = !request.columns.empty() ||
-                    (rival && best->form.separator == ' ' && best->lines < sample.size() &&
-                     (names_role(sample.front().text, request.role) ||
-                      names_role(sample.front().text, Role::kWord)));
-  if (rival && !(told && (request.is_vectors() || best->form.separator == ' '))) {
+  const bool told =
+      !request.columns.empty() || (best->form.separator == ' ' && best->lines < sample.size() &&
+                                   (names_role(sample.front().text, request.role) ||
+                                    names_role(sample.front().text, Role::kWord)));
+  if (!(told && (request.is_vectors() || best->form.separator == ' '))) {
     fail_at(file, sample.back().number, "{} can be read in two ways; give {} or {}",
             excerpt(trim(sample.back().text)),
             request.is_vectors() ? request.columns_option().set_to("1")
                                  : best->layout(request).as_option(request),
-            rival->layout(request).as_option(request));
+            rival.layout(request).as_option(request));
   }
   return best->layout(request);
 }

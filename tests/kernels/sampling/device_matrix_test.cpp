@@ -25,6 +25,19 @@ TEST_F(PretendGpu, AMatrixOfAnyTypeAndLayoutIsOrderedAsItsHostCopyIs) {
   }
 }
 
+TEST_F(PretendGpu, AMatrixIsOrderedWithScoresAsItsHostCopyIs) {
+  gpu::Gpu owner(GpuOptions{});
+  Random random(1);
+  const StoredMatrix matrix = stored_matrix(NumberType::kFloat16, 40, 5, 5, 1);
+  const gpu::DeviceArray<std::byte> copy(owner, matrix.bytes);
+  for (const Metric metric : kMetrics) {
+    const OrderOptions options = {
+        .limit = Share{0.5}, .metric = metric, .scores = random_scores(random, 40, 4)};
+    EXPECT_PRED2(same_bytes, order_device_matrix(backend(), {matrix.at(copy.data())}, options, {}),
+                 coreset_of_host_copy(matrix, options));
+  }
+}
+
 TEST_F(PretendGpu, AMatrixIsCentredOrRefusedAsItsHostCopyIs) {
   gpu::Gpu owner(GpuOptions{});
   Random random(1);

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "backend/reference/reference_backend.hpp"
+#include "backend/scoring.hpp"
 #include "divgroup/error.hpp"
 #include "sampling/farthest_first/rounds.hpp"
 #include "tests/support/backends.hpp"
@@ -89,6 +90,23 @@ TEST_P(EveryBackend, OrderIsTheSameThroughATree) {
         *backend({.tile = 128, .tree_after = 20}), set,
         {.start = Positions{7}, .limit = cosine ? 199U : 120U, .assign = !cosine});
     EXPECT_EQ(work.trees > 0, GetParam().name != "reference");
+  }
+}
+
+TEST_P(EveryBackend, OrderWithScoresMatchesTheReference) {
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    const RowSet set(random, 80, 2 + random.below(5), kOrderShapes[seed % 11], kMetrics[seed % 2]);
+    const Scoring scoring(set.space, random_scores(random, 80, seed % 4 < 2 ? 3 : 1000),
+                          0.45 * static_cast<double>(seed % 3));
+    const Positions start = random_start(random, set.size(), 1 + random.below(5));
+    expect_reference_order(*backend({.tree_after = seed % 5 == 0 ? 10U : 0U}), set,
+                           {.start = start,
+                            .limit = 40,
+                            .radius = seed % 4 == 0 ? set.space.gap_within(0.02) : kNoGap,
+                            .assign = random.below(2) == 0,
+                            .scoring = &scoring});
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "backend/cpu/cpu_multiplier.hpp"
 #include "backend/reference/reference_backend.hpp"
+#include "backend/scoring.hpp"
 #include "sampling/farthest_first/rounds.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/generators.hpp"
@@ -47,7 +48,7 @@ class WatchedMultiplier final : public Multiplier {
     for (const std::uint32_t row : rows) {
       if (owners[row] == kNone) {
         ++paths_.put_off;
-        EXPECT_LT(standings.gaps[row], horizon.gap) << "a bound could pass for a gap";
+        EXPECT_LT(standings.gaps[row], horizon.of(row)) << "a bound could pass for a gap";
       } else if (seen[row] < listed_) {
         ++paths_.stopped;
       }
@@ -245,6 +246,53 @@ TEST_F(Pruning, ClusteredRowsChooseATreeAndSpreadOnesDoNot) {
   }
   for (const Paths& paths : run(RowSet(random, kRows, 20, VectorShape::kSpread), task)) {
     EXPECT_EQ(paths.trees, 0);
+  }
+}
+
+TEST_F(Pruning, RowsWithScoresWaitStopAndArePutOff) {
+  for_each_set(1200, [&](const RowSet& set, VectorShape shape) {
+    const Scoring scoring(set.space, random_scores(random, 1200, 1000), 0.9);
+    const auto start = random_start(random, set.size(), 500);
+    for (const Paths& paths :
+         run(set, {.start = start, .limit = 80, .scoring = &scoring}, {.batch = 16})) {
+      if (shape != VectorShape::kSpread) continue;
+      EXPECT_LT(paths.multiplied, 700 * 500);
+      EXPECT_GT(paths.stopped, 0);
+      EXPECT_GT(paths.put_off, 0);
+    }
+  });
+}
+
+TEST_F(Pruning, ScoresGoWithARadiusAnAssignmentAnEmptiedListAndATree) {
+  for_each_set(300, [&](const RowSet& set, VectorShape) {
+    for (const double diversity : {0.0, 0.6}) {
+      const Scoring scoring(set.space, random_scores(random, 300, 1 + random.below(30)), diversity);
+      OrderTask task = {.start = first, .limit = 100};
+      const Gap radius = std::max(plain_order(set, task).gaps.back(), set.space.gap_within(0));
+      task = {first, set.size() - 1, random.below(3) == 0 ? kNoGap : radius, random.below(2) == 0,
+              &scoring};
+      run(set, task, {.batch = random.below(12), .tree_after = 20 * random.below(2)});
+    }
+  });
+}
+
+TEST_F(Pruning, CopiesWithScoresTakeTheirTurnsAtEveryLimit) {
+  for (const Metric metric : kMetrics) {
+    for (const VectorShape shape : {VectorShape::kNearCopies, VectorShape::kLattice}) {
+      const RowSet set(random, 120, 3, shape, metric);
+      const std::vector<std::uint32_t> start = {33, 0};
+      for (std::size_t limit = 0; limit <= set.size() - start.size(); limit += 2) {
+        SCOPED_TRACE(limit);
+        std::vector<double> scores = random_scores(random, 120, 4);
+        // Adding a distance rounds such differences away, so that the lower row wins.
+        for (double& score : scores) score *= limit % 8 == 0 ? 1e-18 : 1;
+        const Scoring scoring(set.space, scores, limit % 10 == 0 ? 0 : 0.5);
+        const Tuning tuning = {.batch = limit % 3, .tree_after = limit % 4};
+        for (const Paths& paths : run(set, {start, limit, kNoGap, true, &scoring}, tuning)) {
+          EXPECT_GT(paths.copies, 0);
+        }
+      }
+    }
   }
 }
 
