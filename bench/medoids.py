@@ -5,11 +5,11 @@ a .npy of real embeddings, and makes each of its rows from two of those.
 """
 
 import argparse
+import multiprocessing
 import statistics
 import tempfile
 import time
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -28,23 +28,34 @@ def units(rows: Any) -> Matrix:
     return matrix
 
 
-def sklearn_k_means(rows: Matrix, k: int) -> None:
+def seconds(call: Callable[..., object], *arguments: object) -> float:
+    start = time.perf_counter()
+    call(*arguments)
+    return time.perf_counter() - start
+
+
+def time_medoids(rows: Matrix, k: int) -> float:
+    return seconds(divgroup.medoids, rows, k)
+
+
+def time_sklearn(rows: Matrix, k: int) -> float:
     from sklearn.cluster import KMeans
 
-    KMeans(k, init="random", n_init=1, max_iter=K_MEANS_STEPS, tol=0, random_state=0).fit(rows)
+    means = KMeans(k, init="random", n_init=1, max_iter=K_MEANS_STEPS, tol=0, random_state=0)
+    return seconds(means.fit, rows)
 
 
-def faiss_k_means(rows: Matrix, k: int) -> None:
+def time_faiss(rows: Matrix, k: int) -> float:
     import faiss
 
-    faiss.Kmeans(rows.shape[1], k, niter=K_MEANS_STEPS, min_points_per_centroid=1).train(rows)
+    means = faiss.Kmeans(rows.shape[1], k, niter=K_MEANS_STEPS, min_points_per_centroid=1)
+    return seconds(means.train, rows)
 
 
-def seconds(call: Callable[[], object]) -> float:
-    time.sleep(0.3)  # the last call's threads spin for a while
-    start = time.perf_counter()
-    call()
-    return time.perf_counter() - start
+def alone(timer: Callable[[Matrix, int], float], rows: Matrix, k: int) -> float:
+    """In a process of its own, where no other library's threads spin."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(timer, (rows, k))
 
 
 def glove(args: argparse.Namespace) -> None:
@@ -60,16 +71,13 @@ def glove(args: argparse.Namespace) -> None:
             f"{size:,}, {k:,}",
             f"{statistics.mean(found):.4f}",
             f"{max(found):.4f}",
-            f"{seconds(partial(divgroup.medoids, rows, k)):.2f}",
+            f"{time_medoids(rows, k):.2f}",
             f"{divgroup.medoids(rows, k, effort=4).mean_distance:.4f}",
             str(np.count_nonzero(np.array(picks) % 100 == 0)),
         )
 
-    calls = {"medoids": divgroup.medoids, "scikit-learn": sklearn_k_means, "Faiss": faiss_k_means}
-    turns = [
-        [seconds(partial(call, every, SIZES[1][1])) for call in calls.values()]
-        for _ in range(args.runs)
-    ]
+    calls = {"medoids": time_medoids, "scikit-learn": time_sklearn, "Faiss": time_faiss}
+    turns = [[alone(call, every, SIZES[1][1]) for call in calls.values()] for _ in range(args.runs)]
     print()
     print_header(*(f"{name} (s)" for name in calls))
     print_row(*(f"{median:.3f}" for median in np.median(turns, axis=0)))

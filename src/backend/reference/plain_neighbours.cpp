@@ -31,9 +31,9 @@ class PlainFinder final : public NeighbourFinder {
 
   void find(const ColumnSets& sets, const NeighbourTask& task,
             std::span<NeighbourKey> keys) override {
-    std::vector<Held> columns;
+    std::vector<Held> columns(sets.size());
     for (std::size_t column = 0; column < sets.size(); ++column)
-      columns.push_back(mean_of(sets[column]));
+      columns[column] = mean_of(sets[column]);
     for (std::size_t index = 0; index < task.points.size(); ++index) {
       pulse_();
       std::vector<NeighbourKey> best(kPanelColumns, kNoNeighbour);

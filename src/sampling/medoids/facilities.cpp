@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <functional>
 #include <utility>
 
 #include "support/prefetch.hpp"
@@ -117,7 +118,7 @@ std::vector<Facilities::Ranked> Facilities::heap_of_others() const {
   for (std::uint32_t candidate = 0; candidate < weights_.size(); ++candidate) {
     if (picked_[candidate] == 0) heap.push_back(ranked(candidate));
   }
-  std::make_heap(heap.begin(), heap.end());
+  std::ranges::make_heap(heap, std::less());
   return heap;
 }
 
@@ -126,10 +127,10 @@ Facilities::Ranked Facilities::best_of(std::vector<Ranked>& heap) const {
     const Ranked now = ranked(heap.front().candidate);
     const bool is_free = picked_[now.candidate] == 0;
     if (is_free && !(now < heap.front())) return now;
-    std::pop_heap(heap.begin(), heap.end());
+    std::ranges::pop_heap(heap, std::less());
     if (is_free) {
       heap.back() = now;
-      std::push_heap(heap.begin(), heap.end());
+      std::ranges::push_heap(heap, std::less());
     } else {
       heap.pop_back();
     }

@@ -136,7 +136,9 @@ class MedoidSearch {
   Positions draw_from(Positions points, std::size_t count) {
     for (std::size_t at = 0; at < count && count < points.size(); ++at)
       std::swap(points[at], points[at + context_.random.below(points.size() - at)]);
-    return {points.begin(), points.begin() + std::ptrdiff_t(std::min(count, points.size()))};
+    points.resize(std::min(count, points.size()));
+    points.shrink_to_fit();
+    return points;
   }
 
   /// So many different points, or all.
