@@ -86,10 +86,11 @@ def glove(args: argparse.Namespace) -> None:
 def save_mixtures(real: Matrix, size: int, path: Path) -> None:
     """Each row is a real one, plus half of another."""
     random = np.random.default_rng(0)
-    rows = np.lib.format.open_memmap(path, "w+", np.float32, (size, real.shape[1]))
+    rows = np.empty((size, real.shape[1]), np.float32)
     for part in np.array_split(rows, 1 + size // 1000):
         first, second = real[random.integers(len(real), size=(2, len(part)))]
         part[:] = first + second / 2
+    np.save(path, rows)
 
 
 def growth(args: argparse.Namespace) -> None:
