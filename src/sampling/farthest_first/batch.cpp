@@ -28,7 +28,8 @@ std::vector<Turn> resolve_batch(const Batch& batch, std::span<const Conflict> co
     line[index] = {places[index], index};
   }
   const auto behind = [](const Entry& a, const Entry& b) { return ahead(b.first, a.first); };
-  if (ranking.scoring() != nullptr) std::sort(line.rbegin(), line.rend(), behind);
+  if (ranking.scoring() != nullptr)
+    std::ranges::sort(line, [&](const Entry& a, const Entry& b) { return behind(b, a); });
 
   // Gaps only fall. A candidate that falls back is queued again, and its older entries are skipped.
   std::priority_queue<Entry, std::vector<Entry>, decltype(behind)> fallen(behind);
