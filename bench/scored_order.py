@@ -12,6 +12,7 @@ import argparse
 import statistics
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +47,7 @@ def rows_from(path: Path | None, size: int) -> Matrix:
 def with_near_copies(rows: Matrix) -> Matrix:
     """Adds half as many again, each from 0.00001 to 0.04 from a row, evenly on a log scale."""
     originals = rows[RANDOM.integers(len(rows), size=len(rows) // 2)]
-    steps = np.sqrt(2 * np.exp(RANDOM.uniform(*np.log([1e-5, 0.04]), (len(originals), 1))))
+    steps = np.sqrt(2 * np.exp(RANDOM.uniform(np.log(1e-5), np.log(0.04), (len(originals), 1))))
     copies = unit(originals + steps.astype(np.float32) * noise(*originals.shape))
     return RANDOM.permutation(np.concatenate([rows, copies]))
 
@@ -121,14 +122,14 @@ def time_order(rows: Matrix) -> None:
 
         ours, picks = timed(lambda: order(rows), 21)
         prepared, _ = timed(lambda: order(vectors), 21)
-        theirs, expected = timed(lambda scores=scores: numpy_order(rows, scores, 1000), 3)
+        theirs, expected = timed(partial(numpy_order, rows, scores, 1000), 3)
         times = (f"{1000 * seconds:.1f}" for seconds in (ours, prepared, theirs))
         print_row(name, *times, f"{theirs / ours:.0f}", str(np.isin(picks, expected).sum()))
 
 
 def time_duplicates(rows: Matrix, peer: str) -> None:
     scores = RANDOM.random(len(rows))
-    floor = floor_seconds(*rows.shape, sgemm_rate())
+    floor = floor_seconds(len(rows), rows.shape[1], sgemm_rate())
     results = {
         "divgroup": timed(lambda: divgroup.farthest_first(rows, scores=scores, **BEST_FIRST), 1),
         peer: timed(lambda: PEERS[peer](rows, scores), 1),
