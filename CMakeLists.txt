@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(divgroup VERSION 0.2.0 LANGUAGES CXX
+project(divgroup VERSION 0.3.0 LANGUAGES CXX
   DESCRIPTION "Splits a vocabulary into groups of dissimilar words")
 
 option(DIVGROUP_CUDA "Build the CUDA plug-in if nvcc is found" ON)
