@@ -65,7 +65,8 @@ def test_only_the_public_api_is_exported() -> None:
     declared = r"^(?! )[^\n#]*DIVGROUP_API [^(;{]*?(\w+)(?:\(| \{| : )"  # not nested in a class
     public = set(re.findall(declared, headers, flags=re.MULTILINE))
     symbols = run("nm", "-DC", "--defined-only", "--format=just-symbols", BUILD / "libdivgroup.so")
-    owner = r"^(?:(?:vtable|typeinfo|typeinfo name) for |std::span<.*?ul> )?divgroup::(\w+).*"
+    prefix = r"(?:(?:vtable|typeinfo|typeinfo name) for |std::span<.*?ul> )?"
+    owner = rf"^{prefix}divgroup::(?:commands::)?(\w+).*"
     assert set(re.sub(owner, r"\1", symbols, flags=re.MULTILINE).splitlines()) == public
 
 

@@ -62,7 +62,7 @@ std::size_t column_of_words(const InputFile& file, std::span<const Line> lines,
   split_cells(lines[0].text, layout.separator, header);
   const auto rank = [&](const Column& column) {
     return std::tuple(
-        layout.has_header ? naming(header[column.index], Role::kWord) : Naming::kNone,
+        layout.has_header ? naming(header[column.index], Role::kWord) : Naming::kUnrelated,
         column.is_text(),
         layout.has_header ? names_role(header[column.index], Role::kId) : column.index == 0);
   };

@@ -45,7 +45,7 @@ Naming naming(std::string_view cell, Role role) {
     const std::string_view run = take_first_field(rest);
     if (is_among(run, plain) || is_among(run, possible)) return Naming::kPossible;
   }
-  return Naming::kNone;
+  return Naming::kUnrelated;
 }
 
 bool names_an_index(std::string_view cell) {

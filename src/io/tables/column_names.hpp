@@ -10,13 +10,13 @@ namespace divgroup {
 enum class Role { kWord, kCount, kGroup, kVector, kId, kScore };
 
 /// How well a name suits a role. `count` is plain, and `total` or `doc_count` only possible.
-enum class Naming { kNone, kPossible, kPlain };
+enum class Naming { kUnrelated, kPossible, kPlain };
 
 /// Case does not matter, nor does a plural.
 Naming naming(std::string_view cell, Role role);
 
 inline bool names_role(std::string_view cell, Role role) {
-  return naming(cell, role) != Naming::kNone;
+  return naming(cell, role) != Naming::kUnrelated;
 }
 
 /// Whether it is the name that pandas or R gives a table's index: none, or `Unnamed: 0`.

@@ -42,7 +42,7 @@ ColumnUse use_of(const TableColumns& table, const Column& column, std::size_t ma
 
 /// Keeps those of the columns whose names suit the role best, if any name does.
 void keep_best_named(const TableColumns& table, Indices& among, Role role) {
-  Naming best = Naming::kNone;
+  Naming best = Naming::kUnrelated;
   for (const std::size_t at : among) best = std::max(best, naming(table.name(at), role));
   std::erase_if(among, [&](std::size_t at) { return naming(table.name(at), role) != best; });
 }
