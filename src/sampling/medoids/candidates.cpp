@@ -15,7 +15,8 @@ constexpr std::size_t kCellSample = 4096;
 
 /// The points nearest the means: one for each `cost_each` that the points around a mean cost.
 std::vector<std::uint32_t> central_points(const MedoidContext& context,
-                                          std::span<const std::uint32_t> all, const Cells& cells,
+                                          std::span<const std::uint32_t> all,
+                                          const PickCells& cells,
                                           std::span<const std::uint32_t> costs,
                                           std::uint64_t cost_each, const std::vector<bool>& taken) {
   std::vector<std::uint32_t> cell_of(all.size());
@@ -67,7 +68,7 @@ std::vector<std::uint32_t> central_points(const MedoidContext& context,
 std::vector<std::uint32_t> propose_candidates(MedoidContext& context,
                                               std::span<const std::uint32_t> all,
                                               std::span<const std::uint32_t> picks,
-                                              const Cells& cells, std::size_t wanted) {
+                                              const PickCells& cells, std::size_t wanted) {
   std::vector<bool> taken(all.size());
   for (const std::uint32_t pick : picks) taken[pick] = true;
   std::vector<std::uint32_t> proposed;

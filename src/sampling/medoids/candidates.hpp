@@ -15,6 +15,6 @@ namespace divgroup {
 std::vector<std::uint32_t> propose_candidates(MedoidContext& context,
                                               std::span<const std::uint32_t> all,
                                               std::span<const std::uint32_t> picks,
-                                              const Cells& cells, std::size_t wanted);
+                                              const PickCells& cells, std::size_t wanted);
 
 }  // namespace divgroup

@@ -26,9 +26,9 @@ struct SearchWidth {
 };
 
 /// Some rows' short lists of *centres*. A centre's *cell* is the rows that list it first.
-struct Cells {
-  Cells(MedoidContext& context, std::span<const std::uint32_t> rows,
-        std::span<const std::uint32_t> centres, SearchWidth width)
+struct PickCells {
+  PickCells(MedoidContext& context, std::span<const std::uint32_t> rows,
+            std::span<const std::uint32_t> centres, SearchWidth width)
       : euclidean(context.euclidean),
         tree(context, centres, width.probes),
         near(tree.search(rows, width.length)) {}
@@ -39,7 +39,7 @@ struct Cells {
 
   /// Writes a row's offers from the centres, which are numbered from `first`, and returns their
   /// end.
-  Offer* write_offers(std::size_t row, std::size_t first, Offer* offers) const {
+  CandidateOffer* write_offers(std::size_t row, std::size_t first, CandidateOffer* offers) const {
     for (std::size_t rank = 0; rank < near.length; ++rank) {
       const std::uint32_t column = near.column(row, rank);
       if (column == kNone) break;

@@ -48,7 +48,7 @@ Facilities::Facilities(const MedoidContext& context, OfferLists lists, std::vect
   std::vector gains(parts, gains_);
   std::vector next(parts, starts_);
   for_rows([&](std::size_t part, std::size_t row) {
-    const Offer* offers = lists_.of(row);
+    const CandidateOffer* offers = lists_.of(row);
     std::size_t taken = 0;
     while (picked_[offers[taken].candidate] == 0) ++taken;
     std::int64_t* own = gains[part].data();
@@ -69,7 +69,7 @@ Facilities::Facilities(const MedoidContext& context, OfferLists lists, std::vect
   rows_.resize(total);
   places_.resize(total);
   for_rows([&](std::size_t part, std::size_t row) {
-    const Offer* offers = lists_.of(row);
+    const CandidateOffer* offers = lists_.of(row);
     std::size_t* own = next[part].data();
     std::uint32_t* rows = rows_.data();
     std::uint8_t* places = places_.data();
@@ -82,12 +82,12 @@ Facilities::Facilities(const MedoidContext& context, OfferLists lists, std::vect
 }
 
 void Facilities::move(std::uint32_t row, std::size_t place) {
-  const Offer* offers = lists_.of(row);
+  const CandidateOffer* offers = lists_.of(row);
   const std::size_t old = std::exchange(taken_[row], static_cast<std::uint8_t>(place));
   const std::uint32_t before = offers[old].cost;
   const std::uint32_t after = offers[place].cost;
   std::int64_t* gains = gains_.data();
-  for (const Offer offer : std::span(offers, std::max(old, place))) {
+  for (const CandidateOffer offer : std::span(offers, std::max(old, place))) {
     gains[offer.candidate] +=
         std::int64_t{std::max(after, offer.cost)} - std::max(before, offer.cost);
   }
@@ -158,9 +158,9 @@ Facilities::Trial Facilities::try_without(std::uint32_t pick, std::vector<std::i
   }
   for (std::size_t at = starts_[pick]; at < starts_[pick + 1]; ++at) {
     if (places_[at] != taken_[rows_[at]]) continue;
-    const Offer* offers = lists_.of(rows_[at]);
+    const CandidateOffer* offers = lists_.of(rows_[at]);
     const std::uint32_t first = offers[places_[at]].cost;
-    const Offer* second = offers + places_[at] + 1;
+    const CandidateOffer* second = offers + places_[at] + 1;
     while (picked_[second->candidate] == 0) ++second;
     if (second->cost == first) continue;
     trial.loss += second->cost - first;

@@ -11,7 +11,7 @@
 namespace divgroup {
 
 /// What a row pays if this candidate is its nearest pick.
-struct Offer {
+struct CandidateOffer {
   std::uint32_t candidate;
   std::uint32_t cost;
 };
@@ -23,11 +23,11 @@ struct OfferLists {
   OfferLists(std::size_t rows, std::size_t length) : width(length + 1), offers(rows * width) {}
 
   std::size_t width;
-  LargeVector<Offer> offers;
+  LargeVector<CandidateOffer> offers;
 
   [[nodiscard]] std::size_t rows() const { return offers.size() / width; }
-  [[nodiscard]] Offer* of(std::size_t row) { return &offers[row * width]; }
-  [[nodiscard]] const Offer* of(std::size_t row) const { return &offers[row * width]; }
+  [[nodiscard]] CandidateOffer* of(std::size_t row) { return &offers[row * width]; }
+  [[nodiscard]] const CandidateOffer* of(std::size_t row) const { return &offers[row * width]; }
 };
 
 /// Facility location on short lists. Every candidate's gain is kept exact, in whole numbers, as

@@ -96,7 +96,7 @@ class MedoidSearch {
       std::optional<Facilities> facilities;
       Positions candidates = picks;
       {
-        const Cells cells(context_, all_, picks, widened(kPickLists));
+        const PickCells cells(context_, all_, picks, widened(kPickLists));
         if (found.precision == Precision::kCodes && is_blurred(cells, picks)) return;
         step();
         OfferLists lists = list_candidates(cells, candidates);
@@ -163,7 +163,7 @@ class MedoidSearch {
   }
 
   /// Rounding is off by a twelfth of the squared scale in each dimension.
-  [[nodiscard]] bool is_blurred(const Cells& cells, const Positions& picks) const {
+  [[nodiscard]] bool is_blurred(const PickCells& cells, const Positions& picks) const {
     std::vector<bool> is_pick(all_.size());
     for (const std::uint32_t pick : picks) is_pick[pick] = true;
     const std::span<const RowScale> scales = context_.finder.scales();
@@ -179,23 +179,23 @@ class MedoidSearch {
   }
 
   /// Adds new candidates to the picks, of which these are the cells.
-  OfferLists list_candidates(const Cells& cells, Positions& candidates) {
+  OfferLists list_candidates(const PickCells& cells, Positions& candidates) {
     const std::size_t picks = candidates.size();
     const std::size_t wanted = candidates_for(picks);
     const std::size_t length = std::min(kPicksSpanned * wanted / picks, kLongestList);
     const Positions others = propose_candidates(context_, all_, candidates, cells, wanted);
     candidates.insert(candidates.end(), others.begin(), others.end());
-    std::optional<Cells> listed;
+    std::optional<PickCells> listed;
     if (!others.empty()) listed.emplace(context_, all_, others, widened({length / 2, length}));
 
-    const Offer end = {static_cast<std::uint32_t>(candidates.size()), kGreatestCost};
+    const CandidateOffer end = {static_cast<std::uint32_t>(candidates.size()), kGreatestCost};
     OfferLists lists(all_.size(), kPickLists.length + length);
     context_.for_each(all_.size(), [&](std::size_t row) {
-      Offer old[kPanelColumns];
-      Offer fresh[kPanelColumns];
+      CandidateOffer old[kPanelColumns];
+      CandidateOffer fresh[kPanelColumns];
       *std::merge(old, cells.write_offers(row, 0, old), fresh,
                   listed ? listed->write_offers(row, picks, fresh) : fresh, lists.of(row),
-                  [](Offer a, Offer b) { return a.cost < b.cost; }) = end;
+                  [](CandidateOffer a, CandidateOffer b) { return a.cost < b.cost; }) = end;
     });
     return lists;
   }
@@ -203,8 +203,8 @@ class MedoidSearch {
   Positions by_gain(const Positions& picks) {
     const Positions sample = draw(std::max(kOrderSample * picks.size(), kLeastOrderSample));
     const std::size_t length = picks.size() <= kPanelColumns ? picks.size() : kOrderLists;
-    const Cells cells(context_, sample, picks, widened({kPickLists.probes, length}));
-    const Offer end = {static_cast<std::uint32_t>(picks.size()), kGreatestCost};
+    const PickCells cells(context_, sample, picks, widened({kPickLists.probes, length}));
+    const CandidateOffer end = {static_cast<std::uint32_t>(picks.size()), kGreatestCost};
     OfferLists lists(sample.size(), length);
     context_.for_each(sample.size(),
                       [&](std::size_t row) { *cells.write_offers(row, 0, lists.of(row)) = end; });

@@ -130,7 +130,7 @@ struct RandomOffers {
   [[nodiscard]] std::uint64_t cost(const std::vector<std::uint32_t>& picks) const {
     std::uint64_t sum = 0;
     for (std::size_t row = 0; row < lists.rows(); ++row) {
-      const Offer* offer = lists.of(row);
+      const CandidateOffer* offer = lists.of(row);
       while (offer->candidate != kCandidates && std::ranges::count(picks, offer->candidate) == 0)
         ++offer;
       sum += offer->cost;
