@@ -181,3 +181,7 @@ def test_sockeye_would_end_a_line_at_a_lone_return(run):
     line = "encode --grouping groups.tsv --format sockeye"
     (command,) = remedies(run(f"{line} in", status=1))
     assert run(line, stdin=converted(command)).out == "0\n1 0\n"
+
+
+def test_comments_alone_have_no_field(run):
+    assert "line 1" in run("count - --field text", stdin=b"# only a comment\n", status=1).err

@@ -239,7 +239,8 @@ bool settle_on_field(std::string_view name, std::string_view head, const CorpusO
   std::string unmarked(head.substr(0, kCorpusHeadBytes));
   drop_marks(unmarked);
   const Pieces lines = first_lines(unmarked, is_cut);
-  if (lines.empty()) return !options.field.empty() && trim(unmarked).empty();
+  if (lines.empty())
+    return !options.field.empty() && (company == Company::kAlone || trim(unmarked).empty());
 
   const bool is_array = lines.front().starts_with('[');
   if (!options.field.empty() && !is_array &&

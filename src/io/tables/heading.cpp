@@ -146,7 +146,7 @@ Row find_heading(const InputFile& file, std::span<const Line> sample, const Tabl
     if (layout.pair && !prose && !layout.split(line, cells)) cells.clear();
     const bool full = cells.size() == layout.width && !cells.back().empty();
     // R leaves its row names' column out of the header.
-    if (cells.size() + 1 == layout.width && cells.size() > 1) cells.emplace(cells.begin());
+    if (cells.size() + 1 == layout.width && cells.size() > 1) cells.emplace(cells.begin(), "");
     const Verdict verdict = cells.size() == layout.width && !cells.back().empty()
                                 ? judge(cells, sample.subspan(at + 1), layout, request)
                                 : Verdict::kRow;

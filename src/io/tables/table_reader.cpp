@@ -77,7 +77,7 @@ bool Layout::split(std::string_view line, Row& cells) const {
     if (std::cmp_less(std::ranges::count(line, separator) + 1, width)) return false;
     cells.resize(width);
   } else if (cells.size() + 1 == width && word == 0 && is_blank(line.front())) {
-    cells.emplace(cells.begin());  // a blank word went with the white space
+    cells.emplace(cells.begin(), "");  // a blank word went with the white space
   } else if (cells.size() > width && spills && !is_quoted(cells[0])) {
     const auto last = cells.end() - static_cast<std::ptrdiff_t>(width);
     *last = trim(line.substr(0, last->data() + last->size() - line.data()));

@@ -93,7 +93,7 @@ std::optional<Cells> split_pair(std::string_view line, char separator, bool valu
     // A blank word went with the white space around the row.
     const bool blank_word = is_blank(separator) &&
                             (is_blank(line.front()) || (value_first && contains(line, separator)));
-    return blank_word ? std::optional(Cells{{}, row}) : std::nullopt;
+    return blank_word ? std::optional(Cells{"", row}) : std::nullopt;
   }
   const std::string_view left = trim(row.substr(0, at));
   const std::string_view right = trim(row.substr(at + 1));
