@@ -95,6 +95,11 @@ def test_counts_as_a_corpus_or_as_vectors_point_to_their_flag(run):
     assert run("group --counts counts.tsv --groups 2 -q").err == ""
 
 
+def test_a_word_like_a_pointer_is_read_back(run):
+    Path("in").write_text("version https://git-lfs.example\t3\nb\t1\n")
+    assert len(words_of(run("group --groups 1 --counts in"))) == 2
+
+
 def test_a_pointer_to_a_large_file_is_named(run):
     Path("in").write_text(f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\n")
     assert "git lfs pull" in run("count in", status=1).err

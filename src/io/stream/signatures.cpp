@@ -165,7 +165,9 @@ bool starts_as_plain_text(std::string_view head) {
 }
 
 std::optional<std::string_view> why_only_a_pointer(std::string_view head) {
-  if (!head.starts_with("version https://git-lfs.")) return std::nullopt;
+  // A table of ours may start with any word, but has a tab on its first line.
+  const bool is_row = contains(head.substr(0, head.find('\n')), '\t');
+  if (is_row || !head.starts_with("version https://git-lfs.")) return std::nullopt;
   return "it is a Git LFS pointer, not the data; fetch that with `git lfs pull`";
 }
 
