@@ -3,6 +3,7 @@
 // The whole public API. Free functions may be called from many threads at once, also on the same
 // inputs, and so may the const members of every class.
 #include "divgroup/amount.hpp"
+#include "divgroup/batch.hpp"
 #include "divgroup/commands.hpp"
 #include "divgroup/corpus.hpp"
 #include "divgroup/count_table.hpp"

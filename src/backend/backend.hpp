@@ -19,6 +19,7 @@
 // and give the same bytes.
 namespace divgroup {
 
+struct BatchTask;
 class Multiplier;
 class Pulse;
 class Scoring;
@@ -137,6 +138,12 @@ class Backend {
   /// and another if that one fails. Ticks count new picks.
   virtual Order order(const Points& points, const OrderTask& task, RunRounds rounds,
                       const Tick& tick) = 0;
+
+  /// Copies a batch from the host to this back end's GPU, and orders it there. An item that the
+  /// host would refuse is kNoPick throughout. Returns false if the back end is the host itself.
+  virtual bool order_batch(const BatchTask& /*task*/, std::span<std::int64_t> /*picks*/) {
+    return false;
+  }
 
   /// Writes a listing for each entry of the wave. The host's work goes to the caller's team.
   virtual void shortlist(const ShortlistTask& task, std::span<Listing> listings,

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <limits>
 #include <span>
 #include <vector>
 
@@ -19,16 +18,17 @@ class Scoring {
       : space_(space), diversity_(diversity), zero_gap_(space.gap_within(0)) {
     const Points points = space.points();
     merits_.reserve(points.size());
-    for (const std::uint32_t row : points.rows) merits_.push_back((1 - diversity) * scores[row]);
+    for (const std::uint32_t row : points.rows) merits_.push_back(merit_of(scores[row], diversity));
   }
+
+  [[nodiscard]] double diversity() const { return diversity_; }
+  [[nodiscard]] std::span<const double> merits() const { return merits_; }
 
   /// A point's priority at distance 0.
   [[nodiscard]] double merit(std::uint32_t position) const { return merits_[position]; }
 
   /// What a gap adds to that. It never falls as the gap rises.
-  [[nodiscard]] double bonus(Gap gap) const {
-    return diversity_ * std::min(space_.distance(gap), std::numeric_limits<double>::max());
-  }
+  [[nodiscard]] double bonus(Gap gap) const { return bonus_of(space_.distance(gap), diversity_); }
 
   [[nodiscard]] double priority(std::uint32_t position, Gap gap) const {
     return merit(position) + bonus(gap);
@@ -38,7 +38,7 @@ class Scoring {
   [[nodiscard]] Gap gap_behind(std::uint32_t position, double rival) const {
     const double lacking = rival - merit(position);
     if (!(lacking > 0) || diversity_ == 0) return kNoGap;
-    const Gap gap = space_.gap_near(lacking / diversity_ * (1 - 0x1p-20));
+    const Gap gap = space_.ruler().gap_near(lacking / diversity_ * (1 - 0x1p-20));
     return priority(position, gap) < rival ? gap : kNoGap;
   }
 

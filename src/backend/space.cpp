@@ -27,7 +27,7 @@ Space::Space(std::span<const double> lengths, const Vectors::Detail& detail, std
     : all_rows_(lengths.size()),
       dimensions_(dimensions),
       stride_(round_up(dimensions, 4)),
-      metric_(metric),
+      ruler_{.euclidean = metric == Metric::kEuclidean, .noise = cosine_noise(stride_)},
       detail_(&detail),
       centred_(metric == Metric::kEuclidean && !detail.lengths.empty()) {
   rows_.reserve(lengths.size());
@@ -45,36 +45,14 @@ Space::Space(std::span<const double> lengths, const Vectors::Detail& detail, std
           row));
     }
   }
-  std::frexp(longest, &exponent_);
-  for (double& factor : factors_) factor = std::ldexp(factor, -exponent_);
+  std::frexp(longest, &ruler_.exponent);
+  for (double& factor : factors_) factor = std::ldexp(factor, -ruler_.exponent);
 }
 
 std::uint32_t Space::position_of(std::size_t row) const {
   const auto found = std::ranges::lower_bound(rows_, row);
   return found != rows_.end() && *found == row ? static_cast<std::uint32_t>(found - rows_.begin())
                                                : kNoWord;
-}
-
-double Space::distance(Gap gap) const {
-  if (metric_ == Metric::kEuclidean) {
-    return std::ldexp(std::sqrt(static_cast<double>(gap)), exponent_ - Vectors::kFractionBits);
-  }
-  const Gap noise = cosine_noise(stride_);
-  if (gap <= noise) return 0;
-  return gap >= (Gap{1} << 62) - noise ? 2 : static_cast<double>(gap) * 0x1p-61;
-}
-
-double Space::euclidean_error() const {
-  if (detail_->whole && exponent_ <= Vectors::kFractionBits) return 0;
-  // Each coordinate of each of the two points is within a unit.
-  return distance(4 * static_cast<Gap>(dimensions_));
-}
-
-Gap Space::gap_near(double length) const {
-  const double gap = metric_ == Metric::kEuclidean
-                         ? std::pow(std::ldexp(length, Vectors::kFractionBits - exponent_), 2)
-                         : length * 0x1p61;
-  return static_cast<Gap>(std::min(gap, 0x1.8p62));
 }
 
 Gap Space::gap_within(double radius) const {

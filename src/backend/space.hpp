@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "backend/points.hpp"
+#include "backend/ruler.hpp"
 #include "divgroup/distance.hpp"
 
 namespace divgroup {
@@ -31,17 +32,13 @@ class Space {
   /// The position of a row among the points, or kNoWord if it has no vector.
   [[nodiscard]] std::uint32_t position_of(std::size_t row) const;
 
-  /// It never falls as the gap rises. Under cosine, what is only rounding counts as 0.
-  [[nodiscard]] double distance(Gap gap) const;
+  [[nodiscard]] const Ruler& ruler() const { return ruler_; }
+  [[nodiscard]] double distance(Gap gap) const { return ruler_.distance(gap); }
 
   /// The greatest gap whose distance is at most `radius`, which is 0 or more.
   [[nodiscard]] Gap gap_within(double radius) const;
 
-  /// About the gap of a distance of 0 or more, in a few steps.
-  [[nodiscard]] Gap gap_near(double length) const;
-
-  /// The most that a Euclidean distance() is off. It is 0 if the coordinates are exact.
-  [[nodiscard]] double euclidean_error() const;
+  [[nodiscard]] double euclidean_error() const { return ruler_.error(dimensions_, detail_->whole); }
 
  private:
   Space(std::span<const double> lengths, const Vectors::Detail& detail, std::size_t dimensions,
@@ -52,12 +49,11 @@ class Space {
   std::size_t all_rows_;
   std::size_t dimensions_;
   std::size_t stride_;
-  Metric metric_;
+  Ruler ruler_;
   const Vectors::Detail* detail_;
   bool centred_;
   std::vector<std::uint32_t> rows_;
   std::vector<double> factors_;
-  int exponent_ = 0;  // every row is nearer to the origin than 2 to this power
 };
 
 }  // namespace divgroup

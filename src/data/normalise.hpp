@@ -13,7 +13,7 @@
 namespace divgroup {
 
 /// The bytes that a value takes.
-constexpr std::size_t size_of(NumberType type) {
+DIVGROUP_HOST_DEVICE constexpr std::size_t size_of(NumberType type) {
   if (type == NumberType::kFloat64) return 8;
   return type == NumberType::kFloat32 ? 4 : 2;
 }

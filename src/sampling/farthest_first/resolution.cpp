@@ -17,18 +17,14 @@
 namespace divgroup {
 namespace {
 
-/// A distance of this many times the greatest error is resolved.
-constexpr double kResolvedErrors = 128;
-
 /// A radius of fewer times the greatest error is not kept for any row but a copy.
 constexpr double kLeastRadiusErrors = 8;
 
 constexpr std::size_t kStartSample = 32;
 
-/// About how many different rows there are. Rows of float32 whose values agree to 16 bits are one
-/// row, computed twice.
+/// About how many different rows there are.
 std::size_t count_different(const Space& space, std::vector<std::uint64_t> signatures) {
-  const std::uint64_t same = space.detail().float32 ? std::uint64_t{space.dimensions()} << 36 : 0;
+  const std::uint64_t same = signature_slack(space.dimensions(), space.detail().float32);
   std::ranges::sort(signatures);
   std::size_t different = 0;
   std::uint64_t last = 0;
