@@ -69,6 +69,23 @@ DIVGROUP_HOST_DEVICE inline Gap cosine_gap(std::int64_t dot_product) {
   return (Gap{1} << 61) - 2 * dot_product;
 }
 
+/// The definition of a gap.
+inline Gap plain_gap(const Points& points, std::size_t a, std::size_t b) {
+  const std::int32_t* x = points[a];
+  const std::int32_t* y = points[b];
+  std::int64_t sum = 0;
+  if (!points.euclidean()) {
+    for (std::size_t i = 0; i < points.stride; ++i) sum += std::int64_t{x[i]} * y[i];
+    return cosine_gap(sum);
+  }
+  for (std::size_t i = 0; i < points.stride; ++i) {
+    const std::int64_t step =
+        std::int64_t{coordinate(x[i], points.factors[a])} - coordinate(y[i], points.factors[b]);
+    sum += step * step;
+  }
+  return sum;
+}
+
 /// The most that a gap under cosine differs from the squared distance of the two directions. That
 /// difference is the sum of |x|^2 - 2^60 over both, and |x| is within sqrt(d) / 2 + 0.01 of 2^30.
 inline Gap cosine_noise(std::size_t stride) {

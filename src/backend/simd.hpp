@@ -6,6 +6,7 @@
 
 #include "backend/ball.hpp"
 #include "backend/column_cost.hpp"
+#include "backend/direct_kernels.hpp"
 #include "backend/neighbours.hpp"
 #include "backend/shortlist.hpp"
 
@@ -283,7 +284,15 @@ struct Kernels {
   DiverseKernels diverse;
   NeighbourKernels neighbours;
   TokenKernels tokens;
+  DirectKernels direct;
 };
+
+/// plain_gap(), with these loops.
+inline Gap gap_between(const Kernels& kernels, const Points& points, std::size_t a, std::size_t b) {
+  if (!points.euclidean()) return kernels.order.cosine_gap(points[a], points[b], points.stride);
+  return kernels.order.euclidean_gap(points[a], points.factors[a], points[b], points.factors[b],
+                                     points.stride);
+}
 
 /// Those that this processor runs, fastest first.
 std::span<const Kernels* const> supported_kernels();

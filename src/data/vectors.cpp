@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "data/centring.hpp"
-#include "data/normalise.hpp"
+#include "data/matrix_rows.hpp"
 #include "divgroup/error.hpp"
 #include "divgroup/limits.hpp"
 #include "support/large_vector.hpp"
@@ -21,37 +21,6 @@ namespace divgroup {
 namespace {
 
 constexpr std::size_t kValuesPerTask = 1 << 15;
-
-template <class Stored, class Convert>
-void load_as(const MatrixView& matrix, std::size_t row, Convert convert, double* values) {
-  constexpr auto kBytes = static_cast<std::ptrdiff_t>(sizeof(Stored));
-  const char* start = static_cast<const char*>(matrix.data) +
-                      static_cast<std::ptrdiff_t>(row) * matrix.row_stride * kBytes;
-  const auto load = [&](std::ptrdiff_t step) {
-    for (std::size_t column = 0; column < matrix.columns; ++column) {
-      Stored value;  // copied, because NumPy arrays need not be aligned
-      std::memcpy(&value, start + static_cast<std::ptrdiff_t>(column) * step, sizeof value);
-      values[column] = convert(value);
-    }
-  };
-  matrix.column_stride == 1 ? load(kBytes) : load(matrix.column_stride * kBytes);
-}
-
-void load_row(const MatrixView& matrix, std::size_t row, double* values) {
-  const auto widen = [](auto value) { return static_cast<double>(value); };
-  const auto half = [](std::uint16_t bits) { return from_float16(bits); };
-  const auto brain = [](std::uint16_t bits) { return from_bfloat16(bits); };
-  switch (matrix.type) {
-    case NumberType::kFloat16:
-      return load_as<std::uint16_t>(matrix, row, half, values);
-    case NumberType::kBfloat16:
-      return load_as<std::uint16_t>(matrix, row, brain, values);
-    case NumberType::kFloat32:
-      return load_as<float>(matrix, row, widen, values);
-    case NumberType::kFloat64:
-      return load_as<double>(matrix, row, widen, values);
-  }
-}
 
 struct RowSums {
   double squares;
@@ -76,19 +45,6 @@ RowSums sums_of(std::span<const double> values) {
   return {(squares[0][0] + squares[0][1]) + (squares[1][0] + squares[1][1]),
           {bits.sum[0] + bits.sum[1], bits.any[0] | bits.any[1],
            bits.fractions[0] | bits.fractions[1]}};
-}
-
-/// Writes the direction of a padded row and returns its length, or NaN if a value is not finite.
-double normalise(std::span<double> values, double squares, std::int32_t* direction) {
-  const RowLength length =
-      length_of(values.size(), [&](std::size_t i) { return values[i]; }, squares);
-  if (std::isnan(length.scaled)) return length.scaled;
-  if (length.exponent != 0) {
-    for (double& value : values) value = std::ldexp(value, -length.exponent);
-  }
-  const double scale = length.scale();
-  for (std::size_t i = 0; i < values.size(); ++i) direction[i] = direction_of(values[i], scale);
-  return length.length();
 }
 
 /// Threads that fill one fresh huge page all wait while the system provides it, which on a virtual

@@ -98,9 +98,7 @@ class CodedPoints {
   }
 
   [[nodiscard]] Gap gap(std::uint32_t a, std::uint32_t b) const {
-    if (!points_.euclidean()) return loops().cosine_gap(points_[a], points_[b], stride());
-    return loops().euclidean_gap(points_[a], points_.factors[a], points_[b], points_.factors[b],
-                                 stride());
+    return gap_between(kernels_, points_, a, b);
   }
 
   /// Starts to fetch a point. The processor takes up the rest of a long one by itself.

@@ -42,13 +42,7 @@ class CpuBackend final : public Backend {
     std::vector<Gap> gaps(others.size());
     team_.run_ranges(gaps.size(), 4096, [&](std::size_t at, std::size_t end, unsigned thread) {
       if (thread == 0) tick(0, 0);
-      for (; at < end; ++at) {
-        const std::uint32_t other = others[at];
-        gaps[at] = points.euclidean()
-                       ? kernels_.order.euclidean_gap(points[at], points.factors[at], points[other],
-                                                      points.factors[other], points.stride)
-                       : kernels_.order.cosine_gap(points[at], points[other], points.stride);
-      }
+      for (; at < end; ++at) gaps[at] = cpu::gap_between(kernels_, points, at, others[at]);
     });
     return gaps;
   }

@@ -33,22 +33,6 @@ Nomination best_operation(const ScanInput& input, std::size_t word) {
   return best;
 }
 
-Gap gap_between(const Points& points, std::size_t a, std::size_t b) {
-  const std::int32_t* x = points[a];
-  const std::int32_t* y = points[b];
-  std::int64_t sum = 0;
-  if (!points.euclidean()) {
-    for (std::size_t i = 0; i < points.stride; ++i) sum += std::int64_t{x[i]} * y[i];
-    return cosine_gap(sum);
-  }
-  for (std::size_t i = 0; i < points.stride; ++i) {
-    const std::int64_t step =
-        std::int64_t{coordinate(x[i], points.factors[a])} - coordinate(y[i], points.factors[b]);
-    sum += step * step;
-  }
-  return sum;
-}
-
 /// The foremost point beyond the radius, or kNone.
 std::uint32_t next_pick(std::span<const Gap> gaps, const OrderTask& task) {
   const auto beats = [&](std::uint32_t a, std::uint32_t b) {
@@ -85,7 +69,7 @@ class ReferenceBackend final : public Backend {
       nearest[picked] = picked;
       for (std::uint32_t point = 0; point < points.size(); ++point) {
         if (gaps[point] == kNoGap) continue;
-        if (const Gap gap = gap_between(points, point, picked); gap < gaps[point]) {
+        if (const Gap gap = plain_gap(points, point, picked); gap < gaps[point]) {
           gaps[point] = gap;
           nearest[point] = picked;
         }
@@ -113,7 +97,7 @@ class ReferenceBackend final : public Backend {
                            const Tick& tick) override {
     tick(0, 0);
     std::vector<Gap> gaps(others.size());
-    for (std::size_t at = 0; at < gaps.size(); ++at) gaps[at] = gap_between(points, at, others[at]);
+    for (std::size_t at = 0; at < gaps.size(); ++at) gaps[at] = plain_gap(points, at, others[at]);
     return gaps;
   }
 

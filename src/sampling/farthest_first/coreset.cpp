@@ -12,6 +12,7 @@
 #include "data/check_scores.hpp"
 #include "data/normalise.hpp"
 #include "divgroup/error.hpp"
+#include "sampling/direct/direct_order.hpp"
 #include "sampling/farthest_first/device_order.hpp"
 #include "sampling/farthest_first/resolution.hpp"
 #include "sampling/farthest_first/rounds.hpp"
@@ -117,14 +118,20 @@ Coreset pick(const Space& space, const OrderOptions& options, bool assign,
       .assign = assign,
       .scoring = scoring ? &*scoring : nullptr};
   const std::uint64_t pairs = pairs_compared(start.size() + task.limit, points.size());
-  const auto backend = choose(static_cast<double>(pairs) * static_cast<double>(points.stride));
+  const bool direct = points.on_device == nullptr && suits_direct_order(space, task) &&
+                      (execution.device == Device::kAuto || execution.device == Device::kCpu);
+  const auto backend =
+      choose(direct ? 0 : static_cast<double>(pairs) * static_cast<double>(points.stride));
 
   if (assign) result.nearest.assign(space.rows(), kNoWord);
   if (!start.empty() && (task.limit > 0 || assign)) {
-    const Order order = order_points(*backend, points, task, [&](std::uint64_t done, auto) {
+    const Tick tick = [&](std::uint64_t done, std::uint64_t /*total*/) {
       report_progress(execution, "ordering", pairs_compared(start.size() + done, points.size()),
                       pairs);
-    });
+    };
+    const Order order =
+        direct ? order_directly(space, task, cpu::chosen_kernels(), execution.threads, tick)
+               : order_points(*backend, points, task, tick);
     if (points.euclidean()) check_resolution(space, task, options.radius, order, *backend);
     if (order.work.fell_back) {
       warn(execution,

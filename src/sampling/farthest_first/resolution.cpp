@@ -96,12 +96,15 @@ void check_resolution(const Space& space, const OrderTask& task, std::optional<d
   const bool met_radius = radius && order.picks.size() < task.limit;
   const bool went_finer = resolved < order.picks.size() || (met_radius && *radius < resolution);
   const auto refuse = [&](const std::string& other_remedy) {
-    throw InputError(fmt::format(
-        "row {} (counting from 0) lies so far from other rows that Euclidean distances below "
-        "{:.3g} "
-        "cannot be told apart, and this order needs them; leave out the far rows, or order far "
-        "clusters one at a time{}",
-        outlying_row(space.points().factors), resolution, other_remedy));
+    const std::size_t row = outlying_row(space.points().factors);
+    throw Unresolved(
+        fmt::format(
+            "row {} (counting from 0) lies so far from other rows that Euclidean distances below "
+            "{:.3g} cannot be told apart, and these picks need them; leave out the far rows, or "
+            "take far "
+            "clusters one at a time{}",
+            row, resolution, other_remedy),
+        row, resolution);
   };
   if ((went_finer || task.assign) && start_is_blurred(space, task.start, backend)) refuse("");
   if (!went_finer) return;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "backend/multiplier.hpp"
-#include "sampling/farthest_first/batch.hpp"
+#include "sampling/farthest_first/candidates.hpp"
 
 namespace divgroup {
 

@@ -26,7 +26,8 @@ std::vector<const Kernels*> detect_kernels() {
     if (__builtin_cpu_supports("avx512vnni")) found.push_back(&kAvx512VnniKernels);
     found.push_back(&kAvx512BwKernels);
   }
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+      __builtin_cpu_supports("f16c")) {
     unsigned eax = 0;  // older compilers' __builtin_cpu_supports does not know AVX-VNNI
     unsigned unused = 0;
     __get_cpuid_count(7, 1, &eax, &unused, &unused, &unused);

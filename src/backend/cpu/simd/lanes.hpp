@@ -22,6 +22,11 @@
 //   short_dot(sums, a, b) as dot(), but each half of a lane takes two products, modulo 2^16
 //   widen(sums)           adds each lane's halves
 //
+// and, if it has an instruction for them,
+//
+//   halves(from)          a float16 in each lane
+//   square_low(x)         the square of the low half of each 64-bit lane
+//
 // Files that include this are compiled for their instruction set. They must not use inline
 // functions that other files use, since the linker could keep their copy for all.
 namespace divgroup::cpu {

@@ -1,15 +1,32 @@
 #pragma once
 
 #include "backend/cpu/simd/ball_loops.hpp"
+#include "backend/cpu/simd/cloud_loops.hpp"
 #include "backend/cpu/simd/column_loops.hpp"
 #include "backend/cpu/simd/neighbour_loops.hpp"
 #include "backend/cpu/simd/row_loops.hpp"
 #include "backend/cpu/simd/shortlist_loops.hpp"
 #include "backend/cpu/simd/sieve_loops.hpp"
+#include "backend/cpu/simd/stored_loops.hpp"
 #include "backend/cpu/simd/sum_loops.hpp"
 #include "backend/cpu/simd/token_loops.hpp"
 
 namespace divgroup::cpu {
+
+template <class Isa>
+consteval DirectKernels direct_kernels_for() {
+  using Loops = StoredLoops<Isa>;
+  using enum Stored;
+  return {
+      .step = Loops::kStep,
+      .products = {Loops::template meet<kFloat16, false>, Loops::template meet<kBfloat16, false>,
+                   Loops::template meet<kFloat32, false>, Loops::template meet<kInt32, false>},
+      .squared_distances = {Loops::template meet<kFloat16, true>,
+                            Loops::template meet<kBfloat16, true>,
+                            Loops::template meet<kFloat32, true>,
+                            Loops::template meet<kInt32, true>},
+      .pick_in_cloud = CloudLoops<Isa>::pick};
+}
 
 /// All the loops of an instruction set, which lanes.hpp describes.
 template <class Isa>
@@ -52,7 +69,8 @@ consteval Kernels kernels_for(const char* name) {
                          .meet_codes = NeighbourLoops<Isa>::template meet_codes<>,
                          .meet_floats = NeighbourLoops<Isa>::meet_floats,
                          .list_least = NeighbourLoops<Isa>::list_least},
-          .tokens = {.multiply = TokenLoops<Isa>::multiply, .raise = TokenLoops<Isa>::raise}};
+          .tokens = {.multiply = TokenLoops<Isa>::multiply, .raise = TokenLoops<Isa>::raise},
+          .direct = direct_kernels_for<Isa>()};
 }
 
 }  // namespace divgroup::cpu

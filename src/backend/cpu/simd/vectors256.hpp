@@ -17,6 +17,13 @@ struct Vectors256 {
   static Ints bytes(const std::uint8_t* from) {
     return Ints(_mm256_cvtepu8_epi32(_mm_loadu_si64(from)));
   }
+  static Floats halves(const void* from) {
+    return _mm256_cvtph_ps(_mm_loadu_si128(static_cast<const __m128i_u*>(from)));
+  }
+  template <class Longs>
+  static Longs square_low(Longs x) {
+    return Longs(_mm256_mul_epi32(__m256i(x), __m256i(x)));
+  }
   static Floats multiply_add(Floats a, Floats b, Floats c) { return _mm256_fmadd_ps(a, b, c); }
   static unsigned at_least(Floats a, Floats b) {
     return _mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_GE_OQ));

@@ -18,6 +18,13 @@ struct Vectors512 {
   static Ints bytes(const std::uint8_t* from) {
     return Ints(_mm512_maskz_cvtepu8_epi32(0xffff, _mm_loadu_epi8(from)));
   }
+  static Floats halves(const void* from) {
+    return _mm512_maskz_cvtph_ps(0xffff, _mm256_loadu_si256(static_cast<const __m256i_u*>(from)));
+  }
+  template <class Longs>
+  static Longs square_low(Longs x) {
+    return Longs(multiply(__m512i(x), __m512i(x)));
+  }
   static Floats multiply_add(Floats a, Floats b, Floats c) { return _mm512_fmadd_ps(a, b, c); }
   static unsigned at_least(Floats a, Floats b) { return _mm512_cmp_ps_mask(a, b, _CMP_GE_OQ); }
 

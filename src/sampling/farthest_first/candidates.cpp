@@ -1,4 +1,4 @@
-#include "sampling/farthest_first/batch.hpp"
+#include "sampling/farthest_first/candidates.hpp"
 
 #include <algorithm>
 #include <queue>
