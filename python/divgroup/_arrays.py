@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 from . import _core
 from ._gpu_arrays import gpu_of
 
+# The types that NumPy has and the extension reads. `dtype.name` takes microseconds.
+FLOAT_NAMES = {np.dtype(name): name for name in _core.number_types() if name != "bfloat16"}
+
 
 def is_tensor(value: object) -> bool:
     """Whoever holds a tensor has imported torch, so we never need to."""
@@ -41,6 +44,8 @@ def _refuse_masked(values: object) -> None:
 
 def to_numpy(values: Any) -> NDArray[Any]:
     """View anything like an array on the host. Floats that NumPy lacks widen to float32."""
+    if type(values) is np.ndarray and values.dtype.kind != "V":
+        return values
     if is_tensor(values):
         torch = sys.modules["torch"]
         values = values.detach().cpu()
@@ -56,6 +61,9 @@ def to_numpy(values: Any) -> NDArray[Any]:
 
 def to_matrix(values: Any) -> tuple[NDArray[Any], str]:
     """Return a matrix in native byte order with strides in whole elements, and its type."""
+    is_plain = type(values) is np.ndarray and values.ndim == 2 and values.flags.forc
+    if is_plain and values.dtype in FLOAT_NAMES:
+        return values, FLOAT_NAMES[values.dtype]
     if _has_masked(values) and values.ndim == 2:
         raise two_readings(
             "vectors has masked values",

@@ -2,10 +2,16 @@
 
 import contextlib
 import sys
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeVar
 
 from . import _core
-from ._options import LEGACY_DEFAULT_STREAM
+from ._options import LEGACY_DEFAULT_STREAM, warn
+
+Exported: TypeAlias = tuple[Any, str]
+"""A DLPack capsule, and the type of its numbers."""
+
+_Result = TypeVar("_Result")
 
 _CUDA_MEMORY = (2, 13)  # DLPack's kDLCUDA and kDLCUDAManaged
 
@@ -19,8 +25,22 @@ def gpu_of(array: Any) -> int | None:
     return int(number) if kind in _CUDA_MEMORY else None
 
 
-def export_matrix(array: Any, device: object, stream: int) -> tuple[Any, str] | None:
-    """Return a capsule and its type, for a matrix of floats that `device` may read in place.
+def read_on_gpu(
+    array: Any, device: object, stream: int, call: Callable[[Exported], _Result]
+) -> _Result | None:
+    """Return what `call` makes of a matrix on a GPU, or None if it must be read on the host."""
+    exported = _export_matrix(array, device, stream)
+    try:
+        return None if exported is None else call(exported)
+    except _core.DeviceError as error:
+        if str(device) != "auto":
+            raise
+        warn(f"copying the matrix to the host: {error}")
+        return None
+
+
+def _export_matrix(array: Any, device: object, stream: int) -> Exported | None:
+    """Export a matrix of floats that `device` may read in place.
 
     The producer makes `stream`, or else the legacy default one, wait for its own work.
     """

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._gpu_arrays import export_matrix
+from ._gpu_arrays import Exported, read_on_gpu
 from ._options import (
     DEFAULT_DEVICE,
     FilePath,
@@ -17,7 +17,6 @@ from ._options import (
     configured,
     execution,
     path_of,
-    warn,
     whole,
 )
 from ._pickling import FORMAT, check_format, pack_numbers, unpack_numbers
@@ -151,19 +150,17 @@ def medoids(
     options.k = amount("k", k)
     options.check()
     request = (options, html, path_of(vectors), path_of(scores), how)
-    if html is None and (exported := export_matrix(vectors, device, how.stream)):
-        options.assign = True
-        try:
-            inputs = _core.Inputs(scores=resolve_scores(scores, None, how))
-            picks, summary, cover = _core.medoids(inputs, *request, exported)
-            assert cover is not None
-            return Medoids(picks, summary, cover)
-        except _core.DeviceError as error:
-            if str(device) != "auto":
-                raise
-            warn(f"copying the matrix to the host: {error}")
-        options.assign = False
 
+    def pick_on_gpu(matrix: Exported) -> Medoids:
+        options.assign = True
+        inputs = _core.Inputs(scores=resolve_scores(scores, None, how))
+        picks, summary, cover = _core.medoids(inputs, *request, matrix)
+        assert cover is not None
+        return Medoids(picks, summary, cover)
+
+    if html is None and (found := read_on_gpu(vectors, device, how.stream, pick_on_gpu)):
+        return found
+    options.assign = False
     table = resolve_vectors(vectors, how, needs_words=False)
     scored = resolve_scores(scores, table._words, how)
     rows = table._native

@@ -47,14 +47,21 @@ def whole(name: str, value: Any, bits: int = 64) -> int:
         number = operator.index(value)
     except TypeError:
         raise TypeError(f"{name} must be an integer, not {value!r}") from None
-    if not 0 <= number < 2**bits:
+    if not 0 <= number < 1 << bits:
         raise ValueError(f"{name} must be from 0 to {2**bits - 1}, not {number}")
     return number
 
 
+def real(name: str, value: Any) -> float:
+    """Check that an option is a number."""
+    if not isinstance(value, (int, float)) and not hasattr(value, "__float__"):
+        raise TypeError(f"{name} must be a number, not {value!r}")
+    return float(value)
+
+
 def amount(name: str, value: Any) -> _core.Amount:
     """Take a number of rows, or a float below 1 for a share of them."""
-    if isinstance(value, numbers.Integral) or not isinstance(value, numbers.Real):
+    if isinstance(value, (int, numbers.Integral)) or not isinstance(value, numbers.Real):
         return _core.Amount.count(whole(name, value))
     if not 0 <= float(value) < 1:
         raise ValueError(f"{name} must be an integer, or a share from 0 to below 1, not {value!r}")
@@ -70,10 +77,10 @@ def configured(options: _Options, **given: Any) -> _Options:
         kind: Any = float if name in _UNSET_FLOATS else type(getattr(options, name))
         if kind is _core.Amount:
             setattr(options, name, amount(name, value))
-            continue
-        if kind is float and not hasattr(value, "__float__"):
-            raise TypeError(f"{name} must be a number, not {value!r}")
-        setattr(options, name, kind(value) if kind in (bool, str, float) else whole(name, value))
+        elif kind is float:
+            setattr(options, name, real(name, value))
+        else:
+            setattr(options, name, kind(value) if kind in (bool, str) else whole(name, value))
     return options
 
 

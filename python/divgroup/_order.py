@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._arrays import is_tensor, to_numpy, two_readings
-from ._gpu_arrays import export_matrix
+from ._gpu_arrays import Exported, read_on_gpu
 from ._options import (
     DEFAULT_DEVICE,
     FilePath,
@@ -19,7 +19,6 @@ from ._options import (
     configured,
     execution,
     path_of,
-    warn,
 )
 from ._scores import ScoresLike, resolve_scores
 from ._untraced import untraced
@@ -27,6 +26,8 @@ from ._vectors import VectorsLike, resolve_vectors
 from ._words import Word, checked_token
 
 Start: TypeAlias = Iterable[Word | int] | ArrayLike | Word | int | os.PathLike[str]
+
+_Found: TypeAlias = tuple[NDArray[Any], NDArray[Any], NDArray[Any]]
 
 _DEFAULTS = _core.OrderOptions()
 
@@ -96,14 +97,8 @@ def farthest_first(
         [1, 2]
     """
     how = execution(device, threads, gpu_memory, progress, stream)
-    options = {
-        "limit": limit,
-        "seed": seed,
-        "metric": metric,
-        "radius": radius,
-        "diversity": diversity,
-    }
-    return _pick(vectors, first, start, scores, html, device, how, assign=False, **options).picks
+    options = _order_options(limit, seed, metric, radius, diversity, assign=False)
+    return _pick(vectors, first, start, scores, html, device, how, options)[0].astype(np.int64)
 
 
 @untraced
@@ -137,14 +132,20 @@ def coreset(
         ([0, 3], [inf, 10.0], [0, 0, 3, 3])
     """
     how = execution(device, threads, gpu_memory, progress, stream)
-    options = {
-        "limit": limit,
-        "seed": seed,
-        "metric": metric,
-        "radius": radius,
-        "diversity": diversity,
-    }
-    return _pick(vectors, first, start, scores, html, device, how, assign=bool(assign), **options)
+    options = _order_options(limit, seed, metric, radius, diversity, bool(assign))
+    picks, distances, nearest = _pick(vectors, first, start, scores, html, device, how, options)
+    signed = nearest.view(np.int32).astype(np.int64)  # NONE reads as -1; rows are below 2**31
+    return Coreset(picks.astype(np.int64), distances.copy(), signed if assign else None)
+
+
+def _order_options(
+    limit: Any, seed: Any, metric: Any, radius: Any, diversity: Any, assign: bool
+) -> _core.OrderOptions:
+    options = _core.OrderOptions()
+    options.assign = assign
+    return configured(
+        options, limit=limit, seed=seed, metric=metric, radius=radius, diversity=diversity
+    )
 
 
 def _pick(
@@ -155,29 +156,20 @@ def _pick(
     html: FilePath | None,
     device: object,
     how: _core.Execution,
-    **given: Any,
-) -> Coreset:
-    options = configured(_core.OrderOptions(), **given)
+    options: _core.OrderOptions,
+) -> _Found:
     first = None if first is None else checked_token("first", first)
     request = (options, first, *_forms_of(start), html, path_of(vectors), path_of(scores), how)
-    found = None
-    if html is None and (exported := export_matrix(vectors, device, how.stream)):
-        try:
-            found = _core.order(
-                _core.Inputs(scores=resolve_scores(scores, None, how)), *request, exported
-            )
-        except _core.DeviceError as error:
-            if str(device) != "auto":
-                raise
-            warn(f"copying the matrix to the host: {error}")
-    if found is None:
-        table = resolve_vectors(vectors, how, needs_words=isinstance(first, Word))
-        scored = resolve_scores(scores, table._words, how)
-        inputs = _core.Inputs(vectors=table._native, row_words=table._words, scores=scored)
-        found = _core.order(inputs, *request)
-    picks, distances, nearest = found
-    signed = nearest.view(np.int32).astype(np.int64)  # NONE reads as -1; rows are below 2**31
-    return Coreset(picks.astype(np.int64), distances.copy(), signed if options.assign else None)
+
+    def pick_on_gpu(matrix: Exported) -> _Found:
+        return _core.order(_core.Inputs(scores=resolve_scores(scores, None, how)), *request, matrix)
+
+    if html is None and (found := read_on_gpu(vectors, device, how.stream, pick_on_gpu)):
+        return found
+    table = resolve_vectors(vectors, how, needs_words=isinstance(first, Word))
+    scored = resolve_scores(scores, table._words, how)
+    inputs = _core.Inputs(vectors=table._native, row_words=table._words, scores=scored)
+    return _core.order(inputs, *request)
 
 
 def _forms_of(start: Any) -> tuple[NDArray[np.uint32] | None, list[Any], str]:
