@@ -5,6 +5,8 @@
 #include "kernels/grouping/shortlist.hpp"
 #include "kernels/grouping/tile_costs.hpp"
 #include "kernels/runtime/gpu.hpp"
+#include "kernels/sampling/batch/queue_batch.hpp"
+#include "kernels/sampling/batch/uploaded_batch.hpp"
 #include "kernels/sampling/device_matrix.hpp"
 #include "kernels/sampling/gpu_multiplier.hpp"
 #include "kernels/sampling/neighbour_finder.hpp"
@@ -53,6 +55,12 @@ class CudaBackend final : public Backend {
     Order again = attempt(points, task, rounds, with_cublas, tick);
     again.work.fell_back = true;
     return again;
+  }
+
+  bool order_batch(const BatchTask& task, std::span<std::int64_t> picks) override {
+    const CurrentDevice current(index_);
+    order_host_batch(held_->gpu, task, picks);
+    return true;
   }
 
   void shortlist(const ShortlistTask& task, std::span<Listing> listings,
@@ -142,6 +150,6 @@ std::unique_ptr<Backend> make_backend(const GpuOptions& options, const Tuning& t
 const divgroup::CudaPlugin* divgroup_cuda_plugin() {
   static constexpr divgroup::CudaPlugin kPlugin{DIVGROUP_VERSION, divgroup::gpu::list_gpus,
                                                 divgroup::gpu::make_backend,
-                                                divgroup::gpu::gpu_holding};
+                                                divgroup::gpu::gpu_holding, divgroup::gpu::work_bytes_of_batch, divgroup::gpu::queue_batch};
   return &kPlugin;
 }

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Reads the machine code in the CUDA plug-in, and prints the fused screen's registers and
-# tensor-core instructions. It fails if a variant of the screen or the shortlist has none, or if
-# any kernel spills.
+# tensor-core instructions. It fails if a variant of the screen, the shortlist or the Gram matrix of
+# a batch has none, or if any kernel spills.
 #
 #   tools/check_compiled_kernels.sh [PLUG_IN [ARCHITECTURE...]]
 set -euo pipefail
@@ -27,6 +27,8 @@ for architecture in "${architectures[@]}"; do
       for (name in spills) fail(name " uses local memory")
       for (name in tensor) if (index(name, "fused_list_kernel")) lists = 1
       if (!lists) fail("the shortlist has no tensor-core instruction")
+      for (name in tensor) if (index(name, "gram_kernel")) gram = 1
+      if (!gram) fail("the Gram matrix of a batch has no tensor-core instruction")
       for (chunks = 1; chunks <= 5; chunks++) {
         found = ""
         for (name in registers) if (index(name, "fused_screen_kernelILj" chunks "E")) found = name

@@ -1,7 +1,8 @@
 // Times farthest-first on a GPU beside its yardsticks, on generated rows, and prints Markdown.
 //
-//   divgroup_gpu_bench            the timings, whose results it compares too
-//   divgroup_gpu_bench --check    orders matrices on the device, of every type and layout
+//   divgroup_gpu_bench              the timings, whose results it compares too
+//   divgroup_gpu_bench --batches    the same for farthest-first over a batch
+//   divgroup_gpu_bench --check      orders matrices on the device, of every type and layout
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -12,6 +13,7 @@
 #include "backend/cpu/cpu_backend.hpp"
 #include "backend/device/cuda_loader.hpp"
 #include "backend/space.hpp"
+#include "bench/gpu/batches.hpp"
 #include "bench/gpu/yardsticks.hpp"
 #include "sampling/farthest_first/device_order.hpp"
 #include "sampling/farthest_first/rounds.hpp"
@@ -182,11 +184,14 @@ void check_device_matrices(gpu::Gpu& device) {
 
 int main(int argc, char** argv) try {
   using namespace divgroup;
-  bench::require(argc == 1 || (argc == 2 && argv[1] == std::string_view("--check")),
-                 "usage: divgroup_gpu_bench [--check]");
+  const std::string_view mode = argc == 2 ? argv[1] : "";
+  bench::require(argc == 1 || mode == "--check" || mode == "--batches",
+                 "usage: divgroup_gpu_bench [--check | --batches]");
   const gpu::CurrentDevice current(0);
   gpu::Gpu device(GpuOptions{});
-  argc == 2 ? bench::check_device_matrices(device) : bench::time_jobs(device);
+  if (mode == "--check") bench::check_device_matrices(device);
+  if (mode == "--batches") bench::time_batches(device);
+  if (mode.empty()) bench::time_jobs(device);
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());
   return 1;

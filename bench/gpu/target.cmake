@@ -1,5 +1,6 @@
 # kernels/CMakeLists.txt includes this, since CUDA is enabled only there.
 add_executable(divgroup_gpu_bench
+  ${CMAKE_CURRENT_LIST_DIR}/batches.cpp
   ${CMAKE_CURRENT_LIST_DIR}/orders.cpp ${CMAKE_CURRENT_LIST_DIR}/yardsticks.cu
   runtime/blas.cpp runtime/gpu.cpp)
 target_include_directories(divgroup_gpu_bench PRIVATE ${PROJECT_SOURCE_DIR})

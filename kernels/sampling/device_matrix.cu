@@ -5,20 +5,10 @@
 #include "data/centring.hpp"
 #include "data/normalise.hpp"
 #include "kernels/runtime/warp.cuh"
+#include "kernels/sampling/elements.cuh"
 
 namespace divgroup::gpu {
 namespace {
-
-/// Zero past the last column.
-__device__ double element(const MatrixView& matrix, std::size_t row, std::size_t column) {
-  if (column >= matrix.columns) return 0;
-  const std::ptrdiff_t at = static_cast<std::ptrdiff_t>(row) * matrix.row_stride +
-                            static_cast<std::ptrdiff_t>(column) * matrix.column_stride;
-  if (matrix.type == NumberType::kFloat64) return static_cast<const double*>(matrix.data)[at];
-  if (matrix.type == NumberType::kFloat32) return static_cast<const float*>(matrix.data)[at];
-  const std::uint16_t bits = static_cast<const std::uint16_t*>(matrix.data)[at];
-  return matrix.type == NumberType::kFloat16 ? from_float16(bits) : from_bfloat16(bits);
-}
 
 /// The element as seen from the first row, or from zero.
 __device__ double offset(const MatrixView& matrix, bool from_first_row, std::size_t row,

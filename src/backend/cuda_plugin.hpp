@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "backend/backend.hpp"
+#include "backend/batch_task.hpp"
 #include "divgroup/devices.hpp"
 #include "divgroup/execution.hpp"
 #include "divgroup/export.hpp"
@@ -21,6 +22,11 @@ struct CudaPlugin {
 
   /// The GPU whose memory holds the matrix. Throws InputError if none does.
   int (*gpu_holding)(const DeviceMatrix& matrix);
+
+  /// batch_work_bytes() and farthest_first_batch_on_gpu(), once shapes and alignments are checked.
+  /// They throw InputError for memory that is not on the batch's GPU, or too little work space.
+  std::size_t (*batch_work_bytes)(const BatchTask& task);
+  void (*queue_batch)(const BatchTask& task, std::int64_t* picks, const GpuWork& work);
 };
 
 }  // namespace divgroup

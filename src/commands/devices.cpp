@@ -8,6 +8,7 @@
 #include "grouping/diverse/improve.hpp"
 #include "grouping/entropy/many_columns/column_search.hpp"
 #include "grouping/entropy/one_column/search.hpp"
+#include "sampling/batch/cross_check.hpp"
 #include "sampling/farthest_first/rounds.hpp"
 #include "sampling/medoids/medoid_search.hpp"
 #include "support/thread_team.hpp"
@@ -47,7 +48,7 @@ std::vector<CheckResult> check_device(const Execution& execution) {
   std::vector<CheckResult> results;
   for (const CheckSize& size : {kTinyCheck, large}) {
     for (CrossCheck* check :
-         {check_scans, check_orders, check_neighbours, check_shortlists, check_tile_costs}) {
+         {check_scans, check_orders, check_batches, check_neighbours, check_shortlists, check_tile_costs}) {
       for (CheckResult& result : check(*tested, *baseline, size, execution)) {
         results.push_back(std::move(result));
       }

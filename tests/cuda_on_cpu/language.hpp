@@ -13,6 +13,7 @@
 #include <cuda_runtime.h>
 
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -53,15 +54,23 @@ cudaError_t launch_kernel(const cudaLaunchConfig_t* config, void (*kernel)(Param
       !within(block.x, 1024) || block.y != 1 || block.z != 1) {
     return cudaErrorInvalidConfiguration;
   }
+  const std::size_t shared_bytes = config->dynamicSmemBytes;
+  if (shared_bytes > allowed_shared_bytes(reinterpret_cast<const void*>(kernel))) {
+    return cudaErrorInvalidValue;
+  }
   (check_kernel_argument(arguments), ...);
   if (usage.launches++ == machine.faulting_launch) {
     enqueue(config->stream, [] { machine.context_lost = true; });
   }
-  enqueue(config->stream, [=] { run_grid(grid, block.x, [&] { kernel(arguments...); }); });
+  enqueue(config->stream, [=] { run_grid(grid, block.x, shared_bytes, [&] { kernel(arguments...); }); });
   return cudaSuccess;
 }
 
 }  // namespace cuda_on_cpu
+
+namespace divgroup::gpu {
+inline std::byte* dynamic_shared() { return cuda_on_cpu::dynamic_shared_memory(); }
+}  // namespace divgroup::gpu
 
 #define cudaLaunchKernelEx cuda_on_cpu::launch_kernel
 
@@ -102,6 +111,13 @@ inline int __dp4a(int a, int b, int sum) {
   }
   return sum;
 }
+inline void __threadfence() {}  // blocks run one at a time
+template <class T>
+T __ldcg(const T* value) {
+  return *value;
+}
+inline long long __double_as_longlong(double value) { return std::bit_cast<long long>(value); }
+inline double __longlong_as_double(long long bits) { return std::bit_cast<double>(bits); }
 inline int __popc(unsigned bits) { return __builtin_popcount(bits); }
 inline int __ffs(int bits) { return __builtin_ffs(bits); }
 

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <set>
 
 // What tests can set and see of the pretend machine. One thread at a time may use it.
@@ -19,6 +20,8 @@ struct Machine {
   int driver_version = CUDART_VERSION;
   int gpus = 2;
   int capability = 90;  ///< Below 80 there is only the smaller `mma`.
+  int processors = 132;
+  int shared_bytes = 227 << 10;  ///< The most that a block may be allowed.
   bool has_code_for_gpu = true;
   std::size_t memory_bytes = std::size_t{80} << 30;
 
@@ -47,6 +50,8 @@ struct Usage {
   std::size_t bytes = 0;  ///< Allocated now.
   std::size_t peak_bytes = 0;
   std::size_t handles = 0;  ///< Streams, events, pinned buffers and cuBLAS handles that exist now.
+
+  std::map<const void*, std::size_t> allowed_shared_bytes;  ///< By kernel, where it was set.
 
   std::set<int> devices;           ///< Those that were given work.
   std::set<cudaStream_t> streams;  ///< Likewise.

@@ -106,10 +106,18 @@ cudaStream_t legacy_stream() {
 
 void enqueue(cudaStream_t stream, std::function<void()> work) {
   if (stream == nullptr) misuse("work was queued on the default stream");
+  if (stream == cudaStreamLegacy) stream = legacy_stream();
   if (stream->device != current_device) misuse("work was queued on another device's stream");
   usage.devices.insert(current_device);
   usage.streams.insert(stream);
   stream->queue.push_back(std::move(work));
+}
+
+std::size_t queued_on(cudaStream_t stream) { return stream->queue.size(); }
+
+std::size_t allowed_shared_bytes(const void* kernel) {
+  const auto set = usage.allowed_shared_bytes.find(kernel);
+  return set != usage.allowed_shared_bytes.end() ? set->second : std::size_t{48} << 10;
 }
 
 void require_device_memory(const void* start, std::size_t bytes) {
@@ -168,6 +176,10 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int /*device*/) {
+  if (attribute == cudaDevAttrMultiProcessorCount) return call([&] { *value = machine.processors; });
+  if (attribute == cudaDevAttrMaxSharedMemoryPerBlockOptin) {
+    return call([&] { *value = machine.shared_bytes; });
+  }
   if (attribute != cudaDevAttrL2CacheSize) return fail(cudaErrorInvalidValue);
   return call([&] { *value = 50 << 20; });
 }
@@ -175,6 +187,13 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int /*d
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* /*kernel*/) {
   attributes->ptxVersion = machine.capability;
   return machine.has_code_for_gpu ? begin_call() : fail(cudaErrorNoKernelImageForDevice);
+}
+
+cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value) {
+  if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize || value > machine.shared_bytes) {
+    return fail(cudaErrorInvalidValue);
+  }
+  return call([&] { usage.allowed_shared_bytes[kernel] = value; });
 }
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {

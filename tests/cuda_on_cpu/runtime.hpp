@@ -14,8 +14,14 @@ cudaError_t begin_call();
 /// Work runs only when the host waits for its stream, which is as late as a GPU may run it.
 void enqueue(cudaStream_t stream, std::function<void()> work);
 
-/// What a null stream stands for. Only tests may queue work on it.
+/// How many pieces of work have yet to run.
+std::size_t queued_on(cudaStream_t stream);
+
+/// What a null stream stands for. Work may be queued on it only by name, as cudaStreamLegacy.
 cudaStream_t legacy_stream();
+
+/// The dynamic shared memory that a launch of this kernel may ask for.
+std::size_t allowed_shared_bytes(const void* kernel);
 
 /// Aborts unless the bytes lie within one allocation.
 void require_device_memory(const void* start, std::size_t bytes);

@@ -21,6 +21,7 @@
 
 uint3 threadIdx;
 uint3 blockIdx;
+dim3 blockDim;
 
 // The linker marks the ends of the section that holds every __shared__ variable.
 extern char shared_begin[] __asm__("__start_cuda_shared");
@@ -97,15 +98,19 @@ struct Thread {
 
 class Scheduler {
  public:
-  void run_grid(dim3 blocks, unsigned threads, const std::function<void()>& kernel) {
+  void run_grid(dim3 blocks, unsigned threads, std::size_t shared_bytes, const std::function<void()>& kernel) {
     if (threads % kWarpSize != 0) misuse("this layer runs only whole warps");
     if constexpr (kThreadSanitizer) scheduler_.tsan_fiber = __tsan_get_current_fiber();
     kernel_ = &kernel;
+    blockDim = dim3(threads);
     for (const unsigned block : shuffled(blocks.x * blocks.y * blocks.z)) {
       blockIdx = {block % blocks.x, block / blocks.x % blocks.y, block / blocks.x / blocks.y};
+      dynamic_shared_ = std::vector(shared_bytes, std::byte{0x5a});
       run_block(std::span(threads_).first(threads));
     }
   }
+
+  std::byte* dynamic_shared() { return dynamic_shared_.data(); }
 
   bool block_barrier(bool vote, int line) {
     Thread& thread = threads_[threadIdx.x];
@@ -254,6 +259,7 @@ class Scheduler {
 
   divgroup::Random random_{1};
   const std::function<void()>* kernel_ = nullptr;
+  std::vector<std::byte> dynamic_shared_;
   Context scheduler_;
   std::array<Context, kMaxThreads> contexts_;
   std::array<Thread, kMaxThreads> threads_;
@@ -273,9 +279,11 @@ void misuse(std::string_view what) {
   std::abort();
 }
 
-void run_grid(dim3 blocks, unsigned threads_per_block, const std::function<void()>& kernel) {
-  scheduler.run_grid(blocks, threads_per_block, kernel);
+void run_grid(dim3 blocks, unsigned threads_per_block, std::size_t shared_bytes, const std::function<void()>& kernel) {
+  scheduler.run_grid(blocks, threads_per_block, shared_bytes, kernel);
 }
+
+std::byte* dynamic_shared_memory() { return scheduler.dynamic_shared(); }
 
 bool block_barrier(bool vote, int line) { return scheduler.block_barrier(vote, line); }
 

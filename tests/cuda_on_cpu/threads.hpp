@@ -2,6 +2,7 @@
 
 #include <vector_types.h>
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <string_view>
@@ -9,6 +10,7 @@
 // NOLINTBEGIN(readability-identifier-naming): CUDA's names
 extern uint3 threadIdx;
 extern uint3 blockIdx;
+extern dim3 blockDim;
 // NOLINTEND(readability-identifier-naming)
 
 // CUDA's threads as fibers on the calling thread. Blocks run one at a time, and blocks, warps and
@@ -19,7 +21,10 @@ namespace cuda_on_cpu {
 [[noreturn]] void misuse(std::string_view what);
 
 /// Calls `kernel` once for every thread of the grid.
-void run_grid(dim3 blocks, unsigned threads_per_block, const std::function<void()>& kernel);
+void run_grid(dim3 blocks, unsigned threads_per_block, std::size_t shared_bytes, const std::function<void()>& kernel);
+
+/// The running block's `shared_bytes`, whose end AddressSanitizer guards.
+std::byte* dynamic_shared_memory();
 
 /// Waits for the whole block, which must arrive from the same line. Returns whether any voted true.
 bool block_barrier(bool vote, int line);

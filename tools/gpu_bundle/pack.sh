@@ -15,7 +15,7 @@ rm -rf $bundle
 mkdir -p $bundle/{bin,lib,glibc}
 cp -P build/{divgroup,divgroup_tests,divgroup_bench,divgroup_gpu_bench,libdivgroup*.so*} $bundle/bin
 find $bundle/bin -type f -exec strip --strip-unneeded {} +
-cp tools/gpu_bundle/run.sh $bundle
+cp tools/gpu_bundle/{run.sh,torch_batches.py} bench/batch_peers.py $bundle
 git describe --always --dirty >$bundle/commit 2>/dev/null || echo unknown >$bundle/commit
 
 # Every library but NVIDIA's. glibc is kept apart, for a host whose own is too old.

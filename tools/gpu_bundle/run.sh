@@ -5,12 +5,12 @@
 #   run.sh [FOLDER]    (default: ./results)
 #
 # It exits with 1 if a step failed, as the tests do without a GPU, and otherwise with 3 if one
-# did not run.
+# did not run. PyTorch is timed too if python3 has it with CUDA, and is not missed otherwise.
 set -uo pipefail
 export DIVGROUP_REQUIRE=gpu
 bundle=$(cd "$(dirname "$0")" && pwd)
 out=${1:-results}
-mkdir -p "$out" && rm -f "$out"/{tests,benchmarks}.json "$out"/orders.{md,log} || exit 1
+mkdir -p "$out" && rm -f "$out"/{tests,benchmarks}.json "$out"/{orders,batches}.{md,log} || exit 1
 
 toolkit=${CUDA_HOME:-/usr/local/cuda}
 PATH=$PATH:$toolkit/bin
@@ -38,28 +38,35 @@ step() {
   esac
 }
 
-# The steps' limits add up to 465 seconds.
+# The steps' limits add up to 470 seconds.
 step devices 20 "${launch[@]}" "$bundle/bin/divgroup" devices --check
 no_gpu=$(sed -n 's/^cuda  *not available: //p' "$out/devices.log")
 tests=("${launch[@]}" "$bundle/bin/divgroup_tests")
 gpu_bench=("${launch[@]}" "$bundle/bin/divgroup_gpu_bench")
-step tests 45 "${tests[@]}" --gtest_filter='*/gpu:*/gpu_cublas:RealGpu.*' --gtest_output="json:$out/tests.json"
+step tests 45 "${tests[@]}" --gtest_filter='*/gpu:*/gpu_cublas:RealGpu*' --gtest_output="json:$out/tests.json"
 if [[ $no_gpu == "no NVIDIA driver is installed"* ]]; then
-  for name in matrices memcheck racecheck orders; do record $name "did not run: there is no driver"; done
+  for name in matrices memcheck racecheck orders batches; do record $name "did not run: there is no driver"; done
 else
   step matrices 15 "${gpu_bench[@]}" --check
   if command -v compute-sanitizer >/dev/null; then
     sanitizer=(compute-sanitizer --target-processes all --error-exitcode 1)
-    step memcheck 65 "${sanitizer[@]}" --tool memcheck "${tests[@]}" --gtest_filter='*/gpu:RealGpu.*Width/fused'
+    step memcheck 55 "${sanitizer[@]}" --tool memcheck "${tests[@]}" --gtest_filter='*/gpu:RealGpu.*Width/fused:RealGpuBatch.Awkward*'
     # Racecheck has flagged NVIDIA's own kernels before, so it watches only ours.
-    step racecheck 65 "${sanitizer[@]}" --tool racecheck --kernel-name kns=divgroup "${tests[@]}" --gtest_filter='*/gpu'
+    step racecheck 55 "${sanitizer[@]}" --tool racecheck --kernel-name kns=divgroup "${tests[@]}" --gtest_filter='*/gpu:RealGpuBatch.Awkward*'
   else
     for name in memcheck racecheck; do record $name "did not run: compute-sanitizer is not installed"; done
   fi
   # shellcheck disable=SC2016  # the inner shell expands them
-  step orders 180 bash -c '"${@:2}" >"$1"' - "$out/orders.md" "${gpu_bench[@]}"
+  into=(bash -c '"${@:2}" >"$1"' -)
+  step orders 170 "${into[@]}" "$out/orders.md" "${gpu_bench[@]}"
+  step batches 10 "${into[@]}" "$out/batches.md" "${gpu_bench[@]}" --batches
+  if timeout 15 python3 -c 'import torch; assert torch.cuda.is_available()' &>/dev/null; then
+    step pytorch 15 python3 "$bundle/torch_batches.py" "$out/batches.md"
+  else
+    record pytorch "left out: python3 did not start PyTorch with CUDA in 15 s"
+  fi
 fi
-step benchmarks 75 "${launch[@]}" "$bundle/bin/divgroup_bench" --benchmark_format=csv \
+step benchmarks 70 "${launch[@]}" "$bundle/bin/divgroup_bench" --benchmark_format=csv \
   --benchmark_out="$out/benchmarks.json" --benchmark_out_format=json
 
 {
@@ -69,6 +76,7 @@ step benchmarks 75 "${launch[@]}" "$bundle/bin/divgroup_bench" --benchmark_forma
   printf '\n| step | result |\n|---|---|\n'
   printf '| %s | %s |\n' "${steps[@]}"
   [[ -s $out/orders.log ]] && echo && cat "$out"/orders.{md,log}
+  [[ -s $out/batches.md ]] && echo && cat "$out"/batches.{md,log}
   printf '\n| job | device | ms | times the CPU time |\n|---|---|---|---|\n'
   awk -F, '/^"/ {
     gsub(/"|\/(manual|real)_time/, "", $1); device = $1; sub(/.*\//, "", device); sub(/\/[^\/]*$/, "", $1)

@@ -50,12 +50,16 @@ const CudaPlugin& load_cuda_plugin(const std::string& path) {
 }
 
 const CudaPlugin& cuda_plugin() {
-  if (!has_nvidia_driver()) {
-    throw DeviceError(
-        "no NVIDIA driver is installed (libcuda.so.1 was not found); install one, or use the cpu "
-        "device");
-  }
-  return load_cuda_plugin(kPluginPath);
+  // A failure leaves it unset, so the next call tries again.
+  static const CudaPlugin* const plugin = [] {
+    if (!has_nvidia_driver()) {
+      throw DeviceError(
+          "no NVIDIA driver is installed (libcuda.so.1 was not found); install one, or use the cpu "
+          "device");
+    }
+    return &load_cuda_plugin(kPluginPath);
+  }();
+  return *plugin;
 }
 
 }  // namespace divgroup
