@@ -148,8 +148,8 @@ std::unique_ptr<Backend> make_backend(const GpuOptions& options, const Tuning& t
 }  // namespace divgroup::gpu
 
 const divgroup::CudaPlugin* divgroup_cuda_plugin() {
-  static constexpr divgroup::CudaPlugin kPlugin{DIVGROUP_VERSION, divgroup::gpu::list_gpus,
-                                                divgroup::gpu::make_backend,
-                                                divgroup::gpu::gpu_holding, divgroup::gpu::work_bytes_of_batch, divgroup::gpu::queue_batch};
+  static constexpr divgroup::CudaPlugin kPlugin{
+      DIVGROUP_VERSION,           divgroup::gpu::list_gpus,           divgroup::gpu::make_backend,
+      divgroup::gpu::gpu_holding, divgroup::gpu::work_bytes_of_batch, divgroup::gpu::queue_batch};
   return &kPlugin;
 }

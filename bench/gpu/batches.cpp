@@ -20,7 +20,8 @@ struct BatchShape {
 };
 
 /// tools/gpu_bundle/torch_batches.py reads them from the printed table.
-constexpr BatchShape kBatchShapes[] = {{1, 576, 4096, 64}, {32, 576, 4096, 64}, {1024, 100, 384, 10}};
+constexpr BatchShape kBatchShapes[] = {
+    {1, 576, 4096, 64}, {32, 576, 4096, 64}, {1024, 100, 384, 10}};
 
 /// The mean of calls that are queued back to back, after one that is not counted.
 double milliseconds_of(const gpu::Gpu& device, const std::function<void()>& queue) {
@@ -52,7 +53,11 @@ double replayed_milliseconds_of(const gpu::Gpu& device, const std::function<void
 void time_batch(gpu::Gpu& device, const BatchShape& shape, NumberType type,
                 std::span<const std::byte> values) {
   const auto [items, rows, columns, limit] = shape;
-  BatchView batch = {values.data(), type, items, rows, columns,
+  BatchView batch = {values.data(),
+                     type,
+                     items,
+                     rows,
+                     columns,
                      static_cast<std::ptrdiff_t>(rows * columns),
                      static_cast<std::ptrdiff_t>(columns)};
   const BatchOptions options = {.limit = limit};

@@ -47,8 +47,8 @@ std::vector<CheckResult> check_device(const Execution& execution) {
       gpu ? CheckSize{1'000'000, 63'992, 100'003, 300} : CheckSize{10'007, 641, 3'001, 100};
   std::vector<CheckResult> results;
   for (const CheckSize& size : {kTinyCheck, large}) {
-    for (CrossCheck* check :
-         {check_scans, check_orders, check_batches, check_neighbours, check_shortlists, check_tile_costs}) {
+    for (CrossCheck* check : {check_scans, check_orders, check_batches, check_neighbours,
+                              check_shortlists, check_tile_costs}) {
       for (CheckResult& result : check(*tested, *baseline, size, execution)) {
         results.push_back(std::move(result));
       }

@@ -2,8 +2,10 @@
 
 #include "backend/cpu/cpu_backend.hpp"
 #include "backend/device/cuda_loader.hpp"
+#include "sampling/batch/batch.hpp"
 #include "sampling/farthest_first/rounds.hpp"
 #include "tests/support/backends.hpp"
+#include "tests/support/batches.hpp"
 #include "tests/support/generators.hpp"
 #include "tests/support/required.hpp"
 #include "tests/support/waves.hpp"
@@ -62,6 +64,38 @@ TEST_P(RealGpu, ListsFullLayers) {
 
 INSTANTIATE_TEST_SUITE_P(, RealGpu, testing::Values(ScreenKernel::kCompared, ScreenKernel::kCublas),
                          [](const auto& screen) { return screen.index == 0 ? "fused" : "cublas"; });
+
+class RealGpuBatch : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!has_nvidia_driver()) report_missing("gpu", "no NVIDIA driver is installed");
+  }
+
+  /// The options are drawn at random, so the rounds meet both of the GPU's designs.
+  void expect_reference(int rounds, std::size_t items, std::size_t rows, std::size_t columns) {
+    const auto gpu = cuda_plugin().make_backend({}, {});
+    for (int round = 0; round < rounds; ++round) {
+      const RandomBatch batch(random, items, rows, columns);
+      std::vector<std::int64_t> picks(items * batch.options.limit);
+      gpu->order_batch(checked_batch(batch.view, batch.options).value_or(BatchTask{}), picks);
+      EXPECT_EQ(picks, batch.expected()) << batch.description();
+    }
+  }
+
+  Random random{1};
+};
+
+TEST_F(RealGpuBatch, AwkwardItems) {
+  expect_reference(10, 3, 21, 7);
+  expect_reference(4, 2, 70, 1100);
+}
+
+TEST_F(RealGpuBatch, ManyItemsAndLargeOnes) {
+  expect_reference(4, 300, 100, 130);
+  expect_reference(4, 3, 577, 1000);
+  expect_reference(4, 2, 5000, 3);
+  expect_reference(2, 1, 40, 32'768);
+}
 
 }  // namespace
 }  // namespace divgroup::test

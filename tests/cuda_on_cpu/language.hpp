@@ -62,7 +62,8 @@ cudaError_t launch_kernel(const cudaLaunchConfig_t* config, void (*kernel)(Param
   if (usage.launches++ == machine.faulting_launch) {
     enqueue(config->stream, [] { machine.context_lost = true; });
   }
-  enqueue(config->stream, [=] { run_grid(grid, block.x, shared_bytes, [&] { kernel(arguments...); }); });
+  enqueue(config->stream,
+          [=] { run_grid(grid, block.x, shared_bytes, [&] { kernel(arguments...); }); });
   return cudaSuccess;
 }
 

@@ -176,7 +176,8 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int /*device*/) {
-  if (attribute == cudaDevAttrMultiProcessorCount) return call([&] { *value = machine.processors; });
+  if (attribute == cudaDevAttrMultiProcessorCount)
+    return call([&] { *value = machine.processors; });
   if (attribute == cudaDevAttrMaxSharedMemoryPerBlockOptin) {
     return call([&] { *value = machine.shared_bytes; });
   }

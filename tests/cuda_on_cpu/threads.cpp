@@ -98,7 +98,8 @@ struct Thread {
 
 class Scheduler {
  public:
-  void run_grid(dim3 blocks, unsigned threads, std::size_t shared_bytes, const std::function<void()>& kernel) {
+  void run_grid(dim3 blocks, unsigned threads, std::size_t shared_bytes,
+                const std::function<void()>& kernel) {
     if (threads % kWarpSize != 0) misuse("this layer runs only whole warps");
     if constexpr (kThreadSanitizer) scheduler_.tsan_fiber = __tsan_get_current_fiber();
     kernel_ = &kernel;
@@ -279,7 +280,8 @@ void misuse(std::string_view what) {
   std::abort();
 }
 
-void run_grid(dim3 blocks, unsigned threads_per_block, std::size_t shared_bytes, const std::function<void()>& kernel) {
+void run_grid(dim3 blocks, unsigned threads_per_block, std::size_t shared_bytes,
+              const std::function<void()>& kernel) {
   scheduler.run_grid(blocks, threads_per_block, shared_bytes, kernel);
 }
 

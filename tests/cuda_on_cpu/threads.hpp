@@ -21,7 +21,8 @@ namespace cuda_on_cpu {
 [[noreturn]] void misuse(std::string_view what);
 
 /// Calls `kernel` once for every thread of the grid.
-void run_grid(dim3 blocks, unsigned threads_per_block, std::size_t shared_bytes, const std::function<void()>& kernel);
+void run_grid(dim3 blocks, unsigned threads_per_block, std::size_t shared_bytes,
+              const std::function<void()>& kernel);
 
 /// The running block's `shared_bytes`, whose end AddressSanitizer guards.
 std::byte* dynamic_shared_memory();

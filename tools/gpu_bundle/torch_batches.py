@@ -10,8 +10,9 @@ from functools import partial
 from pathlib import Path
 
 import torch
-from batch_peers import torch_gram, torch_loop
 from torch.utils.benchmark import Timer
+
+from batch_peers import torch_gram, torch_loop
 
 
 def milliseconds(work: Callable[[], object]) -> str:

@@ -5,6 +5,7 @@
 #include "sampling/batch/cross_check.hpp"
 #include "tests/cuda_on_cpu/runtime.hpp"
 #include "tests/kernels/pretend_gpu.hpp"
+#include "tests/support/batches.hpp"
 #include "tests/support/device_matrices.hpp"
 #include "tests/support/refusal.hpp"
 
@@ -15,8 +16,13 @@ using BatchPicks = std::vector<std::int64_t>;
 
 BatchView batch_of_doubles(const std::vector<double>& values, std::size_t rows,
                            std::size_t columns) {
-  return {values.data(), NumberType::kFloat64, values.size() / (rows * columns), rows, columns,
-          static_cast<std::ptrdiff_t>(rows * columns), static_cast<std::ptrdiff_t>(columns)};
+  return {values.data(),
+          NumberType::kFloat64,
+          values.size() / (rows * columns),
+          rows,
+          columns,
+          static_cast<std::ptrdiff_t>(rows * columns),
+          static_cast<std::ptrdiff_t>(columns)};
 }
 
 std::vector<double> uniform_doubles(std::size_t count) {
@@ -26,7 +32,7 @@ std::vector<double> uniform_doubles(std::size_t count) {
   return values;
 }
 
-/// The reference's picks, with kNoPick for each item that it refuses.
+/// The reference's picks, with kNoPick for each item that it refuses. Any scores are float64.
 BatchPicks picks_or_refusals(const BatchTask& whole) {
   BatchPicks picks(whole.batch.items * whole.limit, kNoPick);
   for (std::size_t item = 0; item < whole.batch.items; ++item) {
@@ -70,6 +76,18 @@ BatchPicks expect_batch_of_reference(const BatchView& batch, const BatchOptions&
   gpu::Gpu owner(GpuOptions{});
   expect_of_both_designs(owner, gpu::UploadedBatch(owner, task, 0, batch.items).task(), expected);
   return expected;
+}
+
+TEST_F(PretendGpu, AwkwardBatchesGetTheReferencesPicks) {
+  Random random(1);
+  gpu::Gpu owner(GpuOptions{});
+  for (int round = 0; round < 60; ++round) {
+    const std::size_t rows = round == 0 ? 0 : 1 + random.below(round % 10 == 1 ? 36 : 12);
+    const RandomBatch batch(random, 2, rows, 1 + random.below(round % 10 == 2 ? 70 : 9));
+    SCOPED_TRACE(batch.description());
+    const BatchTask task = checked_batch(batch.view, batch.options).value_or(BatchTask{});
+    expect_of_both_designs(owner, gpu::UploadedBatch(owner, task, 0, 2).task(), batch.expected());
+  }
 }
 
 TEST_F(PretendGpu, ABatchOfAnyTypeAndLayoutIsReadWhereItLies) {
@@ -121,9 +139,9 @@ TEST_F(PretendGpu, ABatchAsksForMoreSharedMemoryThanTheUsual) {
 }
 
 TEST_F(PretendGpu, AnItemThatTheHostRefusesHasNoPicks) {
-  const std::vector<double> values = {1, 0, 0, 1,   1, 0, NAN, 1,        1, 0, 0,       1,
-                                      0, 0, 0, 1,   1, 0, 0,   1,        1, 0, 1.7e308, 1.7e308,
-                                      1, 0, 0, 1,   1, 0, 0,   INFINITY, 1, 0, 0,       1};
+  const std::vector<double> values = {1, 0, 0, 1, 1, 0, NAN, 1,        1, 0, 0,       1,
+                                      0, 0, 0, 1, 1, 0, 0,   1,        1, 0, 1.7e308, 1.7e308,
+                                      1, 0, 0, 1, 1, 0, 0,   INFINITY, 1, 0, 0,       1};
   std::vector<std::uint8_t> mask(18, 1);
   mask[8] = mask[15] = 0;
   std::vector<double> scores(18, 1);
@@ -134,9 +152,11 @@ TEST_F(PretendGpu, AnItemThatTheHostRefusesHasNoPicks) {
                           .first = Values<std::int64_t>(firsts),
                           .scores = MatrixView{scores.data(), NumberType::kFloat64, 9, 2, 2}};
   const BatchView batch = batch_of_doubles(values, 2, 2);
-  EXPECT_EQ(expect_batch_of_reference(batch, options), (BatchPicks{1, -1, -1, -1, -1, 0, -1, 0, -1}));
+  EXPECT_EQ(expect_batch_of_reference(batch, options),
+            (BatchPicks{1, -1, -1, -1, -1, 0, -1, 0, -1}));
   options.metric = Metric::kEuclidean;
-  EXPECT_EQ(expect_batch_of_reference(batch, options), (BatchPicks{1, -1, -1, 0, -1, -1, -1, 0, -1}));
+  EXPECT_EQ(expect_batch_of_reference(batch, options),
+            (BatchPicks{1, -1, -1, 0, -1, -1, -1, 0, -1}));
 }
 
 TEST_F(PretendGpu, AnItemIsCentredOrFoundBlurredAsOnTheHost) {
@@ -189,7 +209,8 @@ TEST_F(PretendGpu, ABatchIsQueuedOnABusyStreamWithNoWaitAllocationOrCopy) {
     }
     EXPECT_EQ(forbidden(), before);
     EXPECT_EQ(usage.launches, launches);
-    EXPECT_EQ(cuda_on_cpu::queued_on(stream), 1 + launches);  // nothing ran, and nothing else is there
+    EXPECT_EQ(cuda_on_cpu::queued_on(stream),
+              1 + launches);  // nothing ran, and nothing else is there
     cudaStreamSynchronize(stream);
     EXPECT_EQ(owner.fetch(picks.data(), 3), picks_or_refusals(host));
   }
@@ -205,15 +226,17 @@ TEST_F(PretendGpu, ABatchsMemoryMustBeAlignedLargeEnoughAndOnItsGpu) {
   const BatchView batch = {here.data(), NumberType::kFloat32, 1, 2, 2, 4, 2};
   const BatchPicks on_host = {0};
   const auto queue = [&](const BatchOptions& options, std::int64_t* picks, const GpuWork& work) {
-    divgroup_cuda_plugin()->queue_batch(checked_batch(batch, options).value_or(BatchTask{}), picks, work);
+    divgroup_cuda_plugin()->queue_batch(checked_batch(batch, options).value_or(BatchTask{}), picks,
+                                        work);
   };
   const GpuWork work = {nullptr, here.data(), 512};
   const auto* mask = reinterpret_cast<const std::uint8_t*>(there.data());
   EXPECT_REFUSED(queue({.limit = 1}, there.data(), work), "the result is on GPU 1");
   EXPECT_REFUSED(queue({.limit = 1, .mask = MaskView{mask, 1, 2}}, here.data(), work),
                  "the mask is on GPU 1");
-  EXPECT_REFUSED(queue({.limit = 1, .scores = MatrixView{mask, batch.type, 1, 2}}, here.data(), work),
-                 "scores is on GPU 1");
+  EXPECT_REFUSED(
+      queue({.limit = 1, .scores = MatrixView{mask, batch.type, 1, 2}}, here.data(), work),
+      "scores is on GPU 1");
   EXPECT_REFUSED(queue({.limit = 1, .first = Values<std::int64_t>(on_host)}, here.data(), work),
                  "first picks must be in a GPU's memory");
   EXPECT_REFUSED(queue({.limit = 1}, here.data(), {nullptr, there.data(), 512}),
@@ -229,7 +252,8 @@ TEST_F(PretendGpu, AHostBatchIsSentInPartsThatFitTheMemory) {
   const std::vector<double> values = uniform_doubles(std::size_t{5} * 6 * 4);
   const BatchPicks firsts = {0, 1, 2, 3, 4};
   const BatchOptions options = {.limit = 3, .first = Values<std::int64_t>(firsts)};
-  const BatchTask task = checked_batch(batch_of_doubles(values, 6, 4), options).value_or(BatchTask{});
+  const BatchTask task =
+      checked_batch(batch_of_doubles(values, 6, 4), options).value_or(BatchTask{});
   BatchPicks picks(15);
   EXPECT_TRUE(backend({.memory_limit = 1000})->order_batch(task, picks));
   EXPECT_EQ(picks, picks_or_refusals(task));
@@ -237,8 +261,8 @@ TEST_F(PretendGpu, AHostBatchIsSentInPartsThatFitTheMemory) {
 }
 
 TEST_F(PretendGpu, TheCheckOfBatchesRunsOnTheGpu) {
-  const std::vector<CheckResult> results = check_batches(
-      *backend(), *make_reference_backend(), {0, 0, 101, 3}, {.device = Device::kCuda});
+  const std::vector<CheckResult> results = check_batches(*backend(), *make_reference_backend(),
+                                                         {0, 0, 101, 3}, {.device = Device::kCuda});
   EXPECT_EQ(std::ranges::count(results, true, &CheckResult::same), 2);
   EXPECT_EQ(usage.launches, 2U);
 }
