@@ -4,8 +4,8 @@
 #
 #   tools/test_python.sh [PYTEST_ARGUMENT...]
 #
-# With micromamba, pytest runs on a current PyTorch. Without arguments, the layers' tests then run on
-# the distribution's older PyTorch too.
+# With micromamba, pytest runs on a current PyTorch. Without arguments, the tests of the layers and
+# the operator then run on the distribution's older PyTorch too.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source tools/packages.sh
@@ -26,7 +26,7 @@ pytest_in() {
 if [[ -e build/conda/requirements.txt ]]; then
   pytest_in build/conda "$@"
   if (($# == 0)) && { [[ ${DIVGROUP_REQUIRE-} == *torch* ]] || has_package python3-torch; }; then
-    pytest_in build/venv tests/python/test_torch.py
+    pytest_in build/venv tests/python/test_torch.py tests/python/test_batch_operator.py
   fi
 else
   echo "There is no current PyTorch from micromamba, so the tests that need one will be skipped" >&2

@@ -53,4 +53,5 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_select(module);
   bind_commands(module);
   bind_medoids(module);
+  bind_batch(module);
 }

@@ -12,6 +12,7 @@ Example:
 # old for a later import of conda's PyTorch.
 import numpy as _numpy  # noqa: F401
 
+from ._batch import farthest_first_batch
 from ._core import VERSION as _VERSION
 from ._count import count
 from ._devices import CheckResult, Devices, Gpu, check_devices, devices
@@ -43,6 +44,7 @@ __all__ = [
     "devices",
     "evaluate",
     "farthest_first",
+    "farthest_first_batch",
     "greedy_map",
     "group",
     "load_scores",

@@ -4,7 +4,8 @@ The equations are those of "Grouping Words with Semantic Diversity". Each layer 
 which index `Grouping.group_of`, and keeps that map as a buffer: it follows `.to()` and is saved in
 `state_dict()`.
 
-Importing this lets `torch.load(weights_only=True)` read a `Grouping` or a `Vocabulary`.
+Importing this lets `torch.load(weights_only=True)` read a `Grouping` or a `Vocabulary`, and
+`torch.export.load` a program that calls `farthest_first_batch`.
 """
 
 import copy
@@ -28,7 +29,7 @@ except ModuleNotFoundError as error:
     message = "divgroup.torch needs PyTorch; install it with: pip install torch"
     raise ModuleNotFoundError(message, name="torch") from None
 
-from . import _layer_notes
+from . import _batch_operator, _layer_notes  # noqa: F401
 
 __all__ = ["GroupEmbedding", "GroupIds", "GroupInterpolation"]
 
