@@ -39,6 +39,7 @@ struct Loaded {
 struct Inputs : SourceFiles {
   PruneOptions prune = {};  ///< For what is counted or read from files.
   std::filesystem::path vectors = {};
+  std::vector<std::filesystem::path> more_vectors = {};  ///< The shards that follow `vectors`.
   VectorsFileOptions vectors_options = {};
   std::filesystem::path grouping = {};  ///< For group(), the start.
   GroupingFileOptions grouping_options = {};

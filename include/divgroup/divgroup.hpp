@@ -21,6 +21,7 @@
 #include "divgroup/grouping.hpp"
 #include "divgroup/limits.hpp"
 #include "divgroup/medoids.hpp"
+#include "divgroup/memory.hpp"
 #include "divgroup/metaphone.hpp"
 #include "divgroup/names.hpp"
 #include "divgroup/output_file.hpp"

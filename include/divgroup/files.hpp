@@ -92,10 +92,21 @@ struct VectorsFileOptions {
 
   /// Which of the matrices in an .npz or safetensors file to read, if it has several.
   std::string matrix = {};
+
+  /// Whether to map a file into memory, for Vectors::in_place(), where its format allows. If it is
+  /// cut short or rewritten meanwhile, a call on the vectors throws FileError. The commands always
+  /// ask for this.
+  bool in_place = false;
 };
 
 /// Keeps every row, in the file's order, though its word repeats or is blank.
 DIVGROUP_API WordVectors read_vectors(const std::filesystem::path& path,
+                                      const VectorsFileOptions& options = {},
+                                      const Execution& execution = {});
+
+/// Reads shards of one matrix, end to end. Some may have no rows. VectorsFileOptions::words names
+/// the rows of all. Otherwise either every shard names its own rows, or none does.
+DIVGROUP_API WordVectors read_vectors(std::span<const std::filesystem::path> paths,
                                       const VectorsFileOptions& options = {},
                                       const Execution& execution = {});
 
