@@ -32,7 +32,7 @@ struct Contender {
 
 /// The winner of each run of `lanes` lanes.
 __device__ inline Contender lanes_winner(Contender best, unsigned lanes) {
-  for (unsigned distance = lanes / 2; distance > 0; distance /= 2) {
+  for (int distance = static_cast<int>(lanes / 2); distance > 0; distance /= 2) {
     best.meet({__shfl_xor_sync(kAllLanes, best.key, distance),
                __shfl_xor_sync(kAllLanes, best.row, distance)});
   }

@@ -77,7 +77,7 @@ struct CoordinateGaps {
         const int4 y = b[quad];
         sum += term(x.x, y.x) + term(x.y, y.y) + term(x.z, y.z) + term(x.w, y.w);
       }
-      for (unsigned distance = lanes / 2; distance > 0; distance /= 2) {
+      for (int distance = static_cast<int>(lanes / 2); distance > 0; distance /= 2) {
         sum += __shfl_xor_sync(kAllLanes, sum, distance);
       }
       return sum;

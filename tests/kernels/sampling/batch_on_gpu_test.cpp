@@ -118,6 +118,19 @@ TEST_F(PretendGpu, ABatchMayHaveSeveralTilesAndWideRows) {
   expect_batch_of_reference(batch_of_doubles(wide, 18, 530), {.limit = 5});
 }
 
+TEST_F(PretendGpu, TheLastBitOfABatchsCoordinatesCounts) {
+  // Whole numbers, a few units apart and far from the origin, since the last row is opposite.
+  Random random(1);
+  std::vector<double> values(std::size_t{17} * 3);
+  for (std::size_t i = 0; i < values.size(); ++i)
+    values[i] = (i < 48 ? 1 : -1) * static_cast<double>(0x1f7f7f7c + random.below(8));
+  const BatchPicks picks = expect_batch_of_reference(batch_of_doubles(values, 17, 3),
+                                                     {.limit = 17, .metric = Metric::kEuclidean});
+  EXPECT_EQ(picks[1], 16);
+  // The ends of the range.
+  expect_batch_of_reference(batch_of_doubles({1, 0, 0, 1, -1, 0, 0, -1}, 4, 2), {.limit = 4});
+}
+
 TEST_F(PretendGpu, WhatSharedMemoryCannotHoldOfABatchGoesToTheWorkSpace) {
   machine.processors = 2;  // so a block takes several items
   const std::vector<double> values = uniform_doubles(std::size_t{3} * 9 * 33);
