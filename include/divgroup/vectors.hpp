@@ -2,9 +2,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <new>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "divgroup/execution.hpp"
@@ -35,6 +37,28 @@ struct DeviceMatrix {
   void* stream = nullptr;
 };
 
+/// One of the matrices that lie end to end in Vectors::in_place().
+struct MatrixShard {
+  MatrixView view;
+  std::string name = {};      ///< What errors call it, such as its file's name.
+  std::size_t first_row = 0;  ///< The number that they give its first row, if it has a name.
+};
+
+/// Owns rows that Vectors read in place.
+class DIVGROUP_API RowKeeper {
+ public:
+  RowKeeper() = default;
+  RowKeeper(const RowKeeper&) = delete;
+  RowKeeper& operator=(const RowKeeper&) = delete;
+  virtual ~RowKeeper() = default;
+
+  /// Throws an Error if the rows have changed, as a file's may. A call asks before it returns.
+  virtual void check() const {}
+};
+
+struct Directions;
+struct RowsInPlace;
+
 /// Word vectors, held as a length and a direction: the unit vector rounded to 30 fractional bits.
 /// The similarity of two words is the 64-bit dot product of their directions. No order of summation
 /// changes an integer, so every device agrees on it. A zero row counts as a missing vector,
@@ -46,9 +70,10 @@ class DIVGROUP_API Vectors {
 
   /// What Euclidean distances need besides. It is only for storing, and giving to restore().
   struct Detail {
-    std::vector<double> origin;            ///< Empty if rows are measured from zero.
-    std::vector<std::int32_t> directions;  ///< From `origin`, with stride() values a row.
-    std::vector<double> lengths;           ///< From `origin`.
+    std::vector<double> origin;  ///< Empty if rows are measured from zero.
+    std::vector<std::int32_t>
+        directions;               ///< From `origin`, with stride() values a row; none in place.
+    std::vector<double> lengths;  ///< From `origin`.
 
     std::vector<std::uint64_t> signatures;  ///< For each row. Equal rows have equal ones.
     bool whole = true;                      ///< Whether every value is a whole number.
@@ -71,6 +96,23 @@ class DIVGROUP_API Vectors {
   /// Copies rows that lie one after another.
   Vectors(std::span<const float> values, std::size_t dimensions, const Execution& execution = {});
 
+  /// Reads the matrices where they lie, end to end, and holds only 16 bytes a row. Every result is
+  /// that of a copy. The rows must stay as they are while these vectors, or any that are copied or
+  /// selected from them, are in use; all of those hold `keeper`. If a row's values do not lie side
+  /// by side, as in a transposed matrix, it makes a copy after all.
+  static Vectors in_place(std::span<const MatrixShard> shards,
+                          std::shared_ptr<const RowKeeper> keeper = {},
+                          const Execution& execution = {});
+  static Vectors in_place(const MatrixView& matrix, const Execution& execution = {});
+
+  [[nodiscard]] bool is_in_place() const { return in_place_ != nullptr; }
+
+  /// The same vectors, no longer in place.
+  [[nodiscard]] Vectors held(const Execution& execution = {}) const;
+
+  /// RowKeeper::check(), if there is a keeper.
+  void check_unchanged() const;
+
   /// The vectors that had these lengths() and, end to end, these direction()s. Throws InputError if
   /// none could have. Without their detail(), rows are measured from zero.
   static Vectors restore(std::size_t dimensions, std::span<const std::int32_t> directions,
@@ -79,7 +121,7 @@ class DIVGROUP_API Vectors {
                          std::span<const double> lengths, Detail detail);
 
   /// Adds the matrix's rows. Throws InputError, and changes nothing, if its width differs or it
-  /// holds NaN or infinity.
+  /// holds NaN or infinity. Vectors in place become held().
   void append(const MatrixView& matrix, const Execution& execution = {});
 
   /// Makes room for this many rows in all.
@@ -100,7 +142,10 @@ class DIVGROUP_API Vectors {
 
   /// Rows lie one after another, padded with zeros to a multiple of four values.
   [[nodiscard]] std::size_t stride() const { return (dimensions_ + 3) / 4 * 4; }
+
+  /// Throws InputError for vectors in place, which hold none.
   [[nodiscard]] std::span<const std::int32_t> direction(std::size_t row) const& {
+    if (is_in_place()) refuse_direction();
     return {directions_.data() + row * stride(), dimensions_};
   }
   [[nodiscard]] Values<std::int32_t> direction(std::size_t row) const&& {
@@ -127,6 +172,12 @@ class DIVGROUP_API Vectors {
     }
   };
 
+  friend Directions directions_of(const Vectors& vectors, bool centred);
+
+  /// Measures the rows, and keeps their directions unless these vectors are in place.
+  void add(const MatrixShard& shard, const Execution& execution);
+
+  [[noreturn]] static void refuse_direction();
   static std::int32_t* allocate(std::size_t size);
   static void deallocate(std::int32_t* values, std::size_t size);
 
@@ -134,6 +185,7 @@ class DIVGROUP_API Vectors {
   Detail detail_;
   std::vector<std::int32_t, Unset<std::int32_t>> directions_;
   std::vector<double> lengths_;
+  std::shared_ptr<const RowsInPlace> in_place_;
 };
 
 /// Vectors with the words that name their rows. A word may repeat, or be empty.

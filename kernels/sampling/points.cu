@@ -103,9 +103,14 @@ DevicePoints::DevicePoints(Gpu& gpu, const Points& points, ThreadTeam& team, con
   if (points.on_device != nullptr) {
     write_directions(gpu, *points.on_device, points.from_first_row,
                      points.rows.back() + std::size_t{1}, values_.data());
+  } else if (points.directions.in_place != nullptr) {
+    std::vector<std::int32_t> room(points.stride);
+    for (const std::uint32_t row : points.rows)
+      gpu.upload(std::span(points.directions.of(row, room.data()), room.size()),
+                 values_.data() + row * room.size());
   } else {
-    upload_staged(gpu, std::as_bytes(std::span(points.data, values_.size())), values_.data(), team,
-                  pulse);
+    upload_staged(gpu, std::as_bytes(std::span(points.directions.held, values_.size())),
+                  values_.data(), team, pulse);
   }
   if (points.euclidean()) {
     launch(gpu, "scaling the vectors", coordinates_kernel, blocks_for(view_.size, kWarps), view_);

@@ -3,7 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
-// The inner loops of the orders that need no codes. simd.hpp has a set for each instruction set.
+// The inner loops on rows as the caller stores them, and on clouds. simd.hpp has a set for each
+// instruction set.
 namespace divgroup::cpu {
 
 enum class Stored { kFloat16, kBfloat16, kFloat32, kInt32 };
@@ -16,6 +17,10 @@ inline constexpr std::size_t kStepsInRun = 32;
 /// Writes a float32 sum for `row` with each of 1 to kRowsMet others. It may write kRowsMet.
 using MeetRows = void (*)(const void* row, const void* const* others, std::size_t count,
                           std::size_t columns, float* sums);
+
+/// Writes direction_of() each of a row's values, less the origin if there is one.
+using WriteDirection = void (*)(const void* row, const double* origin, double scale,
+                                std::size_t columns, std::int32_t* direction);
 
 inline constexpr std::size_t kCloudFan = 32;
 inline constexpr std::size_t kCloudDimensions = 3;
@@ -62,6 +67,9 @@ struct DirectKernels {
   /// By Stored.
   MeetRows products[4];
   MeetRows squared_distances[4];
+
+  /// By NumberType. These take rows of half a step too.
+  WriteDirection directions[4];
 
   /// Picks the point in this slot, lowers the others' gaps, and returns the foremost.
   CloudBest (*pick_in_cloud)(const CloudTree& tree, std::size_t slot);

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "divgroup/vectors.hpp"
+#include "data/directions.hpp"
 #include "support/host_device.hpp"
 #include "support/rounding.hpp"
 
@@ -31,11 +31,17 @@ struct MeasuredRows {
   Vectors::Detail detail;       ///< Without the origin and the directions, which stay there.
 };
 
+/// A coordinate of a point. The direction was off by at most half a unit, and the factor shrinks
+/// that, so a value that is a whole number of units comes back exactly: ties on a grid stay ties.
+DIVGROUP_HOST_DEVICE inline std::int32_t coordinate(std::int32_t direction, double factor) {
+  return static_cast<std::int32_t>((direction * factor + kRoundToEven) - kRoundToEven);
+}
+
 /// Directions as Vectors holds them; under the Euclidean metric, from data/centring.hpp's
 /// origin.
 struct Points {
-  const std::int32_t* data = nullptr;
-  std::size_t stride = 0;  ///< A multiple of 4, at least the dimensions. The padding is zero.
+  Directions directions;
+  std::size_t stride = 0;  ///< That of the directions.
 
   /// The rows that take part, rising. Everything else counts positions in this list.
   std::span<const std::uint32_t> rows;
@@ -44,7 +50,8 @@ struct Points {
   /// by: its length over a power of two that all share, which is at least 0 and less than 1.
   std::span<const double> factors = {};
 
-  /// In place of `data`, for the back end that gave its lengths: a matrix with those directions.
+  /// In place of `directions`, for the back end that gave its lengths: a matrix with those
+  /// directions.
   const DeviceMatrix* on_device = nullptr;
   bool from_first_row = false;  ///< Whether that matrix's first row is the origin.
 
@@ -53,17 +60,20 @@ struct Points {
   [[nodiscard]] double factor(std::size_t position) const {
     return euclidean() ? factors[position] : 1;
   }
-  [[nodiscard]] const std::int32_t* operator[](std::size_t position) const {
+  [[nodiscard]] std::size_t row(std::size_t position) const {
     // A look-up at random misses the cache, and is needless if no row is left out.
-    return data + (rows.back() + 1 == rows.size() ? position : rows[position]) * stride;
+    return rows.back() + 1 == rows.size() ? position : rows[position];
+  }
+
+  /// Directions::of() the point.
+  const std::int32_t* direction(std::size_t position, std::int32_t* room) const {
+    return directions.of(row(position), room);
+  }
+
+  [[nodiscard]] std::int32_t coordinate(std::size_t position, std::size_t i) const {
+    return divgroup::coordinate(directions.at(row(position), i), factor(position));
   }
 };
-
-/// A coordinate of a point. The direction was off by at most half a unit, and the factor shrinks
-/// that, so a value that is a whole number of units comes back exactly: ties on a grid stay ties.
-DIVGROUP_HOST_DEVICE inline std::int32_t coordinate(std::int32_t direction, double factor) {
-  return static_cast<std::int32_t>((direction * factor + kRoundToEven) - kRoundToEven);
-}
 
 DIVGROUP_HOST_DEVICE inline Gap cosine_gap(std::int64_t dot_product) {
   return (Gap{1} << 61) - 2 * dot_product;
@@ -71,8 +81,9 @@ DIVGROUP_HOST_DEVICE inline Gap cosine_gap(std::int64_t dot_product) {
 
 /// The definition of a gap.
 inline Gap plain_gap(const Points& points, std::size_t a, std::size_t b) {
-  const std::int32_t* x = points[a];
-  const std::int32_t* y = points[b];
+  std::vector<std::int32_t> room(points.directions.in_place != nullptr ? 2 * points.stride : 0);
+  const std::int32_t* x = points.direction(a, room.data());
+  const std::int32_t* y = points.direction(b, room.data() + room.size() / 2);
   std::int64_t sum = 0;
   if (!points.euclidean()) {
     for (std::size_t i = 0; i < points.stride; ++i) sum += std::int64_t{x[i]} * y[i];

@@ -287,11 +287,19 @@ struct Kernels {
   DirectKernels direct;
 };
 
+/// Directions::of(), with these loops.
+const std::int32_t* direction_of(const Kernels& kernels, const Directions& directions,
+                                 std::size_t row, std::int32_t* room);
+
+Gap gap_in_place(const Kernels& kernels, const Points& points, std::size_t a, std::size_t b);
+
 /// plain_gap(), with these loops.
 inline Gap gap_between(const Kernels& kernels, const Points& points, std::size_t a, std::size_t b) {
-  if (!points.euclidean()) return kernels.order.cosine_gap(points[a], points[b], points.stride);
-  return kernels.order.euclidean_gap(points[a], points.factors[a], points[b], points.factors[b],
-                                     points.stride);
+  if (points.directions.in_place != nullptr) return gap_in_place(kernels, points, a, b);
+  const std::int32_t* x = points.directions.held + points.row(a) * points.stride;
+  const std::int32_t* y = points.directions.held + points.row(b) * points.stride;
+  if (!points.euclidean()) return kernels.order.cosine_gap(x, y, points.stride);
+  return kernels.order.euclidean_gap(x, points.factors[a], y, points.factors[b], points.stride);
 }
 
 /// Those that this processor runs, fastest first.

@@ -12,9 +12,7 @@ namespace divgroup {
 
 Space::Space(const Vectors& vectors, Metric metric)
     : Space(vectors.lengths(), vectors.detail(), vectors.dimensions(), metric) {
-  if (vectors.size() > 0) {
-    directions_ = centred_ ? detail_->directions.data() : vectors.direction(0).data();
-  }
+  directions_ = directions_of(vectors, centred_);
 }
 
 Space::Space(const DeviceMatrix& matrix, const MeasuredRows& measured, Metric metric)

@@ -44,7 +44,7 @@ class Space {
   Space(std::span<const double> lengths, const Vectors::Detail& detail, std::size_t dimensions,
         Metric metric);
 
-  const std::int32_t* directions_ = nullptr;
+  Directions directions_;
   const DeviceMatrix* on_device_ = nullptr;
   std::size_t all_rows_;
   std::size_t dimensions_;

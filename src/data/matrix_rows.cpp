@@ -11,7 +11,7 @@ void load_row(const MatrixView& matrix, std::size_t row, double* values) {
 double normalise(std::span<double> values, double squares, std::int32_t* direction) {
   const RowLength length =
       length_of(values.size(), [&](std::size_t i) { return values[i]; }, squares);
-  if (std::isnan(length.scaled)) return length.scaled;
+  if (std::isnan(length.scaled) || direction == nullptr) return length.length();
   if (length.exponent != 0) {
     for (double& value : values) value = std::ldexp(value, -length.exponent);
   }

@@ -51,7 +51,7 @@ void with_values_of(const MatrixView& matrix, const Use& use) {
 void load_row(const MatrixView& matrix, std::size_t row, double* values);
 
 /// Writes the direction of a padded row and returns its length, or NaN if a value is not finite.
-/// `squares` is the row's sum_of_squares().
+/// `squares` is the row's sum_of_squares(). `direction` may be null.
 double normalise(std::span<double> values, double squares, std::int32_t* direction);
 
 inline double normalise(std::span<double> values, std::int32_t* direction) {

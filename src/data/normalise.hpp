@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <string_view>
 
 #include "divgroup/vectors.hpp"
 #include "support/host_device.hpp"
@@ -95,6 +96,6 @@ DIVGROUP_HOST_DEVICE inline std::int32_t direction_of(double value, double scale
 void check_matrix_shape(std::size_t rows, std::size_t dimensions);
 
 /// Throws InputError if `length` says that the row holds NaN or infinity.
-void check_finite_row(std::size_t row, double length);
+void check_finite_row(std::size_t row, double length, std::string_view source = {});
 
 }  // namespace divgroup

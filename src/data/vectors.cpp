@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "data/centring.hpp"
-#include "data/matrix_rows.hpp"
+#include "data/directions.hpp"
 #include "divgroup/error.hpp"
 #include "divgroup/limits.hpp"
 #include "support/large_vector.hpp"
@@ -85,8 +85,8 @@ bool all_rows_from(std::span<const double> origin, const MatrixView& matrix, Thr
 }
 
 /// Adds the matrix's rows as seen from the origin or, if one is not near it, forgets the origin.
-void append_centred(const MatrixView& matrix, ThreadTeam& team, const Execution& execution,
-                    Vectors::Detail& detail) {
+void append_centred(const MatrixView& matrix, bool in_place, ThreadTeam& team,
+                    const Execution& execution, Vectors::Detail& detail) {
   const double first_length = length_of_row(detail.origin);
   const auto is_near = [&](std::size_t /*row*/, std::span<double> values) {
     return is_near_first(length_of_row(values), first_length);
@@ -99,12 +99,12 @@ void append_centred(const MatrixView& matrix, ThreadTeam& team, const Execution&
   }
   const std::size_t stride = detail.origin.size();
   const std::size_t old_rows = detail.lengths.size();
-  detail.directions.resize((old_rows + matrix.rows) * stride);
+  if (!in_place) detail.directions.resize((old_rows + matrix.rows) * stride);
   detail.lengths.resize(old_rows + matrix.rows);
   const auto store = [&](std::size_t row, std::span<double> values) {
     const std::size_t at = old_rows + row;
-    detail.lengths[at] =
-        normalise(values, sums_of<false>(values).squares, &detail.directions[at * stride]);
+    detail.lengths[at] = normalise(values, sums_of<false>(values).squares,
+                                   in_place ? nullptr : &detail.directions[at * stride]);
     return true;
   };
   all_rows_from(detail.origin, matrix, team, execution, store);
@@ -119,6 +119,16 @@ void check_stored_row(std::size_t row, std::span<const std::int32_t> direction, 
                          ? std::abs(std::sqrt(squares) - (1 << Vectors::kFractionBits)) <= slack
                          : length == 0 && squares == 0;
   if (!sound) throw InputError(fmt::format("Vectors: row {} is damaged", row));
+}
+
+std::shared_ptr<const RowsInPlace> chosen_rows(const RowsInPlace& all,
+                                               std::span<const std::uint32_t> rows) {
+  std::vector<std::uint32_t> chosen(rows.begin(), rows.end());
+  for (std::uint32_t& row : chosen) {
+    if (all.chosen && row != kNoWord) row = (*all.chosen)[row];
+  }
+  return std::make_shared<RowsInPlace>(
+      RowsInPlace{all.shards, all.starts, std::move(chosen), all.keeper});
 }
 
 void check_rows(std::size_t rows) {
@@ -137,10 +147,11 @@ void check_matrix_shape(std::size_t rows, std::size_t dimensions) {
   check_rows(rows);
 }
 
-void check_finite_row(std::size_t row, double length) {
+void check_finite_row(std::size_t row, double length, std::string_view source) {
   if (std::isnan(length)) {
     throw InputError(
-        fmt::format("row {} (counting from 0) holds NaN or infinity; mend or drop it", row));
+        fmt::format("{}{}row {} (counting from 0) holds NaN or infinity; mend or drop it", source,
+                    source.empty() ? "" : ": ", row));
   }
 }
 
@@ -184,7 +195,7 @@ void Vectors::deallocate(std::int32_t* values, std::size_t size) {
 
 void Vectors::reserve(std::size_t rows) {
   check_rows(rows);
-  directions_.reserve(rows * stride());
+  if (!is_in_place()) directions_.reserve(rows * stride());
   lengths_.reserve(rows);
   detail_.signatures.reserve(rows);
 }
@@ -194,11 +205,18 @@ void Vectors::append(const MatrixView& matrix, const Execution& execution) {
     throw InputError(fmt::format("Vectors: cannot append rows of {} dimensions to rows of {}",
                                  matrix.columns, dimensions_));
   }
+  if (is_in_place()) *this = held(execution);
+  add({matrix}, execution);
+}
+
+void Vectors::add(const MatrixShard& shard, const Execution& execution) {
+  const MatrixView& matrix = shard.view;
+  const std::size_t held_stride = is_in_place() ? 0 : stride();
   const std::size_t old_rows = size();
   check_rows(matrix.rows);
   check_rows(old_rows + matrix.rows);
   const auto resize = [&](std::size_t rows) {
-    directions_.resize(rows * stride());
+    directions_.resize(rows * held_stride);
     lengths_.resize(rows);
     detail_.signatures.resize(rows);
   };
@@ -213,27 +231,28 @@ void Vectors::append(const MatrixView& matrix, const Execution& execution) {
       detail_.signatures[old_rows + row] = bits.signature();
       if (!bits.whole()) whole = false;
       if (float32 && !bits.float32()) float32 = false;
-      lengths_[old_rows + row] =
-          normalise(values, squares, &directions_[(old_rows + row) * stride()]);
-      check_finite_row(old_rows + row, lengths_[old_rows + row]);
+      lengths_[old_rows + row] = normalise(
+          values, squares, is_in_place() ? nullptr : &directions_[(old_rows + row) * stride()]);
+      check_finite_row((shard.name.empty() ? old_rows : shard.first_row) + row,
+                       lengths_[old_rows + row], shard.name);
     }
   };
   try {
     resize(old_rows + matrix.rows);
     ThreadTeam team(execution.threads);
-    touch_ahead({directions_.data(), directions_.capacity()}, old_rows * stride(),
+    touch_ahead({directions_.data(), directions_.capacity()}, old_rows * held_stride,
                 directions_.size(), team);
     team.run_ranges(matrix.rows, kValuesPerTask / stride() + 1, convert);
     if (old_rows == 0 && matrix.rows > 0) {
       detail_.origin.assign(stride(), 0);
       load_row(matrix, 0, detail_.origin.data());
     }
-    if (!detail_.origin.empty()) append_centred(matrix, team, execution, detail_);
+    if (!detail_.origin.empty()) append_centred(matrix, is_in_place(), team, execution, detail_);
   } catch (...) {
     resize(old_rows);
     if (old_rows == 0) detail_.origin.clear();
     detail_.lengths.resize(detail_.origin.empty() ? 0 : old_rows);
-    detail_.directions.resize(detail_.lengths.size() * stride());
+    detail_.directions.resize(detail_.lengths.size() * held_stride);
     throw;
   }
   detail_.whole = whole;
@@ -241,10 +260,12 @@ void Vectors::append(const MatrixView& matrix, const Execution& execution) {
 }
 
 Vectors Vectors::select(std::span<const std::uint32_t> rows, const Execution& execution) const {
+  const std::size_t held_stride = is_in_place() ? 0 : stride();
   Vectors selected;
+  selected.in_place_ = in_place_;
   selected.dimensions_ = dimensions_;
   selected.reserve(rows.size());
-  selected.directions_.resize(rows.size() * stride());
+  selected.directions_.resize(rows.size() * held_stride);
   selected.lengths_.resize(rows.size());
   Detail& detail = selected.detail_;
   detail.signatures.resize(rows.size());
@@ -252,7 +273,7 @@ Vectors Vectors::select(std::span<const std::uint32_t> rows, const Execution& ex
   detail.float32 = detail_.float32;
   if (!detail_.origin.empty() && std::ranges::find(rows, kNoWord) == rows.end()) {
     detail.origin = detail_.origin;
-    detail.directions.resize(rows.size() * stride());
+    detail.directions.resize(rows.size() * held_stride);
     detail.lengths.resize(rows.size());
   }
   const auto copy = [&](std::size_t begin, std::size_t end, unsigned thread) {
@@ -261,28 +282,30 @@ Vectors Vectors::select(std::span<const std::uint32_t> rows, const Execution& ex
       if (rows[i] != kNoWord && rows[i] >= size()) {
         throw InputError(fmt::format("Vectors: no row {} among {}", rows[i], size()));
       }
-      std::int32_t* to = selected.directions_.data() + i * stride();
+      std::int32_t* to = selected.directions_.data() + i * held_stride;
       if (rows[i] == kNoWord) {
-        std::fill_n(to, stride(), 0);
+        std::fill_n(to, held_stride, 0);
         continue;
       }
-      std::copy_n(direction(rows[i]).data(), stride(), to);
+      std::copy_n(directions_.data() + rows[i] * held_stride, held_stride, to);
       selected.lengths_[i] = lengths_[rows[i]];
       detail.signatures[i] = detail_.signatures[rows[i]];
       if (detail.origin.empty()) continue;
-      std::copy_n(&detail_.directions[rows[i] * stride()], stride(),
-                  &detail.directions[i * stride()]);
+      std::copy_n(detail_.directions.data() + rows[i] * held_stride, held_stride,
+                  detail.directions.data() + i * held_stride);
       detail.lengths[i] = detail_.lengths[rows[i]];
     }
   };
   // Tasks of a few huge pages, so that threads seldom wait for the same one.
   ThreadTeam(execution.threads).run_ranges(rows.size(), kHugePage / (stride() + 1) + 1, copy);
+  if (is_in_place()) selected.in_place_ = chosen_rows(*in_place_, rows);
   return selected;
 }
 
 std::size_t Vectors::count_missing() const { return std::ranges::count(lengths_, 0.0); }
 
 bool Vectors::operator==(const Vectors& other) const {
+  if (is_in_place() || other.is_in_place()) return held() == other.held();
   return dimensions_ == other.dimensions_ && directions_ == other.directions_ &&
          lengths_ == other.lengths_ && detail_.signatures == other.detail_.signatures;
 }

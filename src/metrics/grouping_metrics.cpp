@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "data/directions.hpp"
 #include "data/group_sizes.hpp"
 #include "data/total_count.hpp"
 #include "divgroup/entropy.hpp"
@@ -74,6 +75,8 @@ std::optional<double> mean_intra_distance(const Vectors& vectors,
 
   std::vector<std::optional<double>> distances;
   std::vector<std::int64_t> sum(vectors.dimensions());
+  const Directions directions = directions_of(vectors);
+  std::vector<std::int32_t> room(vectors.stride());
   for (std::size_t at = 0; at < by_group.size() && group_of[by_group[at]] != kNoGroup;) {
     std::ranges::fill(sum, 0);
     double n = 0;
@@ -81,11 +84,13 @@ std::optional<double> mean_intra_distance(const Vectors& vectors,
          at < by_group.size() && group_of[by_group[at]] == group; ++at) {
       const std::size_t word = by_group[at] / per_word;
       if (vectors.is_missing(word)) continue;
-      std::ranges::transform(sum, vectors.direction(word), sum.begin(), std::plus<>());
+      std::transform(sum.begin(), sum.end(), directions.of(word, room.data()), sum.begin(),
+                     std::plus<>());
       ++n;
     }
     distances.push_back(group_distance(sum, n));
   }
+  vectors.check_unchanged();
   return mean_of_known(distances);
 }
 

@@ -10,6 +10,8 @@
 #include "support/rounding.hpp"
 #include "support/thread_team.hpp"
 
+#include "data/directions.hpp"
+
 namespace divgroup::selection {
 namespace {
 
@@ -39,14 +41,17 @@ Similarity::Similarity(const Problem& problem, const Vectors& vectors, const Sel
       sigma_(options.sigma),
       directions_(problem.rows.size() + kTokensInPanel, round_up(vectors.dimensions(), kTokenSums)),
       lengths_(directions_.rows()) {
+  std::vector<std::int32_t> room(vectors.stride());
   constexpr double kUnit = 1.0 / (1 << Vectors::kFractionBits);
   for (std::size_t token = 0; token < problem.rows.size(); ++token) {
     const std::uint32_t row = problem.rows[token];
     if (row == kNoWord) continue;
     lengths_[token] = kind_ == TokenSimilarity::kRawGaussian ? vectors.length(row) : 1;
-    std::ranges::transform(vectors.direction(row), directions_[token].begin(),
-                           [](std::int32_t value) { return value * kUnit; });
+    std::ranges::transform(
+        std::span(directions_of(vectors).of(row, room.data()), vectors.dimensions()),
+        directions_[token].begin(), [](std::int32_t value) { return value * kUnit; });
   }
+  vectors.check_unchanged();
 }
 
 double Similarity::nearness(double product, std::size_t a, std::size_t b) const {

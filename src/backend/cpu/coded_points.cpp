@@ -17,7 +17,7 @@ Centre centre_of(const Points& points) {
   for (std::size_t i = 0; i < points.stride; ++i) {
     for (std::size_t index = 0; index < column.size(); ++index) {
       const std::size_t position = index * points.size() / column.size();
-      column[index] = static_cast<float>(points[position][i] * points.factor(position));
+      column[index] = static_cast<float>(points.coordinate(position, i));
     }
     std::ranges::nth_element(column, middle);
     centre.values.push_back(*middle);
@@ -35,7 +35,7 @@ std::vector<double> whole_centre_of(const Points& points, std::span<const std::u
   for (std::size_t i = 0; i < points.stride; ++i) {
     for (std::size_t index = 0; index < column.size(); ++index) {
       const std::uint32_t position = rows[index * rows.size() / column.size()];
-      column[index] = coordinate(points[position][i], points.factor(position));
+      column[index] = points.coordinate(position, i);
     }
     std::ranges::nth_element(column, middle);
     centre.push_back(*middle);
@@ -73,9 +73,9 @@ CodedPoints::CodedPoints(const Points& points, const Kernels& kernels, ThreadTea
   const std::size_t piece = 1 + std::min((1 << 21) / stride(), points.size() / (4 * team.size()));
   team.run_ranges(points.size(), piece, [&](std::size_t begin, std::size_t end, unsigned thread) {
     if (thread == 0) pulse();
-    LargeVector<float> values = float_row();
+    EncodingRoom room = encoding_room();
     for (std::size_t position = begin; position < end; ++position) {
-      encode(static_cast<std::uint32_t>(position), kLeastScale, values, shared_->table, position);
+      encode(static_cast<std::uint32_t>(position), kLeastScale, room, shared_->table, position);
     }
   });
 }
@@ -91,11 +91,11 @@ CodedPoints::CodedPoints(const CodedPoints& outer, std::span<const std::uint32_t
   shared_->frame_of.resize(points_.size());
   team.run_ranges(rows.size(), 512, [&](std::size_t begin, std::size_t end, unsigned thread) {
     if (thread == 0) pulse();
-    LargeVector<float> values = float_row();
+    EncodingRoom room = encoding_room();
     for (std::size_t i = begin; i < end; ++i) {
       if (i + 4 < end) prefetch(rows[i + 4]);
       shared_->frame_of[rows[i]] = static_cast<std::uint8_t>(frame_);
-      encode(rows[i], kLeastScale, values, shared_->table, rows[i]);
+      encode(rows[i], kLeastScale, room, shared_->table, rows[i]);
     }
   });
   const auto in_noise = [&](std::uint32_t row) { return table().coded[row].squared < 64 * noise_; };
@@ -112,13 +112,16 @@ void CodedPoints::find_own_noise(ThreadTeam& team) {
   });
 }
 
-void CodedPoints::encode(std::uint32_t position, float least_scale, std::span<float> values,
+void CodedPoints::encode(std::uint32_t position, float least_scale, EncodingRoom& room,
                          CodeTable& into, std::size_t row) const {
   const auto factor = static_cast<float>(points_.factor(position));
+  const std::int32_t* direction =
+      direction_of(kernels_, points_.directions, points_.row(position), room.direction.data());
+  const std::span<float> values = room.values;
   if (outermost()) {
-    loops().shift(points_[position], factor, centre_.values.data(), stride(), values.data());
+    loops().shift(direction, factor, centre_.values.data(), stride(), values.data());
   } else {
-    shift_exactly(points_[position], points_.factor(position), whole_centre_, values.data());
+    shift_exactly(direction, points_.factor(position), whole_centre_, values.data());
   }
   const Rounded rounded = loops().encode(values.data(), stride(), least_scale, into.codes(row));
   into.coded[row] = outermost()
@@ -127,18 +130,18 @@ void CodedPoints::encode(std::uint32_t position, float least_scale, std::span<fl
                         : coded_after_exact_shift(rounded);
 }
 
-void CodedPoints::fetch(std::uint32_t position, std::span<float> values, CodeTable& into,
+void CodedPoints::fetch(std::uint32_t position, EncodingRoom& room, CodeTable& into,
                         std::size_t row) const {
-  if (!holds(position)) return encode(position, kLeastScale, values, into, row);
+  if (!holds(position)) return encode(position, kLeastScale, room, into, row);
   std::copy_n(table().codes(position), stride(), into.codes(row));
   into.coded[row] = table().coded[position];
 }
 
 Coded CodedPoints::coded(std::uint32_t position) const {
   if (holds(position)) return table().coded[position];
-  LargeVector<float> values = float_row();
+  EncodingRoom room = encoding_room();
   CodeTable one(1, stride());
-  encode(position, kLeastScale, values, one, 0);
+  encode(position, kLeastScale, room, one, 0);
   return one.coded[0];
 }
 

@@ -38,6 +38,12 @@ class CodeTable {
   LargeVector<std::uint8_t> codes_;
 };
 
+/// What a thread needs to code a point.
+struct EncodingRoom {
+  LargeVector<float> values;
+  LargeVector<std::int32_t> direction;
+};
+
 /// What points are shifted by before they are rounded. Any point would be correct.
 struct Centre {
   std::vector<float> values;
@@ -79,13 +85,16 @@ class CodedPoints {
     return zeros;
   }
 
-  /// Codes a point into a row of a table. `values` is a float_row().
-  void encode(std::uint32_t position, float least_scale, std::span<float> values, CodeTable& into,
+  [[nodiscard]] EncodingRoom encoding_room() const {
+    return {float_row(), LargeVector<std::int32_t>(stride())};
+  }
+
+  /// Codes a point into a row of a table.
+  void encode(std::uint32_t position, float least_scale, EncodingRoom& room, CodeTable& into,
               std::size_t row) const;
 
   /// The same at the point's own scale, which is a copy if this frame holds it.
-  void fetch(std::uint32_t position, std::span<float> values, CodeTable& into,
-             std::size_t row) const;
+  void fetch(std::uint32_t position, EncodingRoom& room, CodeTable& into, std::size_t row) const;
 
   /// What goes with the codes that fetch() writes.
   [[nodiscard]] Coded coded(std::uint32_t position) const;
@@ -101,9 +110,8 @@ class CodedPoints {
     return gap_between(kernels_, points_, a, b);
   }
 
-  /// Starts to fetch a point. The processor takes up the rest of a long one by itself.
   void prefetch(std::uint32_t position) const {
-    divgroup::prefetch(points_[position], 4 * std::min<std::size_t>(stride(), 128));
+    points_.directions.prefetch(points_.row(position));
   }
 
   /// Writes gap() of each pair, fetching the later ones' rows meanwhile.

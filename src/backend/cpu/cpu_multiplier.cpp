@@ -121,9 +121,9 @@ class CpuMultiplier final : public Multiplier {
  private:
   void pack_candidates(std::size_t panel, std::span<const Standing> members, const Lift& lift) {
     CodeTable gathered(members.size(), points_.stride());
-    LargeVector<float> values = points_.float_row();
+    EncodingRoom room = points_.encoding_room();
     for (std::size_t i = 0; i < members.size(); ++i) {
-      points_.fetch(members[i].position, values, gathered, i);
+      points_.fetch(members[i].position, room, gathered, i);
     }
     candidates_.pack(panel, gathered.rows(first_indices(members.size())));
     for (std::size_t i = 0; i < members.size(); ++i) {

@@ -34,15 +34,16 @@ class CpuFinder final : public NeighbourFinder {
         scratch_(team.size()) {
     std::vector<double> centre(stride_);
     for (std::size_t at = 0; at < stride_; ++at) {
-      centre[at] = sample_median(points.size(), [&](std::size_t position) {
-        return coordinate(points[position][at], points.factor(position));
-      });
+      centre[at] = sample_median(
+          points.size(), [&](std::size_t position) { return points.coordinate(position, at); });
     }
     share(points.size(), 1024, [&](std::size_t position, std::size_t end, Scratch& scratch) {
       scratch.floats.assign(padded_, 0);
+      LargeVector<std::int32_t> room(stride_);
       for (; position < end; ++position) {
-        kernels_.neighbours.load_point(points[position], points.factor(position), centre.data(),
-                                       stride_, scratch.floats.data());
+        kernels_.neighbours.load_point(
+            direction_of(kernels_, points.directions, points.row(position), room.data()),
+            points.factor(position), centre.data(), stride_, scratch.floats.data());
         const auto [scale, sum] = hold(scratch.floats.data(), &values_[position * width_]);
         scales_[position] = scale;
         corrections_[position] = -kernels_.code_offset * sum;

@@ -42,7 +42,7 @@ void PickList::add(std::span<const Pick> picks) {
 /// Codes the members of each set again, at the greatest of their scales.
 void PickList::pack(std::size_t panel, std::span<const Pick> picks) {
   CodeTable recoded(picks.size(), points_.stride());
-  LargeVector<float> values = points_.float_row();
+  EncodingRoom room = points_.encoding_room();
   std::uint32_t row_in_lane[kPanel] = {};
   for (std::uint32_t first = 0; first < picks.size(); first += kSetSize) {
     const auto set = picks.subspan(first, std::min(kSetSize, picks.size() - first));
@@ -52,7 +52,7 @@ void PickList::pack(std::size_t panel, std::span<const Pick> picks) {
     float scale = 0;
     for (const Pick& pick : set) scale = std::max(scale, points_.coded(pick.position).scale);
     for (std::uint32_t i = first; i < first + set.size(); ++i) {
-      points_.encode(picks[i].position, scale, values, recoded, i);
+      points_.encode(picks[i].position, scale, room, recoded, i);
       row_in_lane[slot_of(i)] = i;
     }
   }

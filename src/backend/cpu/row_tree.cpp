@@ -158,9 +158,9 @@ TreeWork RowTree::meet(std::span<const Pick> picks, Standings& standings) {
   const std::vector<std::uint32_t> all = first_indices(picks.size());
   LargeVector<std::uint64_t> touched(branch_balls_.size() * picks.size());
   team_.run_ranges(picks.size(), 3 * kPanel, [&](std::size_t begin, std::size_t end, unsigned) {
-    LargeVector<float> values = points_.float_row();
+    EncodingRoom room = points_.encoding_room();
     for (std::size_t i = begin; i < end; ++i) {
-      points_.fetch(picks[i].position, values, gathered, i);
+      points_.fetch(picks[i].position, room, gathered, i);
       items[i] = {gathered.codes(i), ball_of(gathered.coded[i], 0), picks[i].position};
     }
     for (std::size_t panel = 0; panel < branch_balls_.size(); ++panel) {

@@ -16,9 +16,7 @@ class PlainFinder final : public NeighbourFinder {
       : precision_(precision), stride_(points.stride), pulse_(pulse) {
     std::vector<std::vector<float>> values(points.size(), std::vector<float>(stride_));
     for (std::size_t at = 0; at < stride_; ++at) {
-      const auto value = [&](std::size_t position) {
-        return coordinate(points[position][at], points.factor(position));
-      };
+      const auto value = [&](std::size_t position) { return points.coordinate(position, at); };
       const std::int32_t centre = sample_median(points.size(), value);
       for (std::size_t position = 0; position < points.size(); ++position)
         values[position][at] = seen_from(centre, value(position));

@@ -73,7 +73,7 @@ class SampleGaps {
       rows.push_back(all.rows[position]);
       if (all.euclidean()) factors.push_back(all.factors[position]);
     }
-    const Order order = order_points(backend_, {all.data, all.stride, rows, factors},
+    const Order order = order_points(backend_, {all.directions, all.stride, rows, factors},
                                      {.start = start, .assign = true}, [](auto, auto) {});
     for (std::size_t at = 0; at < sample_.size(); ++at) {
       const std::uint32_t nearest = members[order.nearest[place_of(sample_[at])]];
@@ -93,11 +93,7 @@ class SampleGaps {
 
  private:
   [[nodiscard]] Gap gap_between(std::uint32_t a, std::uint32_t b) const {
-    const Points all = space_.points();
-    const cpu::OrderLoops& loops = cpu::chosen_kernels().order;
-    return all.euclidean()
-               ? loops.euclidean_gap(all[a], all.factor(a), all[b], all.factor(b), all.stride)
-               : loops.cosine_gap(all[a], all[b], all.stride);
+    return cpu::gap_between(cpu::chosen_kernels(), space_.points(), a, b);
   }
 
   const Space& space_;

@@ -67,7 +67,7 @@ PrincipalPlane::PrincipalPlane(const Points& points, std::span<const std::uint32
     : points_(points), mean_(points.stride) {
   for (const std::uint32_t position : sample) {
     for (std::size_t at = 0; at < mean_.size(); ++at) {
-      mean_[at] += coordinate(points[position][at], points.factor(position));
+      mean_[at] += points.coordinate(position, at);
     }
   }
   for (double& sum : mean_) sum /= static_cast<double>(sample.size());
@@ -98,10 +98,11 @@ Coverage::Dot PrincipalPlane::dot(std::uint32_t position) const {
 }
 
 std::vector<float> PrincipalPlane::centred(std::uint32_t position) const {
+  std::vector<std::int32_t> room(mean_.size());
+  const std::int32_t* direction = points_.direction(position, room.data());
   FloatRow row(mean_.size());
   for (std::size_t at = 0; at < row.size(); ++at) {
-    row[at] =
-        static_cast<float>(coordinate(points_[position][at], points_.factor(position)) - mean_[at]);
+    row[at] = static_cast<float>(coordinate(direction[at], points_.factor(position)) - mean_[at]);
   }
   return row;
 }

@@ -16,10 +16,11 @@ Order order_cloud(const Points& points, const OrderTask& task, const cpu::Kernel
                   const Tick& tick) {
   LargeVector<CloudPoint> cloud(points.size());
   for (std::uint32_t position = 0; position < points.size(); ++position) {
+    std::int32_t room[4];
+    const std::int32_t* direction = points.direction(position, room);
     cloud[position].position = position;
     for (std::size_t axis = 0; axis < cpu::kCloudDimensions; ++axis)
-      cloud[position].coordinates[axis] =
-          coordinate(points[position][axis], points.factor(position));
+      cloud[position].coordinates[axis] = coordinate(direction[axis], points.factor(position));
   }
   return CloudOrder(kernels).run(cloud, task, tick);
 }
@@ -31,14 +32,18 @@ class WholeRows {
             ThreadTeam& team)
       : floats(kernels), starts_(points.size()) {
     const std::size_t width = std::max(points.stride, floats.least_columns());
-    if (points.euclidean() || width > points.stride) copy_.assign(points.size() * width, 0);
+    if (points.euclidean() || width > points.stride || points.directions.in_place != nullptr)
+      copy_.resize(points.size() * width);
     for (std::size_t position = 0; position < points.size(); ++position) {
-      const std::int32_t* direction = points[position];
-      starts_[position] = copy_.empty() ? direction : &copy_[position * width];
-      if (copy_.empty()) continue;
+      std::int32_t* own = copy_.empty() ? nullptr : &copy_[position * width];
+      const std::int32_t* direction =
+          cpu::direction_of(kernels, points.directions, points.row(position), own);
+      starts_[position] = own != nullptr ? own : direction;
+      if (own == nullptr) continue;
+      std::fill(own + points.stride, own + width, 0);
+      if (direction == own && !points.euclidean()) continue;
       const double factor = points.factor(position);
-      for (std::size_t i = 0; i < points.stride; ++i)
-        copy_[position * width + i] = coordinate(direction[i], factor);
+      for (std::size_t i = 0; i < points.stride; ++i) own[i] = coordinate(direction[i], factor);
     }
     floats.survey(starts_, cpu::Stored::kInt32, width, points.euclidean(), likely_first, team);
     exact = [&](std::uint32_t a, std::uint32_t b) {

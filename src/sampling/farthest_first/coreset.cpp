@@ -158,7 +158,9 @@ Coreset pick(const Vectors& vectors, const OrderOptions& options, bool assign,
   const auto choose = [&](double multiply_adds) {
     return choose_backend(execution, {multiply_adds}, check_orders);
   };
-  return pick(Space(vectors, options.metric), options, assign, choose, execution);
+  Coreset result = pick(Space(vectors, options.metric), options, assign, choose, execution);
+  vectors.check_unchanged();
+  return result;
 }
 
 }  // namespace

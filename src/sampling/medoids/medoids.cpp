@@ -137,7 +137,9 @@ Medoids medoids(const Vectors& vectors, const MedoidsOptions& options, const Exe
   const auto choose = [&](const JobSize& size) -> Backend& {
     return *(backend = choose_backend(execution, size, check_both_steps));
   };
-  return pick_medoids(Space(vectors, options.metric), options, choose, execution);
+  Medoids result = pick_medoids(Space(vectors, options.metric), options, choose, execution);
+  vectors.check_unchanged();
+  return result;
 }
 
 Medoids medoids_of_device_matrix(Backend& backend, const DeviceMatrix& matrix,
@@ -174,7 +176,9 @@ Cover cover_of(const Vectors& vectors, std::span<const std::uint32_t> picks, Met
       choose_backend(execution, {pair_products(space.points(), static_cast<double>(picks.size()))},
                      check_both_steps);
   check_resolved(space, positions, *backend);
-  return cover_by(space, positions, *backend, execution);
+  Cover cover = cover_by(space, positions, *backend, execution);
+  vectors.check_unchanged();
+  return cover;
 }
 
 }  // namespace divgroup

@@ -125,8 +125,8 @@ TEST(BallBound, TheReachOfACosineGapCoversTheDistanceOfTheDirections) {
   const Points points = set.points();
   const float noise = gap_noise(false, points.stride);
   for (std::size_t pair = 0; pair < set.size() * set.size(); ++pair) {
-    const std::int32_t* a = points[pair / set.size()];
-    const std::int32_t* b = points[pair % set.size()];
+    const std::int32_t* a = points.direction(pair / set.size(), nullptr);
+    const std::int32_t* b = points.direction(pair % set.size(), nullptr);
     std::int64_t product = 0;
     std::int64_t squared = 0;
     for (std::size_t i = 0; i < points.stride; ++i) {

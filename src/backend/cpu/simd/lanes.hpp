@@ -25,6 +25,7 @@
 // and, if it has an instruction for them,
 //
 //   halves(from)          a float16 in each lane
+//   widened<half>(x)      half of the lanes as doubles; it must have this for more than four
 //   square_low(x)         the square of the low half of each 64-bit lane
 //
 // Files that include this are compiled for their instruction set. They must not use inline

@@ -25,6 +25,10 @@ consteval DirectKernels direct_kernels_for() {
                             Loops::template meet<kBfloat16, true>,
                             Loops::template meet<kFloat32, true>,
                             Loops::template meet<kInt32, true>},
+      .directions = {Loops::template direct<NumberType::kFloat16>,
+                     Loops::template direct<NumberType::kBfloat16>,
+                     Loops::template direct<NumberType::kFloat32>,
+                     Loops::template direct<NumberType::kFloat64>},
       .pick_in_cloud = CloudLoops<Isa>::pick};
 }
 

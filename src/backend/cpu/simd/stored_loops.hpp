@@ -4,13 +4,14 @@
 
 namespace divgroup::cpu {
 
-/// Sums in float32 over rows as the caller stores them.
+/// Sums in float32, and exact directions, of rows as the caller stores them.
 template <class Isa>
 struct StoredLoops : Lanes<Isa> {
   using L = Lanes<Isa>;
   using typename L::Floats;
   using typename L::Ints;
   using Words = typename VectorOf<std::uint32_t, sizeof(Ints)>::Type;
+  using Doubles = typename VectorOf<double, sizeof(Ints)>::Type;
   static constexpr std::size_t kLanes = L::kLanes;
   static constexpr std::size_t kStep = 2 * kLanes;
   static constexpr bool kWidensHalves = requires(const void* from) { Isa::halves(from); };
@@ -101,6 +102,71 @@ struct StoredLoops : Lanes<Isa> {
     }
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < kCount; ++i) sums[i] = L::total(totals[0][i] + totals[1][i]);
+  }
+
+  /// A vector of values from column `at` on, in their order.
+  template <NumberType kType>
+  static Floats in_order(const char* row, std::size_t at) {
+    using Halves = typename VectorOf<std::uint16_t, 2 * kLanes>::Type;
+    if constexpr (kType == NumberType::kFloat32) {
+      return L::template load<Floats>(row + 4 * at);
+    } else if constexpr (kType == NumberType::kFloat16 && kWidensHalves) {
+      return Isa::halves(row + 2 * at);
+    } else {
+      const Words bits = __builtin_convertvector(L::template load<Halves>(row + 2 * at), Words)
+                         << 16;
+      return kType == NumberType::kBfloat16 ? Floats(bits) : high_float16(bits);
+    }
+  }
+
+  /// Half of a vector's lanes, as doubles.
+  template <std::size_t kHalf>
+  static Doubles widened(Floats values) {
+    if constexpr (requires { Isa::template widened<kHalf>(values); }) {
+      return Isa::template widened<kHalf>(values);
+    } else {
+      return Doubles{values[2 * kHalf], values[2 * kHalf + 1]};
+    }
+  }
+
+  /// The low halves of the two vectors' 64-bit lanes.
+  static Ints low_halves(Ints a, Ints b) {
+    if constexpr (kLanes == 16) {
+      return __builtin_shufflevector(a, b, 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28,
+                                     30);
+    } else if constexpr (kLanes == 8) {  // within halves, and then across them
+      const auto mixed =
+          Doubles(__builtin_shufflevector(Floats(a), Floats(b), 0, 2, 8, 10, 4, 6, 12, 14));
+      return Ints(__builtin_shufflevector(mixed, mixed, 0, 2, 1, 3));
+    } else {
+      return __builtin_shufflevector(a, b, 0, 2, 4, 6);
+    }
+  }
+
+  template <NumberType kType>
+  static void direct(const void* row, const double* origin, double scale, std::size_t columns,
+                     std::int32_t* direction) {
+    const auto* bytes = static_cast<const char*>(row);
+    const auto step = [&](std::size_t at) __attribute__((always_inline)) {
+      Doubles low;
+      Doubles high;
+      if constexpr (kType == NumberType::kFloat64) {
+        low = L::template load<Doubles>(bytes + 8 * at);
+        high = L::template load<Doubles>(bytes + 8 * at + sizeof low);
+      } else {
+        const Floats values = in_order<kType>(bytes, at);
+        low = widened<0>(values);
+        high = widened<1>(values);
+      }
+      if (origin != nullptr) {
+        low -= L::template load<Doubles>(origin + at);
+        high -= L::template load<Doubles>(origin + at + kLanes / 2);
+      }
+      L::store(direction + at,
+               low_halves(Ints(low * scale + kRoundToEven), Ints(high * scale + kRoundToEven)));
+    };
+    for (std::size_t at = 0; at + kLanes < columns; at += kLanes) step(at);
+    step(columns - kLanes);
   }
 
   template <Stored kType, bool kEuclidean>

@@ -20,6 +20,11 @@ struct Vectors256 {
   static Floats halves(const void* from) {
     return _mm256_cvtph_ps(_mm_loadu_si128(static_cast<const __m128i_u*>(from)));
   }
+  template <int kHalf>
+  static __m256d widened(Floats values) {
+    return _mm256_cvtps_pd(kHalf == 0 ? _mm256_castps256_ps128(values)
+                                      : _mm256_extractf128_ps(values, 1));
+  }
   template <class Longs>
   static Longs square_low(Longs x) {
     return Longs(_mm256_mul_epi32(__m256i(x), __m256i(x)));

@@ -21,6 +21,10 @@ struct Vectors512 {
   static Floats halves(const void* from) {
     return _mm512_maskz_cvtph_ps(0xffff, _mm256_loadu_si256(static_cast<const __m256i_u*>(from)));
   }
+  template <int kHalf>
+  static __m512d widened(Floats values) {
+    return _mm512_maskz_cvtps_pd(0xff, _mm512_maskz_extractf32x8_ps(0xff, values, kHalf));
+  }
   template <class Longs>
   static Longs square_low(Longs x) {
     return Longs(multiply(__m512i(x), __m512i(x)));
