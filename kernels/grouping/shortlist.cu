@@ -1,11 +1,12 @@
 #include "kernels/grouping/shortlist.hpp"
 
-#include <algorithm>
+#include <cmath>
 #include <cstdint>
+#include <cub/warp/warp_reduce.cuh>
 #include <vector>
 
+#include "kernels/grouping/device_sums.cuh"
 #include "kernels/runtime/mma.cuh"
-#include "kernels/runtime/staging.hpp"
 #include "kernels/runtime/warp.cuh"
 
 namespace divgroup::gpu {
@@ -16,35 +17,35 @@ static_assert(kSquareSums == kWarpSize && kShortlist == 8);
 /// Four lanes read this many codes of a row at once.
 constexpr unsigned kListStep = 4 * sizeof(int4);
 
-/// A warp owns a replacement. Several may be in one group, and integers add up in any order.
-__global__ void __launch_bounds__(kThreads)
-    replace_rows_kernel(SumsView view, std::int64_t* sums, const Replacement* changes,
-                        std::size_t size) {
-  if (warp_index() >= size) return;
-  const Replacement change = changes[warp_index()];
-  for (std::size_t at = lane_index(); at < view.stride; at += kWarpSize) {
-    const std::int64_t step =
-        std::int64_t{view.row(change.coming)[at]} - view.row(change.leaving)[at];
-    atomicAdd(reinterpret_cast<unsigned long long*>(sums + change.group * view.stride + at),
-              static_cast<unsigned long long>(step));
-  }
+/// mma() takes the codes of two rows in alternate registers. So rows 2 i and 2 i + 1 of a layer are
+/// also stored as a *pair*, from which a lane loads just that. This is where a code lies in it.
+__device__ unsigned place_in_pair(unsigned row, unsigned at) {
+  const unsigned lane = at % kListStep / 16;
+  const unsigned load = at / kListStep * 2 + at / 8 % 2;
+  return load * kListStep + lane * 16 + at / 4 % 2 * 8 + row % 2 * 4 + at % 4;
+}
+
+/// A layer's first pair, after so many entries. One of odd size ends with a row of zeros.
+__host__ __device__ std::size_t first_pair(std::size_t layer, std::size_t start) {
+  return (start + layer) / 2;
 }
 
 /// In every kernel that takes one, blockIdx.y is the side.
 struct ListJob {
-  SumsView view;
+  DeviceSumsView view;
   const LayerEntry* entries;
   const std::uint32_t* starts;
   const Shortlister::Strip* strips;
   std::size_t layers;
   std::size_t strip_count;
+  std::size_t pairs;
   unsigned width;
   float length;
   float* centres;            ///< [layer][side][width]
   std::int8_t* codes;        ///< [side][entry][width]
+  std::int8_t* paired;       ///< [side][pair][2 width]
   std::uint32_t* code_sums;  ///< [layer][side][width], modulo 2^32 as the rest.
   std::uint32_t* totals;     ///< Of each row's products: [side][entry].
-  std::uint32_t* wrong_products;
   Listing* listings;
 };
 
@@ -58,6 +59,7 @@ struct StripRows {
         size(job.starts[layer + 1] - start),
         own(job.codes + (side * std::size_t{job.starts[job.layers]} + start) * job.width),
         others(job.codes + ((1 - side) * std::size_t{job.starts[job.layers]} + start) * job.width),
+        paired(job.paired + (side * job.pairs + first_pair(layer, start)) * 2 * job.width),
         totals(job.totals + side * std::size_t{job.starts[job.layers]} + start) {}
 
   Side side;
@@ -65,6 +67,7 @@ struct StripRows {
   unsigned first, start, size;
   std::int8_t* own;
   const std::int8_t* others;
+  std::int8_t* paired;
   std::uint32_t* totals;
 };
 
@@ -79,11 +82,11 @@ __global__ void __launch_bounds__(kThreads) layer_centres_kernel(ListJob job) {
   float sum = 0;
   for (std::size_t sample = 0; sample < samples && at < job.view.stride; ++sample)
     sum +=
-        side_value(job.view, entries[sample * size / samples], static_cast<Side>(blockIdx.y), at);
+        entry_value(job.view, entries[sample * size / samples], static_cast<Side>(blockIdx.y), at);
   job.centres[(2 * layer + blockIdx.y) * job.width + at] = sum / static_cast<float>(samples);
 }
 
-/// A block owns a strip, and a warp takes a row at a time.
+/// A block owns a strip, and a warp takes a row at a time. Then a thread adds up a dimension.
 __global__ void __launch_bounds__(kThreads) encode_entries_kernel(ListJob job) {
   const StripRows rows(job, blockIdx.x);
   const std::size_t of_side = (2 * rows.layer + rows.side) * job.width;
@@ -92,7 +95,7 @@ __global__ void __launch_bounds__(kThreads) encode_entries_kernel(ListJob job) {
     const LayerEntry entry = job.entries[rows.start + place];
     const auto value = [&](unsigned at) {
       return at < job.view.stride
-                 ? side_value(job.view, entry, rows.side, at) - job.centres[of_side + at]
+                 ? entry_value(job.view, entry, rows.side, at) - job.centres[of_side + at]
                  : 0;
     };
     float squares = 0;
@@ -105,43 +108,58 @@ __global__ void __launch_bounds__(kThreads) encode_entries_kernel(ListJob job) {
     squares = warp_sum(squares);
     const float factor = code_factor(squares, warp_max(largest), job.length);
     for (unsigned at = lane_index(); at < job.width; at += kWarpSize) {
-      const std::int8_t code = rows.own[place * job.width + at] = code_of(value(at), factor);
-      atomicAdd(&job.code_sums[of_side + at], static_cast<unsigned>(int{code}));
+      std::int8_t* pair = rows.paired + place / 2 * 2 * job.width;
+      pair[place_in_pair(place, at)] = rows.own[place * job.width + at] =
+          code_of(value(at), factor);
+      if (place % 2 == 0 && place + 1 == rows.size) pair[place_in_pair(place + 1, at)] = 0;
     }
     if (lane_index() == 0) job.listings[rows.start + place].factors[rows.side] = factor;
+  }
+  __syncthreads();
+  for (unsigned at = threadIdx.x; at < job.view.stride; at += kThreads) {
+    int sum = 0;
+    for (unsigned place = rows.first; place < rows.size && place < rows.first + kWarpSize; ++place)
+      sum += rows.own[place * job.width + at];
+    atomicAdd(&job.code_sums[of_side + at], static_cast<unsigned>(sum));
   }
 }
 
 /// A warp owns a strip of 32 rows, and meets 32 of the other side's at a time. An mma leaves a lane
 /// the columns 2 t and 2 t + 1 of eight, which are two buckets, so its maxima stay in its
 /// registers. A lane's 16 codes stand for other dimensions than the instruction's, alike on both
-/// sides.
+/// sides. Its rows g and g + 8 are a pair. Past the layer's end, the last row is read again.
 __global__ void __launch_bounds__(kThreads) fused_list_kernel(ListJob job) {
   if (warp_index() >= job.strip_count) return;  // the whole warp
   const StripRows rows(job, warp_index());
   const unsigned g = lane_index() / 4;
   const unsigned t = lane_index() % 4;
-  const auto piece = [&](const std::int8_t* codes, unsigned place, unsigned at) {
-    return place < rows.size ? reinterpret_cast<const int4*>(codes + place * job.width + at)[t]
-                             : int4{};
+  const auto loads_of = [&](const std::int8_t* codes, unsigned row) {
+    return reinterpret_cast<const int4*>(codes + row * job.width) + t;
   };
-  std::int32_t best[4][2];  // [eight of rows][bucket]
+  const auto within = [&](unsigned place) { return place < rows.size ? place : rows.size - 1; };
+  const int4* const pairs[2] = {loads_of(rows.paired, within(rows.first + 2 * g) / 2 * 2),
+                                loads_of(rows.paired, within(rows.first + 16 + 2 * g) / 2 * 2)};
+  std::int32_t best[4][2];  // [sixteen of rows, and row of the pair][bucket]
   std::uint32_t totals[4] = {};
   for (auto& pair : best) pair[0] = pair[1] = kNoListKey;
 
   for (unsigned column = 0; column < rows.size; column += kWarpSize) {
     int products[2][4][4] = {};  // [sixteen of rows][eight of columns]
-    for (unsigned at = 0; at < job.width; at += kListStep) {
-      int4 a[4];
+    const int4* own[2] = {pairs[0], pairs[1]};
+    const int4* others[4];
 #pragma unroll
-      for (unsigned i = 0; i < 4; ++i) a[i] = piece(rows.own, rows.first + 8 * i + g, at);
+    for (unsigned j = 0; j < 4; ++j) others[j] = loads_of(rows.others, within(column + 8 * j + g));
+#pragma unroll 1
+    for (unsigned at = 0; at < job.width; at += kListStep, own[0] += 8, own[1] += 8) {
+      const int4 a[2][2] = {{own[0][0], own[0][4]}, {own[1][0], own[1][4]}};
 #pragma unroll
       for (unsigned j = 0; j < 4; ++j) {
-        const int4 b = piece(rows.others, column + 8 * j + g, at);
+        const int4 b = *others[j];
+        others[j] += 4;
 #pragma unroll
-        for (unsigned i = 0; i < 4; i += 2) {
-          mma(products[i / 2][j], {a[i].x, a[i + 1].x, a[i].y, a[i + 1].y}, {b.x, b.y});
-          mma(products[i / 2][j], {a[i].z, a[i + 1].z, a[i].w, a[i + 1].w}, {b.z, b.w});
+        for (unsigned i = 0; i < 2; ++i) {
+          mma(products[i][j], a[i][0], {b.x, b.y});
+          mma(products[i][j], a[i][1], {b.z, b.w});
         }
       }
     }
@@ -153,7 +171,7 @@ __global__ void __launch_bounds__(kThreads) fused_list_kernel(ListJob job) {
       const unsigned place = column + 8 * j + 2 * t + odd;
       const int product = products[i / 2][j][i % 2 * 2 + odd];
       const std::int32_t key = place < rows.size ? list_key(product, place) : kNoListKey;
-      totals[i] += product;
+      totals[i] += place < rows.size ? product : 0;
       best[i][odd] = key > best[i][odd] ? key : best[i][odd];
     }
   }
@@ -161,7 +179,7 @@ __global__ void __launch_bounds__(kThreads) fused_list_kernel(ListJob job) {
   for (unsigned i = 0; i < 4; ++i) {
     totals[i] += __shfl_xor_sync(kAllLanes, totals[i], 1);
     totals[i] += __shfl_xor_sync(kAllLanes, totals[i], 2);
-    const unsigned place = rows.first + 8 * i + g;
+    const unsigned place = rows.first + i / 2 * 16 + 2 * g + i % 2;
     if (place >= rows.size) continue;
     std::int32_t* keys = job.listings[rows.start + place].keys[rows.side];
     keys[2 * t] = best[i][0];
@@ -173,9 +191,11 @@ __global__ void __launch_bounds__(kThreads) fused_list_kernel(ListJob job) {
 /// The same without tensor cores. A block owns a strip, and a thread one bucket of a row.
 __global__ void __launch_bounds__(kThreads) plain_list_kernel(ListJob job) {
   static_assert(kThreads == kWarpSize * kShortlist);
+  using Reduce = cub::WarpReduce<std::uint32_t, kShortlist>;
+  __shared__ Reduce::TempStorage storage[kWarpSize];
   const StripRows rows(job, blockIdx.x);
   const unsigned place = rows.first + threadIdx.x / kShortlist;
-  if (place >= rows.size) return;
+  if (place >= rows.size) return;  // all the lanes of a row
   std::int32_t best = kNoListKey;
   std::uint32_t total = 0;
   for (unsigned other = threadIdx.x % kShortlist; other < rows.size; other += kShortlist) {
@@ -185,10 +205,16 @@ __global__ void __launch_bounds__(kThreads) plain_list_kernel(ListJob job) {
     best = list_key(product, other) > best ? list_key(product, other) : best;
   }
   job.listings[rows.start + place].keys[rows.side][threadIdx.x % kShortlist] = best;
-  atomicAdd(&rows.totals[place], total);
+  total =
+      Reduce(storage[threadIdx.x / kShortlist]).Reduce(total, [](std::uint32_t a, std::uint32_t b) {
+        return a + b;
+      });
+  if (threadIdx.x % kShortlist == 0) rows.totals[place] = total;
 }
 
-/// A thread owns a row, whose products must add up to its product with the other side's sum.
+/// A thread owns a row, whose products must add up to its product with the other side's sum. If
+/// they do not, the wave's first factor gets a minus sign, so that one copy brings the host
+/// everything.
 __global__ void __launch_bounds__(kThreads) check_lists_kernel(ListJob job) {
   if (warp_index() >= job.strip_count) return;
   const StripRows rows(job, warp_index());
@@ -198,40 +224,14 @@ __global__ void __launch_bounds__(kThreads) check_lists_kernel(ListJob job) {
   const std::uint32_t* sums = job.code_sums + (2 * rows.layer + 1 - rows.side) * job.width;
   std::uint32_t expected = 0;
   for (unsigned at = 0; at < job.view.stride; ++at) expected += int{codes[at]} * sums[at];
-  if (expected != rows.totals[place]) atomicAdd(job.wrong_products, 1U);
+  if (expected != rows.totals[place])
+    atomicOr(reinterpret_cast<unsigned*>(job.listings->factors), 1U << 31);
   if (rows.side == kWordSide) return;
   job.listings[rows.start + place].own_product =
       code_product(codes, rows.others + place * job.width, job.width);
 }
 
-template <class T>
-void upload_rows(const Gpu& gpu, DeviceArray<T>& to, std::span<const T> values, ThreadTeam& team) {
-  const Tick quiet = [](std::uint64_t, std::uint64_t) {};
-  to.reserve(values.size());
-  upload_staged(gpu, std::as_bytes(values), to.data(), team, Pulse(quiet, 0));
-}
-
 }  // namespace
-
-SumsView Shortlister::update_sums(const ShortlistTask& task, ThreadTeam& team) {
-  using enum ShortlistTask::Kept;
-  SumsView view = task.view;
-  if (task.kept == kNothing)
-    upload_rows(gpu_, words_, {view.words, view.word_count * view.stride}, team);
-  if (task.kept != kAllButReplaced) {
-    upload_rows(gpu_, stand_ins_, {view.stand_ins, view.stand_in_count * view.stride}, team);
-    upload_rows(gpu_, sums_, {view.sums, view.groups * view.stride}, team);
-  }
-  view.words = words_.data();
-  view.stand_ins = stand_ins_.data();
-  view.sums = sums_.data();
-  if (task.kept == kAllButReplaced && !task.replaced.empty()) {
-    replaced_.assign(task.replaced);
-    launch(gpu_, "changing sums", replace_rows_kernel, blocks_for(task.replaced.size(), kWarps),
-           view, sums_.data(), replaced_.data(), task.replaced.size());
-  }
-  return view;
-}
 
 void Shortlister::run(const ShortlistTask& task, std::span<Listing> listings, ThreadTeam& team,
                       const Tuning& tuning) {
@@ -241,18 +241,20 @@ void Shortlister::run(const ShortlistTask& task, std::span<Listing> listings, Th
     for (std::uint32_t first = 0; first < wave.layer(layer).size(); first += kWarpSize)
       strips.push_back({layer, first});
   }
-  const SumsView view = update_sums(task, team);
+  const DeviceSumsView& view = sums_.update(task, team);
   const std::size_t width = round_up(view.stride, std::size_t{kListStep});
   const std::size_t of_layers = 2 * wave.layers() * width;
   const std::size_t rows = 2 * wave.entries.size();
+  const std::size_t pairs = first_pair(wave.layers(), wave.entries.size());
   entries_.assign(wave.entries);
   starts_.assign(wave.starts);
   strips_.assign(strips);
   centres_.reserve(of_layers);
   codes_.reserve(rows * width);
-  totals_.reserve(of_layers + rows + 1);
+  paired_.reserve(4 * pairs * width);
+  totals_.reserve(of_layers + rows);
   listings_.reserve(listings.size());
-  gpu_.clear(totals_.data(), of_layers + rows + 1);
+  gpu_.clear(totals_.data(), of_layers + rows);
 
   const ListJob job = {view,
                        entries_.data(),
@@ -260,13 +262,14 @@ void Shortlister::run(const ShortlistTask& task, std::span<Listing> listings, Th
                        strips_.data(),
                        wave.layers(),
                        strips.size(),
+                       pairs,
                        static_cast<unsigned>(width),
                        code_length(view.stride),
                        centres_.data(),
                        codes_.data(),
+                       paired_.data(),
                        totals_.data(),
                        totals_.data() + of_layers,
-                       totals_.data() + of_layers + rows,
                        listings_.data()};
   const auto both_sides = [](std::size_t items, std::size_t in_block) {
     return Grid(dim3(blocks_for(items, in_block), 2), kThreads);
@@ -279,8 +282,8 @@ void Shortlister::run(const ShortlistTask& task, std::span<Listing> listings, Th
     launch(gpu_, "listing", fused_list_kernel, both_sides(strips.size(), kWarps), job);
   }
   launch(gpu_, "checking lists", check_lists_kernel, both_sides(strips.size(), kWarps), job);
-  if (gpu_.fetch(job.wrong_products, 1).front() != 0) throw DeviceError(kWrongProduct);
   gpu_.download(listings_.data(), listings);
+  if (std::signbit(listings.front().factors[0])) throw DeviceError(kWrongProduct);
 }
 
 }  // namespace divgroup::gpu

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "backend/backend.hpp"
+#include "kernels/grouping/device_sums.hpp"
 #include "kernels/runtime/gpu.hpp"
 
 namespace divgroup::gpu {
@@ -25,18 +26,14 @@ class Shortlister {
   };
 
  private:
-  SumsView update_sums(const ShortlistTask& task, ThreadTeam& team);
-
   Gpu& gpu_;
-  DeviceArray<std::int32_t> words_{gpu_};
-  DeviceArray<std::int32_t> stand_ins_{gpu_};
-  DeviceArray<std::int64_t> sums_{gpu_};
-  DeviceArray<Replacement> replaced_{gpu_};
+  DeviceSums sums_{gpu_};
   DeviceArray<LayerEntry> entries_{gpu_};
   DeviceArray<std::uint32_t> starts_{gpu_};
   DeviceArray<Strip> strips_{gpu_};
   DeviceArray<float> centres_{gpu_};
   DeviceArray<std::int8_t> codes_{gpu_};
+  DeviceArray<std::int8_t> paired_{gpu_};
   DeviceArray<std::uint32_t> totals_{gpu_};
   DeviceArray<Listing> listings_{gpu_};
 };

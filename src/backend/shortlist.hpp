@@ -5,7 +5,9 @@
 #include <cstdint>
 #include <span>
 
+#include "data/directions.hpp"
 #include "support/host_device.hpp"
+#include "support/prefetch.hpp"
 
 // The heavy step of the diverse method. A *layer* is some vacancies in different groups, and as
 // many words. Both sides are shifted by their mean, which adds the same to every assignment's cost,
@@ -48,7 +50,7 @@ struct LayerEntry {
 /// Rows of `stride` values: the words' directions, stand-ins that are numbered after them, and each
 /// group's sum of those.
 struct SumsView {
-  const std::int32_t* words = nullptr;
+  Directions words;  ///< From zero.
   const std::int32_t* stand_ins = nullptr;
   const std::int64_t* sums = nullptr;
   std::size_t word_count = 0;
@@ -56,21 +58,33 @@ struct SumsView {
   std::size_t groups = 0;
   std::size_t stride = 0;
 
-  DIVGROUP_HOST_DEVICE const std::int32_t* row(std::size_t index) const {
-    return index < word_count ? words + index * stride : stand_ins + (index - word_count) * stride;
+  /// Whether row() has it. Others are worked out from `words`.
+  [[nodiscard]] bool holds(std::size_t index) const {
+    return words.in_place == nullptr || index >= word_count;
   }
-  DIVGROUP_HOST_DEVICE const std::int64_t* sum(std::size_t group) const {
-    return sums + group * stride;
+  [[nodiscard]] const std::int32_t* row(std::size_t index) const {
+    return index < word_count ? words.held + index * stride
+                              : stand_ins + (index - word_count) * stride;
+  }
+  [[nodiscard]] std::int32_t value(std::size_t index, std::size_t at) const {
+    return holds(index) ? row(index)[at] : words.at(index, at);
+  }
+  [[nodiscard]] const std::int64_t* sum(std::size_t group) const { return sums + group * stride; }
+
+  void prefetch(std::size_t index) const {
+    holds(index) ? prefetch_row(row(index), stride) : words.prefetch(index);
   }
 };
 
 enum Side : unsigned { kVacancySide, kWordSide };
 
-/// A word for a vacancy should point against the rest of its group.
-DIVGROUP_HOST_DEVICE inline float side_value(const SumsView& view, const LayerEntry& entry,
-                                             Side side, std::size_t at) {
-  if (side == kWordSide) return static_cast<float>(view.row(entry.word)[at]);
-  return static_cast<float>(view.row(entry.leaving)[at] - view.sum(entry.group)[at]) * entry.weight;
+/// A word for a vacancy should point against the rest of its group. `row(index)` and `sum(group)`
+/// give their values in one dimension.
+template <class Row, class Sum>
+DIVGROUP_HOST_DEVICE float side_value(const LayerEntry& entry, Side side, const Row& row,
+                                      const Sum& sum) {
+  if (side == kWordSide) return static_cast<float>(row(entry.word));
+  return static_cast<float>(row(entry.leaving) - sum(entry.group)) * entry.weight;
 }
 
 /// The length of a row of codes. Rounding adds at most 128, so a product stays within 2^19.

@@ -48,10 +48,7 @@ TEST_P(EveryBackend, ShortlistsFollowTheSumsAsTheyChange) {
   std::vector<Replacement> changes;
   for (std::uint32_t at = 0; at < 12; ++at) {
     const Replacement change = {at % 5, wave.any_row(), wave.any_row()};
-    const SumsView rows = {.words = wave.words.data(),
-                           .stand_ins = wave.stand_ins.data(),
-                           .word_count = 17,
-                           .stride = 36};
+    const SumsView rows = wave.view();
     for (std::size_t i = 0; i < 36; ++i)
       wave.sums[change.group * 36 + i] += rows.row(change.coming)[i] - rows.row(change.leaving)[i];
     changes.push_back(change);
@@ -60,6 +57,29 @@ TEST_P(EveryBackend, ShortlistsFollowTheSumsAsTheyChange) {
   wave.random.shuffle(wave.sums);
   wave.random.shuffle(wave.stand_ins);
   EXPECT_EQ(wave.on(*tested, kWords), wave.on(*make_reference_backend()));
+}
+
+TEST_P(EveryBackend, ShortlistsOfRowsInPlaceAreThoseOfACopy) {
+  const auto tested = backend();
+  const std::vector<std::uint32_t> chosen = {9, 4, kNoWord, 0, 2, 11, 9, 5, 1};
+  for (const auto& [first, second] : kShardTypes) {
+    const TwoShards shards(first, second, 12, first == NumberType::kBfloat16 ? 3 : 21);
+    const Vectors in_place = shards.in_place().select(chosen);
+    const Vectors copy = shards.copy().select(chosen);
+    ASSERT_TRUE(in_place.is_in_place());
+    RandomWave wave({7, 2}, copy.stride());
+    wave.vectors = &in_place;
+    const std::vector<Listing> before = wave.on(*tested);
+    const Replacement change = {3, 1, 5};
+    const std::vector<std::int64_t> sums = wave.sums;
+    for (std::size_t at = 0; at < copy.dimensions(); ++at)
+      wave.sums[3 * wave.stride + at] += copy.direction(5)[at] - copy.direction(1)[at];
+    const auto after = wave.on(*tested, ShortlistTask::Kept::kAllButReplaced, {&change, 1});
+    wave.vectors = &copy;
+    EXPECT_EQ(after, wave.on(*make_reference_backend()));
+    wave.sums = sums;
+    EXPECT_EQ(before, wave.on(*make_reference_backend()));
+  }
 }
 
 TEST(Shortlist, TheWidestRowsProductsFitTheirKeys) {

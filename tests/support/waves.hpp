@@ -1,10 +1,12 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "backend/backend.hpp"
 #include "support/random.hpp"
 #include "support/thread_team.hpp"
+#include "tests/support/device_matrices.hpp"
 
 namespace divgroup::test {
 
@@ -30,13 +32,21 @@ struct RandomWave {
 
   std::uint32_t any_row() { return static_cast<std::uint32_t>(random.below(starts.back() + 2)); }
 
+  [[nodiscard]] SumsView view() const {
+    return {vectors != nullptr ? directions_of(*vectors) : Directions{stride, words.data()},
+            stand_ins.data(),
+            sums.data(),
+            entries.size(),
+            2,
+            entries.size(),
+            stride};
+  }
+
   std::vector<Listing> on(Backend& backend, ShortlistTask::Kept kept = {},
                           std::span<const Replacement> replaced = {}) const {
-    const SumsView view = {
-        words.data(), stand_ins.data(), sums.data(), entries.size(), 2, entries.size(), stride};
     std::vector<Listing> listings(entries.size());
     ThreadTeam team(3);
-    backend.shortlist({view, {entries, starts}, kept, replaced}, listings, team);
+    backend.shortlist({view(), {entries, starts}, kept, replaced}, listings, team);
     return listings;
   }
 
@@ -44,9 +54,38 @@ struct RandomWave {
   std::size_t stride;
   std::vector<std::uint32_t> starts;
   std::vector<std::int32_t> words;
+  const Vectors* vectors = nullptr;  ///< If set, its rows are the words.
   std::vector<std::int32_t> stand_ins;
   std::vector<std::int64_t> sums;
   std::vector<LayerEntry> entries;
 };
+
+/// Two shards, of which the second runs backwards with gaps. Each has a row of zeros, and in
+/// float64 one near the end of its range.
+struct TwoShards {
+  TwoShards(NumberType first, NumberType second, std::ptrdiff_t rows, std::ptrdiff_t columns)
+      : matrices{stored_matrix(first, 5, columns, columns, 1),
+                 stored_matrix(second, rows - 5, columns, -columns - 3, 1)} {}
+
+  [[nodiscard]] Vectors in_place() const {
+    const MatrixShard shards[] = {{matrices[0].at(matrices[0].bytes.data())},
+                                  {matrices[1].at(matrices[1].bytes.data())}};
+    return Vectors::in_place(shards);
+  }
+  [[nodiscard]] Vectors copy() const {
+    Vectors vectors(matrices[0].shape.columns);
+    for (const StoredMatrix& matrix : matrices) vectors.append(matrix.at(matrix.bytes.data()));
+    return vectors;
+  }
+
+  StoredMatrix matrices[2];
+};
+
+inline constexpr std::pair<NumberType, NumberType> kShardTypes[] = {
+    {NumberType::kFloat16, NumberType::kFloat16},
+    {NumberType::kBfloat16, NumberType::kBfloat16},
+    {NumberType::kFloat32, NumberType::kFloat32},
+    {NumberType::kFloat64, NumberType::kFloat64},
+    {NumberType::kFloat64, NumberType::kFloat16}};
 
 }  // namespace divgroup::test

@@ -38,12 +38,12 @@ void Shortlister::cut(std::size_t length) {
   }
 }
 
-void Shortlister::load(const LayerEntry& entry, Side side, const float* centre,
+void Shortlister::load(const LayerEntry& entry, Side side, const float* centre, SumRows& rows,
                        float* values) const {
   const DiverseKernels& loops = kernels_.diverse;
   if (side == kWordSide)
-    return loops.load_word(view_.row(entry.word), centre, view_.stride, values);
-  loops.load_vacancy(view_.row(entry.leaving), view_.sum(entry.group), entry.weight, centre,
+    return loops.load_word(rows.read(entry.word), centre, view_.stride, values);
+  loops.load_vacancy(rows.read(entry.leaving), view_.sum(entry.group), entry.weight, centre,
                      view_.stride, values);
 }
 
@@ -53,8 +53,9 @@ void Shortlister::find_centre(std::size_t layer, Side side, Scratch& scratch) {
   scratch.values.assign(2 * width_, 0);
   const float* zeros = &scratch.values[width_];
   float* centre = &centres_[(2 * layer + side) * width_];
+  SumRows rows(kernels_, view_);
   for (std::size_t sample = 0; sample < samples; ++sample) {
-    load(entries[sample * entries.size() / samples], side, zeros, scratch.values.data());
+    load(entries[sample * entries.size() / samples], side, zeros, rows, scratch.values.data());
     for (std::size_t at = 0; at < view_.stride; ++at) centre[at] += scratch.values[at];
   }
   for (std::size_t at = 0; at < view_.stride; ++at) centre[at] /= static_cast<float>(samples);
@@ -68,14 +69,15 @@ void Shortlister::encode(const Piece& piece, Scratch& scratch) {
   const std::span<const LayerEntry> entries = wave_.layer(piece.layer);
   const float length = code_length(view_.stride);
   scratch.values.assign(width_, 0);
+  SumRows rows(kernels_, view_);
   for (std::size_t place = piece.begin; place < piece.end; ++place) {
     const LayerEntry& ahead = entries[std::min(place + kRowsAhead, piece.end - 1)];
-    prefetch_row(view_.row(ahead.word), view_.stride);
+    view_.prefetch(ahead.word);
     prefetch_row(view_.sum(ahead.group), view_.stride);
     Listing& listing = listings_[wave_.starts[piece.layer] + place];
     const std::size_t row = first_code(piece.layer) + place;
     for (const Side side : {kVacancySide, kWordSide}) {
-      load(entries[place], side, &centres_[(2 * piece.layer + side) * width_],
+      load(entries[place], side, &centres_[(2 * piece.layer + side) * width_], rows,
            scratch.values.data());
       const Scaled coded = kernels_.diverse.encode(scratch.values.data(), width_, length,
                                                    &codes_[side][row * width_]);

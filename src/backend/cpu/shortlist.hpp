@@ -6,6 +6,7 @@
 
 #include "backend/backend.hpp"
 #include "backend/simd.hpp"
+#include "backend/sum_rows.hpp"
 #include "support/large_vector.hpp"
 #include "support/thread_team.hpp"
 
@@ -32,7 +33,8 @@ class Shortlister {
   };
 
   void cut(std::size_t length);
-  void load(const LayerEntry& entry, Side side, const float* centre, float* values) const;
+  void load(const LayerEntry& entry, Side side, const float* centre, SumRows& rows,
+            float* values) const;
   void find_centre(std::size_t layer, Side side, Scratch& scratch);
   void encode(const Piece& piece, Scratch& scratch);
   void pack(const std::int8_t* codes, std::size_t rows, Scratch& scratch) const;

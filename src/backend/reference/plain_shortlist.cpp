@@ -12,10 +12,15 @@ using CodeRow = std::vector<std::int8_t>;
 std::vector<CodeRow> encode_side(const SumsView& view, std::span<const LayerEntry> entries,
                                  Side side, std::span<Listing> listings) {
   const std::size_t samples = std::min(entries.size(), kCentreSamples);
+  const auto value_of = [&](const LayerEntry& entry, std::size_t at) {
+    return side_value(
+        entry, side, [&](std::uint32_t index) { return view.value(index, at); },
+        [&](std::uint32_t group) { return view.sum(group)[at]; });
+  };
   std::vector<float> centre(view.stride);
   for (std::size_t at = 0; at < view.stride; ++at) {
     for (std::size_t sample = 0; sample < samples; ++sample)
-      centre[at] += side_value(view, entries[sample * entries.size() / samples], side, at);
+      centre[at] += value_of(entries[sample * entries.size() / samples], at);
     centre[at] /= static_cast<float>(samples);
   }
   std::vector<CodeRow> rows(entries.size());
@@ -24,7 +29,7 @@ std::vector<CodeRow> encode_side(const SumsView& view, std::span<const LayerEntr
     float squares[kSquareSums] = {};
     float largest = 0;
     for (std::size_t at = 0; at < view.stride; ++at) {
-      values[at] = side_value(view, entries[place], side, at) - centre[at];
+      values[at] = value_of(entries[place], at) - centre[at];
       squares[at % kSquareSums] += values[at] * values[at];
       largest = std::max(largest, std::abs(values[at]));
     }

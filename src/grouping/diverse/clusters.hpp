@@ -17,9 +17,12 @@ namespace divgroup {
 struct Clusters {
   Clusters(const Slots& slots, const SumsView& view, Random& random, Workers& workers);
 
+  /// A row for each of these tiers: the mean of its words.
+  [[nodiscard]] LargeVector<std::int32_t> means_of(std::span<const std::uint32_t> tiers,
+                                                   const SumsView& view, Workers& workers) const;
+
   std::vector<std::uint32_t> words;
   std::vector<std::size_t> starts;  ///< Of each tier's words, and then the end.
-  LargeVector<std::int32_t> means;  ///< A row for each tier.
 };
 
 }  // namespace divgroup

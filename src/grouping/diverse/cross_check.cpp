@@ -8,7 +8,7 @@
 
 namespace divgroup {
 
-/// Two layers, of random rows and sums.
+/// Two layers, of random sums and rows, which are held and then in place as float16.
 std::vector<CheckResult> check_shortlists(Backend& tested, Backend& baseline, const CheckSize& size,
                                           const Execution& /*execution*/) {
   Random random(0);
@@ -21,15 +21,23 @@ std::vector<CheckResult> check_shortlists(Backend& tested, Backend& baseline, co
   std::vector<LayerEntry> entries(words);
   for (std::uint32_t word = 0; word < words; ++word) entries[word] = {word, word, word, 0.1F};
   const std::uint32_t starts[] = {0, 1 + words / 8, words};
-  const ShortlistTask task = {{rows.data(), nullptr, sums.data(), words, 0, words, stride},
-                              {entries, starts}};
+  std::vector<std::uint16_t> halves(rows.size());
+  for (std::uint16_t& bits : halves) bits = random.below(1 << 16) & 0xbfff;  // below 2 in size
+  const Vectors in_place =
+      Vectors::in_place(MatrixView{halves.data(), NumberType::kFloat16, words, stride,
+                                   static_cast<std::ptrdiff_t>(stride)},
+                        {.threads = 1});
   ThreadTeam team(1);
-  return {compare(fmt::format("shortlist, {} x {}", words, stride), tested, baseline,
-                  [&](Backend& backend) {
-                    std::vector<Listing> listings(words);
-                    backend.shortlist(task, listings, team);
-                    return listings;
-                  })};
+  return {compare(
+      fmt::format("shortlist, {} x {}", words, stride), tested, baseline, [&](Backend& backend) {
+        std::vector<std::vector<Listing>> listings;
+        for (const Directions& directions :
+             {Directions{stride, rows.data()}, directions_of(in_place)}) {
+          const SumsView view = {directions, nullptr, sums.data(), words, 0, words, stride};
+          backend.shortlist({view, {entries, starts}}, listings.emplace_back(words), team);
+        }
+        return listings;
+      })};
 }
 
 }  // namespace divgroup

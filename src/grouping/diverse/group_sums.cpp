@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "backend/sum_rows.hpp"
 #include "grouping/diverse/group_distance.hpp"
 #include "support/prefetch.hpp"
 
@@ -20,7 +21,7 @@ GroupSums::GroupSums(const Vectors& vectors, std::span<const std::uint32_t> grou
       workers_(workers),
       sums_(groups * vectors.stride()),
       sizes_(groups),
-      view_{.words = vectors.direction(0).data(),
+      view_{.words = directions_of(vectors),
             .sums = sums_.data(),
             .word_count = vectors.size(),
             .groups = groups,
@@ -41,10 +42,11 @@ void GroupSums::recount(std::span<const std::uint32_t> group_of) {
   const std::size_t piece = 1 + 8 * kSumsPerTask * sizes_.size() / members.size();
   workers_.run(sizes_.size(), piece, [&](std::size_t begin, std::size_t end) {
     std::fill_n(&sums_[begin * stride], (end - begin) * stride, 0);
+    cpu::SumRows rows(workers_.kernels, view_);
     for (std::size_t group = begin; group < end; ++group) {
       for (std::size_t at = starts[group]; at < starts[group] + sizes_[group]; ++at) {
-        prefetch_row(view_.row(members[at + kRowsAhead]), stride);
-        workers_.loops.add(view_.row(members[at]), stride, &sums_[group * stride]);
+        view_.prefetch(members[at + kRowsAhead]);
+        workers_.kernels.diverse.add(rows.read(members[at]), stride, &sums_[group * stride]);
       }
     }
   });
@@ -66,12 +68,14 @@ void GroupSums::forget_sums() {
 template <class Visit>
 void GroupSums::for_each(std::span<const Replacement> changes, const Visit& visit) const {
   workers_.run(changes.size(), kSumsPerTask, [&](std::size_t begin, std::size_t end) {
+    cpu::SumRows rows(workers_.kernels, view_);
     for (std::size_t at = begin; at < end; ++at) {
       const Replacement& ahead = changes[std::min(at + kRowsAhead, end - 1)];
-      prefetch_row(view_.row(ahead.leaving), view_.stride);
-      prefetch_row(view_.row(ahead.coming), view_.stride);
+      view_.prefetch(ahead.leaving);
+      view_.prefetch(ahead.coming);
       prefetch_row(view_.sum(ahead.group), view_.stride);
-      visit(at, changes[at].group, view_.row(changes[at].leaving), view_.row(changes[at].coming));
+      const std::int32_t* leaving = rows.read(changes[at].leaving);  // in a cycle, the last to come
+      visit(at, changes[at].group, leaving, rows.read(changes[at].coming));
     }
   });
 }
@@ -79,15 +83,16 @@ void GroupSums::for_each(std::span<const Replacement> changes, const Visit& visi
 std::vector<double> GroupSums::gains(std::span<const Replacement> changes) const {
   std::vector<double> gains(changes.size());
   for_each(changes, [&](std::size_t at, std::uint32_t group, auto leaving, auto coming) {
-    gains[at] = workers_.loops.cosines_lost(leaving, coming, view_.sum(group), view_.stride) *
-                0x1p-60 * pair_weight(group);
+    gains[at] =
+        workers_.kernels.diverse.cosines_lost(leaving, coming, view_.sum(group), view_.stride) *
+        0x1p-60 * pair_weight(group);
   });
   return gains;
 }
 
 void GroupSums::replace(std::span<const Replacement> changes) {
   for_each(changes, [&](std::size_t, std::uint32_t group, auto leaving, auto coming) {
-    workers_.loops.replace(leaving, coming, view_.stride, &sums_[group * view_.stride]);
+    workers_.kernels.diverse.replace(leaving, coming, view_.stride, &sums_[group * view_.stride]);
   });
   if (untold_.size() > 2 * view_.groups) forget_sums();  // the sums are quicker to send
   if (kept_ == ShortlistTask::Kept::kAllButReplaced)

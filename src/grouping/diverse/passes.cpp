@@ -28,8 +28,7 @@ class Passes {
         total_(total_count(counts)),
         sizes_(counts.size(), options.groups),
         workers_{ThreadTeam(is_plain() ? 1 : execution.threads),
-                 (is_plain() ? cpu::kPortableKernels : cpu::chosen_kernels()).diverse,
-                 [this] { pulse(); }},
+                 is_plain() ? cpu::kPortableKernels : cpu::chosen_kernels(), [this] { pulse(); }},
         sums_(vectors, group_of, options.groups, workers_),
         filler_(sums_, backends, workers_),
         words_(indices_by_falling_count(counts)) {

@@ -10,6 +10,7 @@
 #include "data/group_sizes.hpp"
 #include "divgroup/entropy.hpp"
 #include "divgroup/evaluate.hpp"
+#include "divgroup/group.hpp"
 #include "grouping/diverse/auction.hpp"
 #include "grouping/diverse/passes.hpp"
 #include "grouping/entropy/measure.hpp"
@@ -156,6 +157,41 @@ TEST(Diverse, DoesNotDependOnThreads) {
         .group_of;
   };
   EXPECT_EQ(with({.threads = 3}), with({.device = Device::kReference}));
+}
+
+TEST(Diverse, RowsInPlaceAreGroupedAsACopyIs) {
+  constexpr std::uint32_t kWords = 700;  // more than the clusters' sample
+  Random random(3);
+  std::vector<std::uint64_t> counts(kWords, 1);
+  for (std::uint32_t word = 0; word < 60; ++word) counts[word] += word % 7;
+  std::vector<std::uint32_t> joined(kWords);
+  std::iota(joined.begin(), joined.end(), 0);
+  random.shuffle(joined);
+  joined[8] = joined[400] = kNoWord;
+  const std::vector<std::uint32_t> pinned = {17, 3};
+  const std::vector<std::uint32_t> start = random_groups(random, kWords, 30, 20);
+  const GroupOptions cases[] = {
+      {.method = Method::kDiverse, .groups = 4, .effort = 2},
+      {.method = Method::kDiverse,
+       .groups = 90,
+       .pinned = pinned,
+       .effort = 1,
+       .entropy_slack = 0.01},
+      {.method = Method::kDiverse, .groups = 30, .initial = start, .effort = 2, .freeze = true},
+      {.method = Method::kDistance, .groups = 30, .pinned = pinned}};
+  for (const auto& [first, second] : kShardTypes) {
+    const TwoShards shards(first, second, kWords, 18);
+    const Vectors in_place = shards.in_place().select(joined);
+    const Vectors copy = shards.copy().select(joined);
+    for (const GroupOptions& options : cases) {
+      const GroupResult expected = group({counts, &copy}, options, {.threads = 1});
+      const GroupResult result = group({counts, &in_place}, options, {.threads = 3});
+      EXPECT_EQ(result.group_of, expected.group_of);
+      EXPECT_EQ(result.mean_intra_distance, expected.mean_intra_distance);
+      EXPECT_EQ(mean_intra_distance(in_place, result.group_of, result.groups),
+                expected.mean_intra_distance);
+    }
+  }
 }
 
 // Two independent groupings into five put a fifth of the rows of any group into each of the
