@@ -163,6 +163,9 @@ class Backend {
 
   /// How many rows a task should have. More share more work, and leave staler bounds.
   [[nodiscard]] virtual std::size_t tile_cost_batch() const { return 256; }
+
+  /// Whether order() and find_neighbours() keep every point's codes in the host's memory.
+  [[nodiscard]] virtual bool codes_on_host() const { return false; }
 };
 
 }  // namespace divgroup

@@ -40,7 +40,11 @@ struct InputVectors {
   InputVectors(const Inputs& inputs, const Execution& execution)
       : rows(inputs.loaded.vectors), words(inputs.loaded.row_words) {
     if (rows != nullptr || inputs.vectors.empty()) return;
-    own = read_vectors(inputs.vectors, inputs.vectors_options, execution);
+    std::vector shards = {inputs.vectors};
+    shards.insert(shards.end(), inputs.more_vectors.begin(), inputs.more_vectors.end());
+    VectorsFileOptions options = inputs.vectors_options;
+    options.in_place = true;
+    own = read_vectors(shards, options, execution);
     rows = &own.vectors;
     words = &own.words;
   }

@@ -14,6 +14,7 @@
 #include "divgroup/error.hpp"
 #include "divgroup/limits.hpp"
 #include "support/large_vector.hpp"
+#include "support/memory.hpp"
 #include "support/progress.hpp"
 #include "support/thread_team.hpp"
 
@@ -168,6 +169,8 @@ Vectors::Vectors(std::size_t dimensions) : dimensions_(dimensions) {
 }
 
 Vectors::Vectors(const MatrixView& matrix, const Execution& execution) : Vectors(matrix.columns) {
+  check_rows(matrix.rows);
+  check_memory_for_copy(matrix.rows, dimensions_);
   reserve(matrix.rows);
   append(matrix, execution);
 }
@@ -178,6 +181,7 @@ Vectors::Vectors(std::span<const float> values, std::size_t dimensions, const Ex
     throw InputError(
         fmt::format("Vectors: {} values do not make rows of {}", values.size(), dimensions));
   }
+  check_memory_for_copy(values.size() / dimensions, dimensions);
   append({.data = values.data(),
           .rows = values.size() / dimensions,
           .columns = dimensions,

@@ -5,6 +5,7 @@
 
 #include "data/directions.hpp"
 #include "divgroup/error.hpp"
+#include "support/memory.hpp"
 #include "support/progress.hpp"
 #include "support/thread_team.hpp"
 
@@ -69,6 +70,8 @@ Vectors Vectors::in_place(const MatrixView& matrix, const Execution& execution) 
 Vectors Vectors::held(const Execution& execution) const {
   Vectors copy = *this;
   if (!is_in_place()) return copy;
+  check_unchanged();
+  check_memory_for_copy(size(), dimensions_);
   copy.in_place_.reset();
   copy.directions_.resize(size() * stride());
   copy.detail_.directions.resize(detail_.lengths.size() * stride());

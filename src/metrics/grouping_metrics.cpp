@@ -73,6 +73,7 @@ std::optional<double> mean_intra_distance(const Vectors& vectors,
   const std::vector<std::uint32_t> by_group =
       indices_by_rising_count(std::vector<std::uint64_t>(group_of.begin(), group_of.end()));
 
+  vectors.check_unchanged();
   std::vector<std::optional<double>> distances;
   std::vector<std::int64_t> sum(vectors.dimensions());
   const Directions directions = directions_of(vectors);

@@ -19,6 +19,10 @@ class OutOfMemory : public std::bad_alloc {
                      bytes, static_cast<double>(bytes) / (1 << 20), purpose);
   }
 
+  explicit OutOfMemory(std::string_view message) {
+    message.copy(message_.data(), message_.size() - 1);
+  }
+
   [[nodiscard]] const char* what() const noexcept override { return message_.data(); }
 
  private:

@@ -64,8 +64,16 @@ class Command {
   }
 
   CLI::Option* takes_vectors() {
-    CLI::Option* vectors = add_file(app, "--vectors", args.vectors,
-                                    "Vectors as text, .npy, .npz, safetensors and more");
+    const auto set = [&into = args](const std::vector<std::string>& files) {
+      into.vectors = files.front();
+      into.more_vectors.assign(files.begin() + 1, files.end());
+    };
+    CLI::Option* vectors =
+        app.add_option_function<std::vector<std::string>>(
+               "--vectors", set, "Vectors as text, .npy and more; several files are shards")
+            ->type_name("FILE")
+            ->check(kFileName)
+            ->allow_extra_args(false);
     add_file(app, "--words", args.vectors_options.words,
              "The words of a bare matrix's rows, one a line (default: 0, 1, ...)")
         ->needs(vectors);
@@ -196,7 +204,7 @@ void declare_show(CLI::App& program, Arguments& args) {
 void declare_order(CLI::App& program, Arguments& args) {
   Command order(program, args, run_order, "order", "List words farthest first, or pick a coreset",
                 "divgroup order --vectors glove.txt --first the --limit 20");
-  order.takes_vectors()->required();
+  order.takes_vectors()->required()->allow_extra_args();
   order.takes_scores();
   add_number<double>(
       order.app, "--diversity", args.order.options.diversity,
@@ -231,7 +239,7 @@ void declare_medoids(CLI::App& program, Arguments& args) {
   Command medoids(program, args, run_medoids, "medoids", "Pick k rows that stand for the rest",
                   "divgroup medoids --vectors embeddings.npy -k 5% -o picks.npy");
   CLI::App& app = medoids.app;
-  medoids.takes_vectors()->required();
+  medoids.takes_vectors()->required()->allow_extra_args();
   add_amount(app, "-k", args.medoids.k, "How many to pick, or a share such as 5%")->required();
   add_choice(app, "--metric", args.medoids.metric, "How to measure distance");
   medoids.takes_scores();
@@ -331,6 +339,7 @@ void share_columns(Arguments& args) {
 
 std::vector<std::filesystem::path> Arguments::inputs() const {
   std::vector all = {vectors, vectors_options.words, grouping, scores, order.start_file};
+  all.insert(all.end(), more_vectors.begin(), more_vectors.end());
   all.insert(all.end(), corpora.begin(), corpora.end());
   all.insert(all.end(), counts.begin(), counts.end());
   all.insert(all.end(), eval.held_out.begin(), eval.held_out.end());

@@ -62,6 +62,8 @@ class CpuBackend final : public Backend {
         });
   }
 
+  [[nodiscard]] bool codes_on_host() const override { return true; }
+
  private:
   ThreadTeam team_;
   const cpu::Kernels& kernels_;

@@ -6,8 +6,10 @@
 #include <utility>
 
 #include "backend/device/choose_backend.hpp"
+#include "data/while_unchanged.hpp"
 #include "divgroup/entropy.hpp"
 #include "divgroup/error.hpp"
+#include "divgroup/memory.hpp"
 #include "grouping/diverse/improve.hpp"
 #include "grouping/diverse/passes.hpp"
 #include "support/options.hpp"
@@ -21,6 +23,9 @@ Diversified improve_diversity(std::span<const std::uint64_t> counts, const Vecto
     throw InputError(fmt::format("{} is {}; it must be 0 or more", option::kEntropySlack.name(),
                                  options.entropy_slack));
   }
+  // Each group's sum, and each word's rank and slot.
+  check_memory(8 * (options.groups * vectors.stride() + counts.size()),
+               fmt::format("grouping {} rows", counts.size()), "use fewer groups or dimensions");
   // In each pass a word meets a layer. Its auction stays on the host, and takes about as long as
   // 400,000 multiply-adds.
   const LayerSizes sizes(counts.size(), options.groups);
@@ -35,9 +40,11 @@ Diversified improve_diversity(std::span<const std::uint64_t> counts, const Vecto
                       .serial = 4e5 * words * options.effort / resolve_threads(execution.threads)},
                      check_shortlists);
   const auto cpu = choose_backend({.device = Device::kCpu, .threads = 1});
-  return diversify(counts, vectors, std::move(group_of), options,
-                   {*for_large, execution.device == Device::kReference ? *for_large : *cpu},
-                   execution, fixed);
+  return while_unchanged(&vectors, execution, [&](const Execution& watched) {
+    return diversify(counts, vectors, std::move(group_of), options,
+                     {*for_large, execution.device == Device::kReference ? *for_large : *cpu},
+                     watched, fixed);
+  });
 }
 
 DiverseResult group_by_diversity(std::span<const std::uint64_t> counts, const Vectors& vectors,

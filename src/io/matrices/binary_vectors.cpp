@@ -59,11 +59,12 @@ std::size_t end_of_word(std::string_view row, std::size_t vector_bytes) {
 
 }  // namespace
 
-WordVectors read_binary_vectors(InputFile& file, const Shape& header, const Execution& execution) {
+WordList read_binary_vectors(InputFile& file, const Shape& header, GatheredRows& gathered,
+                             const Execution& execution) {
   check_shape(file, header, sizeof(float));
   file.skip(file.peek(kBinaryBlockBytes).find('\n') + 1);
   const std::size_t vector_bytes = header.dimensions * sizeof(float);
-  VectorCollector collector(file, header, NumberType::kFloat32, execution);
+  VectorCollector collector(file, header, NumberType::kFloat32, gathered, execution);
   std::vector<std::string_view> words;
   while (collector.rows() < header.rows) {
     report_progress(execution, kReadingVectors, file.stored_bytes_read(), file.stored_bytes());

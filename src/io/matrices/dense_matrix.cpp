@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "divgroup/limits.hpp"
 #include "io/matrices/vector_formats.hpp"
 #include "io/stream/messages.hpp"
 #include "io/stream/npy_header.hpp"
+#include "support/memory.hpp"
 #include "support/options.hpp"
 #include "support/text.hpp"
 
@@ -50,18 +52,64 @@ std::uint32_t leading_length(std::string_view bytes) {
   return length;
 }
 
+/// Leaves the values that come next in the file where they are, if it can be mapped.
+bool map_dense(InputFile& file, const Shape& shape, NumberType type, GatheredRows& gathered) {
+  std::unique_ptr<MappedFile> mapped = gathered.map(file);
+  if (!mapped) return false;
+  const std::uint64_t start = file.position();
+  if (!file.seek_past(shape.rows * shape.dimensions * size_of(type))) fail_as_cut_short(file);
+  const MatrixView rows = {.data = mapped->bytes().data() + start,
+                           .type = type,
+                           .rows = shape.rows,
+                           .columns = shape.dimensions,
+                           .row_stride = static_cast<std::ptrdiff_t>(shape.dimensions)};
+  gathered.add(file, std::move(mapped), rows);
+  return true;
+}
+
+/// The same for a whole .fvecs file. One that is damaged is left to the reader that copies.
+bool map_fvecs(InputFile& file, std::size_t length, GatheredRows& gathered,
+               const Execution& execution) {
+  const std::size_t row_bytes = (length + 1) * sizeof(float);
+  std::unique_ptr<MappedFile> mapped = gathered.map(file);
+  if (!mapped || mapped->bytes().size() % row_bytes != 0) return false;
+  const std::string_view bytes = mapped->bytes();
+  const std::size_t rows = bytes.size() / row_bytes;
+  for (std::size_t row = 0; row < rows; ++row) {
+    if (row % 1024 == 0) report_progress(execution, kReadingVectors, row, rows);
+    if (leading_length(bytes.substr(row * row_bytes)) == length) continue;
+    mapped->check();
+    return false;
+  }
+  gathered.add(file, std::move(mapped),
+               {.data = bytes.data() + sizeof(float),
+                .rows = rows,
+                .columns = length,
+                .row_stride = static_cast<std::ptrdiff_t>(length + 1)});
+  return true;
+}
+
 }  // namespace
 
-Vectors read_dense(InputFile& file, const Shape& shape, StoredNumber type, bool by_column,
-                   const Execution& execution) {
+void read_dense(InputFile& file, const Shape& shape, StoredNumber type, bool by_column,
+                GatheredRows& gathered, const Execution& execution) {
+  if (shape.rows == 0 && gathered.has_shards()) return;
   check_shape(file, shape, type.width);
+  const bool is_plain = !type.is_integer() && !type.big_endian && !by_column;
+  if (is_plain && map_dense(file, shape, *type.read_as(), gathered)) return;
+
   const std::size_t row_bytes = shape.dimensions * type.width;
+  if (by_column && file.size()) {
+    check_memory_for_rows("a copy from Fortran order of", shape.rows,
+                          row_bytes + 4 * shape.dimensions,
+                          "save numpy.ascontiguousarray() of them, which is read in place");
+  }
   // In Fortran order no row is whole before the last column has been read.
   const std::string_view columns = file.peek(by_column ? shape.rows * row_bytes : 0);
   if (by_column && columns.size() < shape.rows * row_bytes) fail_as_cut_short(file);
   file.skip(columns.size());
 
-  VectorCollector collector(file, shape, *type.read_as(), execution);
+  VectorCollector collector(file, shape, *type.read_as(), gathered, execution);
   const std::size_t batch = kBatchBytes / (shape.dimensions * size_of(*type.read_as()));
   for (std::size_t first = 0; first < shape.rows; first += batch) {
     report_progress(execution, kReadingVectors, first, shape.rows);
@@ -75,24 +123,26 @@ Vectors read_dense(InputFile& file, const Shape& shape, StoredNumber type, bool 
     convert_values(values.data(), rows * shape.dimensions, type);
     collector.add(rows);
   }
-  return collector.finish().vectors;
+  collector.finish();
 }
 
-Vectors read_npy(InputFile& file, const Execution& execution) {
+void read_npy(InputFile& file, GatheredRows& gathered, const Execution& execution) {
   const NpyHeader header = read_npy_header(file);
   if (!header.type.read_as()) {
     fail_at(file, kWholeFile,
             "its type is {}, which is no real number; convert it with astype('float32')",
             excerpt(header.type_text));
   }
+  // numpy.array([]) has one axis.
+  if (gathered.has_shards() && header.shape == std::vector<std::uint64_t>{0})
+    return check_npy_ends(file);
   if (header.shape.size() != 2) {
     fail_at(file, kWholeFile, "its shape is {}; save a matrix with one row a word",
             excerpt(header.shape_text));
   }
-  Vectors vectors = read_dense(file, {header.shape[0], header.shape[1]}, header.type,
-                               header.fortran_order, execution);
+  read_dense(file, {header.shape[0], header.shape[1]}, header.type, header.fortran_order, gathered,
+             execution);
   check_npy_ends(file);
-  return vectors;
 }
 
 bool starts_as_fvecs(std::string_view head) {
@@ -107,12 +157,13 @@ bool starts_as_fvecs(std::string_view head) {
   return head.size() == row_bytes || leading_length(head.substr(row_bytes)) == length;
 }
 
-Vectors read_fvecs(InputFile& file, const Execution& execution) {
+void read_fvecs(InputFile& file, GatheredRows& gathered, const Execution& execution) {
   const std::size_t length = leading_length(file.peek(sizeof(float)));
   check_shape(file, {1, length}, sizeof(float));
+  if (map_fvecs(file, length, gathered, execution)) return;
   const std::size_t row_bytes = (length + 1) * sizeof(float);
   VectorCollector collector(file, {file.size().value_or(0) / row_bytes, length},
-                            NumberType::kFloat32, execution);
+                            NumberType::kFloat32, gathered, execution);
   for (std::string_view block; !(block = file.peek(kBatchBytes / row_bytes * row_bytes)).empty();) {
     report_progress(execution, kReadingVectors, file.stored_bytes_read(), file.stored_bytes());
     char* values = collector.room(block.size() / row_bytes);
@@ -128,7 +179,7 @@ Vectors read_fvecs(InputFile& file, const Execution& execution) {
     collector.add(block.size() / row_bytes);
     file.skip(block.size());
   }
-  return collector.finish().vectors;
+  collector.finish();
 }
 
 void fail_to_choose(const InputFile& file, std::span<const std::string> names,

@@ -99,15 +99,16 @@ std::string parse_json_row(const InputFile& file, const Line& line, const Fields
 
 }  // namespace
 
-WordVectors read_json_vectors(InputFile& file, const VectorsFileOptions& options,
-                              const Execution& execution) {
+WordList read_json_vectors(InputFile& file, const VectorsFileOptions& options,
+                           GatheredRows& gathered, const Execution& execution) {
   begin_text(file);
   LineReader reader(file, kReadingVectors, execution);
   std::span<const Line> lines = reader.next_block();
   if (lines.empty()) fail_as_without_vectors(file);
   const Fields fields = choose_fields(file, lines[0], options);
   check_shape(file, {1, fields.dimensions}, 0);
-  VectorCollector collector(file, {0, fields.dimensions}, NumberType::kFloat64, execution);
+  VectorCollector collector(file, {0, fields.dimensions}, NumberType::kFloat64, gathered,
+                            execution);
   ThreadTeam team(execution.threads);
   while (!lines.empty()) {
     std::vector<std::string> words(std::min(lines.size(), kTextBatchValues / fields.dimensions));

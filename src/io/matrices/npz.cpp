@@ -71,10 +71,11 @@ struct ZipMember final : Unpacker {
 
 }  // namespace
 
-Vectors read_npz(InputFile& file, const std::string& name, const Execution& execution) {
+void read_npz(InputFile& file, const std::string& name, GatheredRows& gathered,
+              const Execution& execution) {
   ZipReader zip(file);
   std::vector<std::string> names;
-  std::optional<Vectors> vectors;
+  bool found = false;
   bool has_arrays = false;
   while (std::optional<std::string> member = zip.next()) {
     if (!member->ends_with(".npy")) continue;
@@ -86,8 +87,12 @@ Vectors read_npz(InputFile& file, const std::string& name, const Execution& exec
     if (header.shape.size() != 2 || !header.type.read_as()) continue;
     names.push_back(*member);
     if (name.empty() ? names.size() > 1 : *member != name) continue;
-    vectors = read_dense(array, {header.shape[0], header.shape[1]}, header.type,
-                         header.fortran_order, execution);
+    if (found) {
+      fail_at(file, kWholeFile, "it holds two arrays called {}; save it anew", excerpt(name));
+    }
+    found = true;
+    read_dense(array, {header.shape[0], header.shape[1]}, header.type, header.fortran_order,
+               gathered, execution);
     check_npy_ends(array);  // and so its checksum
   }
   if (!has_arrays) {
@@ -95,8 +100,7 @@ Vectors read_npz(InputFile& file, const std::string& name, const Execution& exec
             "it is a zip archive, as .xlsx and PyTorch files are too, with no NumPy array; unpack "
             "it with `unzip`, or save its content as text, CSV or .npy");
   }
-  if (!vectors || (name.empty() && names.size() > 1)) fail_to_choose(file, names, name);
-  return std::move(*vectors);
+  if (!found || (name.empty() && names.size() > 1)) fail_to_choose(file, names, name);
 }
 
 }  // namespace divgroup

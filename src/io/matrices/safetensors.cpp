@@ -73,7 +73,8 @@ std::vector<Tensor> read_matrices(InputFile& file) {
 
 }  // namespace
 
-Vectors read_safetensors(InputFile& file, const std::string& name, const Execution& execution) {
+void read_safetensors(InputFile& file, const std::string& name, GatheredRows& gathered,
+                      const Execution& execution) {
   const std::vector<Tensor> matrices = read_matrices(file);
   const auto tensor = name.empty() && matrices.size() == 1
                           ? matrices.begin()
@@ -88,18 +89,20 @@ Vectors read_safetensors(InputFile& file, const std::string& name, const Executi
     fail_at(file, kWholeFile, "the type of {} is {}; save it as F16, BF16 or F32",
             excerpt(tensor->name), excerpt(tensor->type));
   }
+  if (tensor->shape.rows == 0 && gathered.has_shards()) return;
   check_shape(file, tensor->shape, type.width);
   const auto [begin, end] = tensor->bytes;
   if (end - begin != tensor->shape.rows * tensor->shape.dimensions * type.width)
     fail_as_bad_header(file);
-  for (std::uint64_t left = begin; left > 0;) {
+  if (file.size() && !file.seek_past(begin)) fail_as_cut_short(file);
+  for (std::uint64_t left = file.size() ? 0 : begin; left > 0;) {
     report_progress(execution, kReadingVectors, file.stored_bytes_read(), file.stored_bytes());
     const std::size_t skipped = file.peek(std::min<std::uint64_t>(left, 1 << 20)).size();
     if (skipped == 0) fail_as_cut_short(file);
     file.skip(skipped);
     left -= skipped;
   }
-  return read_dense(file, tensor->shape, type, false, execution);
+  read_dense(file, tensor->shape, type, false, gathered, execution);
 }
 
 }  // namespace divgroup

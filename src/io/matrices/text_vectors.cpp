@@ -187,8 +187,12 @@ class TotalWatch {
 
 }  // namespace
 
-WordVectors read_text_vectors(InputFile& file, const std::optional<Shape>& header,
-                              const VectorsFileOptions& options, const Execution& execution) {
+WordList read_text_vectors(InputFile& file, const std::optional<Shape>& header,
+                           const VectorsFileOptions& options, GatheredRows& gathered,
+                           const Execution& execution) {
+  if (header && header->rows == 0 && gathered.has_shards() &&
+      trim(file.peek(kLineBytes)).find('\n') == std::string_view::npos)
+    return {};
   if (header) check_shape(file, *header, 2);  // a digit and a space
   const Shape stated = header.value_or(Shape());
   TableReader reader(file,
@@ -207,7 +211,8 @@ WordVectors read_text_vectors(InputFile& file, const std::optional<Shape>& heade
   check_shape(file, {1, dimensions}, 0);
   refuse_counts(reader, lines);
 
-  VectorCollector collector(file, {stated.rows, dimensions}, NumberType::kFloat64, execution);
+  VectorCollector collector(file, {stated.rows, dimensions}, NumberType::kFloat64, gathered,
+                            execution);
   ThreadTeam team(execution.threads);
   std::vector<std::string_view> words;
   TotalWatch total;

@@ -6,6 +6,7 @@
 
 #include "divgroup/limits.hpp"
 #include "io/stream/messages.hpp"
+#include "support/memory.hpp"
 #include "support/progress.hpp"
 #include "support/text.hpp"
 #include "support/thread_team.hpp"
@@ -54,13 +55,14 @@ void fail_as_without_vectors(const InputFile& file) {
 }
 
 VectorCollector::VectorCollector(const InputFile& file, const Shape& shape, NumberType type,
-                                 const Execution& execution)
+                                 GatheredRows& gathered, const Execution& execution)
     : file_(file),
       shape_(shape),
       type_(type),
       row_bytes_(shape.dimensions * size_of(type)),
       execution_(execution),
-      result_{{}, Vectors(shape.dimensions)} {}
+      gathered_(gathered),
+      vectors_(gathered.copy_for(file, shape.dimensions)) {}
 
 char* VectorCollector::room(std::size_t rows) {
   filling_.resize(std::max(filling_.size(), rows * row_bytes_));
@@ -75,10 +77,15 @@ void VectorCollector::add(std::size_t rows, std::span<const std::string_view> wo
             rows_ + row,
             words.empty() ? "" : fmt::format(", the vector of {},", excerpt(words[row])));
   }
-  for (const std::string_view word : words) result_.words.push_back(word);
+  for (const std::string_view word : words) words_.push_back(word);
   rows_ += rows;
 
   wait_for_append();
+  // A stream's stated size is believed once it has given a mebibyte.
+  if (!fits_ && shape_.rows > 0 && (file_.size() || rows_ * row_bytes_ >= 1 << 20)) {
+    check_memory_for_copy(shape_.rows, shape_.dimensions);
+    fits_ = true;
+  }
   if (rows_ > reserved_) make_room();
   filling_.swap(appending_);
   const MatrixView batch = {.data = values.data(),
@@ -88,9 +95,8 @@ void VectorCollector::add(std::size_t rows, std::span<const std::string_view> wo
                             .row_stride = static_cast<std::ptrdiff_t>(shape_.dimensions)};
   const bool alone = resolve_threads(execution_.threads) == 1;
   // Given both ways, it defers the work if no thread can be started.
-  append_ =
-      std::async(alone ? std::launch::deferred : std::launch::async | std::launch::deferred,
-                 [this, batch] { result_.vectors.append(batch, {.threads = execution_.threads}); });
+  append_ = std::async(alone ? std::launch::deferred : std::launch::async | std::launch::deferred,
+                       [this, batch] { vectors_.append(batch, {.threads = execution_.threads}); });
 }
 
 // Growing the result holds two copies of it for a moment, while room that is never touched costs
@@ -105,17 +111,17 @@ void VectorCollector::make_room() {
   }
   while (!file_.size() && reserved_ / 16 >= rows_) reserved_ /= 16;
   reserved_ = std::max(rows_, std::min<std::uint64_t>(reserved_, limits::kWords));
-  result_.vectors.reserve(reserved_);
+  gathered_.reserve(reserved_);
 }
 
 void VectorCollector::wait_for_append() {
   if (append_.valid()) append_.get();
 }
 
-WordVectors VectorCollector::finish() {
+WordList VectorCollector::finish() {
   wait_for_append();
   if (rows_ == 0) fail_as_without_vectors(file_);
-  return std::move(result_);
+  return std::move(words_);
 }
 
 }  // namespace divgroup

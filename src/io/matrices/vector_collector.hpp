@@ -9,6 +9,7 @@
 #include "data/normalise.hpp"
 #include "divgroup/execution.hpp"
 #include "divgroup/vectors.hpp"
+#include "io/matrices/gathered_rows.hpp"
 #include "io/stream/input_file.hpp"
 #include "io/stream/messages.hpp"
 #include "support/large_vector.hpp"
@@ -35,7 +36,7 @@ class VectorCollector {
  public:
   /// `shape.rows` is 0 if unknown. Otherwise the shape must have passed check_shape().
   VectorCollector(const InputFile& file, const Shape& shape, NumberType type,
-                  const Execution& execution);
+                  GatheredRows& gathered, const Execution& execution);
 
   /// Room for the values of the next rows, end to end. It is aligned for any number type.
   char* room(std::size_t rows);
@@ -46,7 +47,8 @@ class VectorCollector {
 
   [[nodiscard]] std::uint64_t rows() const { return rows_; }
 
-  WordVectors finish();
+  /// Returns the words.
+  WordList finish();
 
  private:
   void make_room();
@@ -57,7 +59,10 @@ class VectorCollector {
   NumberType type_;
   std::size_t row_bytes_;
   const Execution& execution_;
-  WordVectors result_;
+  GatheredRows& gathered_;
+  Vectors& vectors_;
+  WordList words_;
+  bool fits_ = false;  // whether the stated size has been checked
   std::uint64_t rows_ = 0;
   std::uint64_t reserved_ = 0;
 

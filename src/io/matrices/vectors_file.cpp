@@ -99,25 +99,33 @@ std::string python_string(std::string_view text) {
   return literal + '"';
 }
 
-[[noreturn]] void refuse_parquet(const InputFile& file) {
-  fail_at(
-      file, kWholeFile,
-      "it is a Parquet table; read it from Python, with the names of its own columns:\n"
-      "  import divgroup, pyarrow.parquet\n"
-      "  table = pyarrow.parquet.read_table({})\n"
-      "  vectors = divgroup.Vectors(table[\"embedding\"], [str(name) for name in table[\"id\"]])",
-      python_string(file.name()));
+[[noreturn]] void refuse_parquet(const std::string& name, std::string_view what) {
+  throw InputError(
+      fmt::format("{}: it is {}; read it from Python, with the names of its own columns:\n"
+                  "  import divgroup\n"
+                  "  vectors = divgroup.Vectors.load({}, columns=(\"id\", \"embedding\"))",
+                  name, what, python_string(name)));
+}
+
+/// Any other folder fails as it is read.
+void refuse_parquet_folder(const std::filesystem::path& path) {
+  std::error_code error;
+  for (std::filesystem::recursive_directory_iterator at(path, error), end; !error && at != end;
+       at.increment(error)) {
+    if (at->path().extension() == ".parquet") refuse_parquet(path, "a folder of Parquet tables");
+    if (at.depth() == 3) at.disable_recursion_pending();
+  }
 }
 
 /// The formats that show in their first bytes. Text and word2vec's binary form stay kAuto.
 VectorsFormat format_by_signature(InputFile& file) {
   using enum VectorsFormat;
+  if (file.peek(kNpySignature.size()) == kNpySignature) return kNpy;
   std::string_view head = file.peek(kLineBytes);
-  if (head.starts_with(kNpySignature)) return kNpy;
   if (head.starts_with("PK\x03\x04")) return kNpz;
   if (starts_as_safetensors(head)) return kSafetensors;
   if (starts_as_fvecs(head) || file.name().ends_with(".fvecs")) return kFvecs;
-  if (head.starts_with("PAR1\x15")) refuse_parquet(file);
+  if (head.starts_with("PAR1\x15")) refuse_parquet(file.name(), "a Parquet table");
   if (head.starts_with(kByteOrderMark)) head.remove_prefix(kByteOrderMark.size());
   head = trim_front(head);
   if (head.starts_with('[')) head = trim_front(head.substr(1));  // refused with its remedy
@@ -127,8 +135,8 @@ VectorsFormat format_by_signature(InputFile& file) {
 }
 
 /// The words are empty if the file does not name its rows.
-WordVectors parse_any_format(InputFile& file, const VectorsFileOptions& options,
-                             const Execution& execution) {
+WordList parse_any_format(InputFile& file, const VectorsFileOptions& options,
+                          GatheredRows& gathered, const Execution& execution) {
   using enum VectorsFormat;
   const VectorsFormat format = options.format == kAuto ? format_by_signature(file) : options.format;
   if (!options.matrix.empty() && format != kNpz && format != kSafetensors) {
@@ -140,11 +148,12 @@ WordVectors parse_any_format(InputFile& file, const VectorsFileOptions& options,
     fail_at(file, kWholeFile, "it is no table, and is read whole; leave out {}",
             option::kVectorsColumns.name());
   };
-  if (format == kNpy) return {{}, read_npy(whole(), execution)};
-  if (format == kNpz) return {{}, read_npz(whole(), options.matrix, execution)};
-  if (format == kSafetensors) return {{}, read_safetensors(whole(), options.matrix, execution)};
-  if (format == kFvecs) return {{}, read_fvecs(whole(), execution)};
-  if (format == kJsonLines) return read_json_vectors(file, options, execution);
+  if (format == kNpy) read_npy(whole(), gathered, execution);
+  if (format == kNpz) read_npz(whole(), options.matrix, gathered, execution);
+  if (format == kSafetensors) read_safetensors(whole(), options.matrix, gathered, execution);
+  if (format == kFvecs) read_fvecs(whole(), gathered, execution);
+  if (format == kNpy || format == kNpz || format == kSafetensors || format == kFvecs) return {};
+  if (format == kJsonLines) return read_json_vectors(file, options, gathered, execution);
 
   std::string_view head = file.peek(kLineBytes);
   if (head.starts_with(kByteOrderMark)) head.remove_prefix(kByteOrderMark.size());
@@ -157,16 +166,49 @@ WordVectors parse_any_format(InputFile& file, const VectorsFileOptions& options,
   const std::optional<Shape> header = find_shape(file, head, format);
   if (format == kBinary ||
       (format == kAuto && header && is_binary(after_first_line(head), *header))) {
-    return read_binary_vectors(whole(), *header, execution);
+    return read_binary_vectors(whole(), *header, gathered, execution);
   }
-  return read_text_vectors(file, header, options, execution);
+  return read_text_vectors(file, header, options, gathered, execution);
 }
 
-}  // namespace
+/// A shard of text may be an empty file. One of a format with a header was not written to its end.
+bool is_empty_shard(InputFile& file) {
+  if (!file.peek(1).empty()) return false;
+  for (const std::string_view suffix : {".npy", ".npz", ".safetensors"}) {
+    if (std::filesystem::path(file.name()).filename().string().find(suffix) != std::string::npos)
+      fail_at(file, kWholeFile, "it is empty, without even a header; get a whole copy");
+  }
+  return true;
+}
 
-WordVectors parse_vectors(InputFile& file, InputFile* words, const VectorsFileOptions& options,
-                          const Execution& execution) {
-  WordVectors table = parse_any_format(file, options, execution);
+/// The words that shards give their own rows.
+class ShardWords {
+ public:
+  /// The shard must have rows.
+  void add(const InputFile& file, const WordList& words) {
+    (words.empty() ? bare_ : named_) = file.name();
+    only_numbered_ = only_numbered_ && words == WordList::numerals(words.size());
+    if (!only_numbered_ && !bare_.empty()) {
+      throw InputError(
+          fmt::format("{}: it names its rows, but {} does not; give shards that all do, or none",
+                      named_, bare_));
+    }
+    for (std::size_t row = 0; row < words.size(); ++row) all_.push_back(words[row]);
+  }
+
+  /// Empty if each shard's are none, or an index that starts again at 0.
+  WordList take() { return only_numbered_ ? WordList() : std::move(all_); }
+
+ private:
+  WordList all_;
+  bool only_numbered_ = true;
+  std::string named_;
+  std::string bare_;
+};
+
+/// Names the rows of `source` by the `words` file, or else by their own words or their numbers.
+WordVectors with_names(WordVectors table, const std::string& source, InputFile* words,
+                       const Execution& execution) {
   const std::size_t rows = table.vectors.size();
   if (words == nullptr) {
     if (table.words.empty()) table.words = WordList::numerals(rows);
@@ -174,24 +216,59 @@ WordVectors parse_vectors(InputFile& file, InputFile* words, const VectorsFileOp
   }
   // A table's index only numbers its rows.
   if (!table.words.empty() && table.words != WordList::numerals(rows)) {
-    fail_at(file, kWholeFile, "it names its own words; leave out {}", option::kWords.name());
+    throw InputError(
+        fmt::format("{}: it names its own words; leave out {}", source, option::kWords.name()));
   }
   table.words = read_row_names(*words, rows, execution);
   if (table.words.size() != rows) {
-    fail_at(file, kWholeFile, "it has {} rows, but {} has {} words; {}", rows, words->name(),
-            table.words.size(),
-            table.words.size() == table.vectors.dimensions() ? "save the matrix transposed"
-                                                             : "give one word a line for each row");
+    throw InputError(fmt::format("{}: it has {} rows, but {} has {} words; {}", source, rows,
+                                 words->name(), table.words.size(),
+                                 table.words.size() == table.vectors.dimensions()
+                                     ? "save the matrix transposed"
+                                     : "give one word a line for each row"));
   }
   return table;
 }
 
+}  // namespace
+
+WordVectors parse_vectors(InputFile& file, InputFile* words, const VectorsFileOptions& options,
+                          const Execution& execution) {
+  GatheredRows gathered(1, options.in_place, execution);
+  WordList own = parse_any_format(file, options, gathered, execution);
+  return with_names({std::move(own), gathered.finish()}, file.name(), words, execution);
+}
+
 WordVectors read_vectors(const std::filesystem::path& path, const VectorsFileOptions& options,
                          const Execution& execution) {
+  refuse_parquet_folder(path);
   InputFile file(path, execution);
   std::optional<InputFile> words;
   if (!options.words.empty()) words.emplace(options.words, execution);
   return parse_vectors(file, words ? &*words : nullptr, options, execution);
+}
+
+WordVectors read_vectors(std::span<const std::filesystem::path> paths,
+                         const VectorsFileOptions& options, const Execution& execution) {
+  if (paths.empty()) throw InputError("there are no files of vectors; give at least one");
+  if (paths.size() == 1) return read_vectors(paths[0], options, execution);
+  std::optional<InputFile> words;
+  if (!options.words.empty()) words.emplace(options.words, execution);
+  GatheredRows gathered(paths.size(), options.in_place, execution);
+  ShardWords own;
+  for (std::size_t at = 0; at < paths.size(); ++at) {
+    report_progress(execution, kReadingVectors, at, paths.size());
+    refuse_parquet_folder(paths[at]);
+    InputFile file(paths[at], execution);
+    if (is_empty_shard(file)) continue;
+    const std::size_t before = gathered.size();
+    const WordList named = parse_any_format(file, options, gathered, execution);
+    if (gathered.size() > before) own.add(file, named);
+  }
+  const std::string source =
+      fmt::format("the matrix in {} shards from {}", paths.size(), input_name(paths[0]));
+  if (gathered.size() == 0) throw InputError(source + ": it has no rows; give shards with some");
+  return with_names({own.take(), gathered.finish()}, source, words ? &*words : nullptr, execution);
 }
 
 }  // namespace divgroup

@@ -64,6 +64,14 @@ std::string_view InputFile::peek(std::size_t size) {
   return {peeked_.data() + peeked_begin_, std::min(size, peeked_end_ - peeked_begin_)};
 }
 
+bool InputFile::seek_past(std::uint64_t bytes) {
+  if (position() > stored_bytes() || bytes > stored_bytes() - position()) return false;
+  const std::size_t reused = std::min<std::uint64_t>(bytes, peeked_end_ - peeked_begin_);
+  skip(reused);
+  stored_.seek_past(bytes - reused);
+  return true;
+}
+
 void begin_text(InputFile& file) {
   if (file.peek(kByteOrderMark.size()) == kByteOrderMark) return file.skip(kByteOrderMark.size());
   const std::string_view head = file.peek(kSignatureBytes);

@@ -49,6 +49,19 @@ class InputFile {
     return unpacker_ ? std::nullopt : stored_.size();
   }
 
+  /// The whole file, or null if it is compressed or cannot be mapped.
+  [[nodiscard]] std::unique_ptr<MappedFile> map() const {
+    return unpacker_ ? nullptr : stored_.map();
+  }
+
+  /// Where in that the next read() starts.
+  [[nodiscard]] std::uint64_t position() const {
+    return stored_.bytes_read() - (peeked_end_ - peeked_begin_);
+  }
+
+  /// Passes over so many bytes, and tells whether there were as many. The file must have a size().
+  bool seek_past(std::uint64_t bytes);
+
  private:
   std::size_t fetch(char* buffer, std::size_t size);
 

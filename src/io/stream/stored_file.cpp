@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
 #include <utility>
@@ -36,6 +37,7 @@ StoredFile::StoredFile(const std::filesystem::path& path, const Execution& execu
     watch_.emplace(execution);
   } else if (status.st_size > position) {
     size_ = static_cast<std::uint64_t>(status.st_size - position);
+    if (path != "-" && position == 0) mappable_ = status;
   }
 }
 
@@ -63,6 +65,13 @@ std::size_t StoredFile::read(char* buffer, std::size_t size) {
   return filled;
 }
 
+void StoredFile::seek_past(std::uint64_t bytes) {
+  const std::size_t held = std::min<std::uint64_t>(bytes, in_memory_.size());
+  in_memory_.remove_prefix(held);
+  if (bytes > held && lseek(descriptor_, static_cast<off_t>(bytes - held), SEEK_CUR) < 0) fail();
+  bytes_read_ += bytes;
+}
+
 std::size_t StoredFile::read_descriptor(char* buffer, std::size_t size) {
   std::size_t filled = 0;
   if (watch_) watch_->begin();
@@ -72,12 +81,17 @@ std::size_t StoredFile::read_descriptor(char* buffer, std::size_t size) {
     if (got > 0) {
       filled += static_cast<std::size_t>(got);
     } else if (got == 0) {
-      close(std::exchange(descriptor_, -1));
+      if (!mappable_) close(std::exchange(descriptor_, -1));
+      break;
     } else if (errno != EINTR && errno != EAGAIN) {
       fail();
     }
   }
   return filled;
+}
+
+std::unique_ptr<MappedFile> StoredFile::map() const {
+  return mappable_ ? MappedFile::map(descriptor_, *mappable_, name_) : nullptr;
 }
 
 void StoredFile::fail() const {

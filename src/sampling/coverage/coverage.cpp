@@ -10,6 +10,7 @@
 #include "backend/device/choose_backend.hpp"
 #include "backend/simd.hpp"
 #include "backend/space.hpp"
+#include "data/while_unchanged.hpp"
 #include "divgroup/error.hpp"
 #include "sampling/coverage/principal_plane.hpp"
 #include "sampling/farthest_first/rounds.hpp"
@@ -126,15 +127,8 @@ std::vector<Coverage::Step> measure_steps(const Space& space, const Positions& s
   return steps;
 }
 
-}  // namespace
-
-Coverage measure_coverage(const Vectors& vectors, std::span<const std::uint32_t> picks,
-                          const CoverageOptions& options, const Execution& execution) {
-  if (options.sample == 0) throw OptionError("CoverageOptions::sample must be at least 1");
-  if (options.words != nullptr && options.words->size() != vectors.size()) {
-    throw InputError(
-        fmt::format("there are {} words for {} rows", options.words->size(), vectors.size()));
-  }
+Coverage coverage_by(const Vectors& vectors, std::span<const std::uint32_t> picks,
+                     const CoverageOptions& options, const Execution& execution) {
   const Space space(vectors, options.metric);
   const Points points = space.points();
   Coverage coverage;
@@ -166,6 +160,20 @@ Coverage measure_coverage(const Vectors& vectors, std::span<const std::uint32_t>
                                                       : std::to_string(row));
   }
   return coverage;
+}
+
+}  // namespace
+
+Coverage measure_coverage(const Vectors& vectors, std::span<const std::uint32_t> picks,
+                          const CoverageOptions& options, const Execution& execution) {
+  if (options.sample == 0) throw OptionError("CoverageOptions::sample must be at least 1");
+  if (options.words != nullptr && options.words->size() != vectors.size()) {
+    throw InputError(
+        fmt::format("there are {} words for {} rows", options.words->size(), vectors.size()));
+  }
+  return while_unchanged(&vectors, execution, [&](const Execution& watched) {
+    return coverage_by(vectors, picks, options, watched);
+  });
 }
 
 }  // namespace divgroup

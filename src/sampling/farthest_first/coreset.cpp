@@ -11,17 +11,23 @@
 #include "backend/space.hpp"
 #include "data/check_scores.hpp"
 #include "data/normalise.hpp"
+#include "data/while_unchanged.hpp"
 #include "divgroup/error.hpp"
 #include "sampling/direct/direct_order.hpp"
 #include "sampling/farthest_first/device_order.hpp"
 #include "sampling/farthest_first/resolution.hpp"
 #include "sampling/farthest_first/rounds.hpp"
+#include "support/memory.hpp"
 #include "support/options.hpp"
 #include "support/progress.hpp"
 #include "support/random.hpp"
 
 namespace divgroup {
 namespace {
+
+/// The least that the rounds keep of a row beside its codes: their scale and error, and its
+/// standing.
+constexpr std::size_t kOrderRowBytes = 24;
 
 /// The pairs that the first `picks` picks among `rows` rows compare.
 std::uint64_t pairs_compared(std::uint64_t picks, std::uint64_t rows) {
@@ -125,6 +131,8 @@ Coreset pick(const Space& space, const OrderOptions& options, bool assign,
 
   if (assign) result.nearest.assign(space.rows(), kNoWord);
   if (!start.empty() && (task.limit > 0 || assign)) {
+    if (!direct && backend->codes_on_host())
+      check_memory_for_rows("ordering", points.size(), points.stride + kOrderRowBytes);
     const Tick tick = [&](std::uint64_t done, std::uint64_t /*total*/) {
       report_progress(execution, "ordering", pairs_compared(start.size() + done, points.size()),
                       pairs);
@@ -158,9 +166,9 @@ Coreset pick(const Vectors& vectors, const OrderOptions& options, bool assign,
   const auto choose = [&](double multiply_adds) {
     return choose_backend(execution, {multiply_adds}, check_orders);
   };
-  Coreset result = pick(Space(vectors, options.metric), options, assign, choose, execution);
-  vectors.check_unchanged();
-  return result;
+  return while_unchanged(&vectors, execution, [&](const Execution& watched) {
+    return pick(Space(vectors, options.metric), options, assign, choose, watched);
+  });
 }
 
 }  // namespace

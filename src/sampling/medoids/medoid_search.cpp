@@ -10,6 +10,7 @@
 #include "sampling/medoids/candidates.hpp"
 #include "sampling/medoids/cells.hpp"
 #include "sampling/medoids/facilities.hpp"
+#include "support/memory.hpp"
 #include "support/rounding.hpp"
 
 // It starts from random picks. A round lists each point's nearest picks, proposes candidates, lists
@@ -71,6 +72,19 @@ std::size_t candidates_for(std::size_t picks) {
   return std::max(3 * picks, std::clamp<std::size_t>(12 * picks, 24, 1024));
 }
 
+std::size_t list_length(std::size_t picks) {
+  return std::min(kPicksSpanned * candidates_for(picks) / picks, kLongestList);
+}
+
+/// The least that the host holds of a point at once: its codes, its offers, and the keys of those.
+std::size_t bytes_for_point(const Backend& backend, const Points& points, std::size_t picks,
+                            Precision precision) {
+  const std::size_t values = points.stride * (precision == Precision::kCodes ? 1 : sizeof(float));
+  const std::size_t offers = picks < points.size() ? kPickLists.length + list_length(picks) : 0;
+  return (backend.codes_on_host() ? values + sizeof(RowScale) : 0) +
+         offers * (sizeof(CandidateOffer) + sizeof(NeighbourKey));
+}
+
 constexpr std::size_t kStepsInRound = 3;
 
 struct Steps {
@@ -93,24 +107,24 @@ class MedoidSearch {
     Positions picks = random_start();
     std::uint64_t reached = 0;
     for (std::size_t round = 1; picks.size() < all_.size(); ++round) {
-      std::optional<Facilities> facilities;
+      std::optional<OfferLists> lists;
       Positions candidates = picks;
       {
         const PickCells cells(context_, all_, picks, widened(kPickLists));
         if (found.precision == Precision::kCodes && is_blurred(cells, picks)) return;
         step();
-        OfferLists lists = list_candidates(cells, candidates);
-        facilities.emplace(context_, std::move(lists), weights_of(candidates), picks.size());
+        lists = list_candidates(cells, candidates);
       }
+      Facilities facilities(context_, std::move(*lists), weights_of(candidates), picks.size());
       step();
-      const std::uint64_t cost = facilities->cost();
+      const std::uint64_t cost = facilities.cost();
       std::uint64_t change = 0;
-      for (int sweep = 0; sweep < kSweeps; ++sweep) change += facilities->swap_each();
-      picks = facilities->picks();
+      for (int sweep = 0; sweep < kSweeps; ++sweep) change += facilities.swap_each();
+      picks = facilities.picks();
       for (std::uint32_t& pick : picks) pick = candidates[pick];
       step();
       if (change <= cost / kNoChange / task_.effort || round == planned + kMostExtraRounds) break;
-      const std::uint64_t before = std::exchange(reached, facilities->cost());
+      const std::uint64_t before = std::exchange(reached, facilities.cost());
       if (round < planned) continue;
       if (before <= reached + reached / kLargeChange) break;
       steps_.total += kStepsInRound;
@@ -182,7 +196,7 @@ class MedoidSearch {
   OfferLists list_candidates(const PickCells& cells, Positions& candidates) {
     const std::size_t picks = candidates.size();
     const std::size_t wanted = candidates_for(picks);
-    const std::size_t length = std::min(kPicksSpanned * wanted / picks, kLongestList);
+    const std::size_t length = list_length(picks);
     const Positions others = propose_candidates(context_, all_, candidates, cells, wanted);
     candidates.insert(candidates.end(), others.begin(), others.end());
     std::optional<PickCells> listed;
@@ -249,6 +263,8 @@ FoundMedoids find_medoids(Backend& backend, const Points& points, const MedoidTa
   };
   for (const Precision precision : {Precision::kCodes, Precision::kFloats}) {
     found.precision = precision;
+    check_memory_for_rows("picking medoids among", points.size(),
+                          bytes_for_point(backend, points, task.picks, precision));
     backend.find_neighbours(points, precision, job, team,
                             [&](auto /*done*/, auto /*total*/) { tick(steps.done, steps.total); });
     if (!found.picks.empty()) break;

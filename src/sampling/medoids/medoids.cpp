@@ -8,6 +8,7 @@
 #include "backend/space.hpp"
 #include "data/check_scores.hpp"
 #include "data/normalise.hpp"
+#include "data/while_unchanged.hpp"
 #include "divgroup/error.hpp"
 #include "sampling/farthest_first/resolution.hpp"
 #include "sampling/farthest_first/rounds.hpp"
@@ -137,9 +138,9 @@ Medoids medoids(const Vectors& vectors, const MedoidsOptions& options, const Exe
   const auto choose = [&](const JobSize& size) -> Backend& {
     return *(backend = choose_backend(execution, size, check_both_steps));
   };
-  Medoids result = pick_medoids(Space(vectors, options.metric), options, choose, execution);
-  vectors.check_unchanged();
-  return result;
+  return while_unchanged(&vectors, execution, [&](const Execution& watched) {
+    return pick_medoids(Space(vectors, options.metric), options, choose, watched);
+  });
 }
 
 Medoids medoids_of_device_matrix(Backend& backend, const DeviceMatrix& matrix,
@@ -175,10 +176,10 @@ Cover cover_of(const Vectors& vectors, std::span<const std::uint32_t> picks, Met
   const auto backend =
       choose_backend(execution, {pair_products(space.points(), static_cast<double>(picks.size()))},
                      check_both_steps);
-  check_resolved(space, positions, *backend);
-  Cover cover = cover_by(space, positions, *backend, execution);
-  vectors.check_unchanged();
-  return cover;
+  return while_unchanged(&vectors, execution, [&](const Execution& watched) {
+    check_resolved(space, positions, *backend);
+    return cover_by(space, positions, *backend, watched);
+  });
 }
 
 }  // namespace divgroup
