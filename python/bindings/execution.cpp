@@ -74,6 +74,7 @@ void bind_execution(nb::module_& module) {
   using namespace nb::literals;
   nb::class_<Execution>(module, "BaseExecution")
       .def(nb::init<>())
+      .def_ro("threads", &Execution::threads)
       .def_prop_ro("device", [](const Execution& self) { return choice_name(self.device); })
       .def_prop_ro("stream", [](const Execution& self) {
         return std::bit_cast<std::uintptr_t>(self.gpu.stream);

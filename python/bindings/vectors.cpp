@@ -1,18 +1,71 @@
 #include "divgroup/vectors.hpp"
 
 #include <bit>
+#include <functional>
 
 #include "bindings.hpp"
 #include "conversions.hpp"
 #include "divgroup/files.hpp"
+#include "divgroup/memory.hpp"
 
 namespace divgroup::python {
 namespace {
 
 using Matrix = nb::ndarray<nb::ro, nb::ndim<2>, nb::device::cpu>;
 
+/// For each: its matrix, the type of its numbers, its name, and the number of its first row.
+using Shards = std::vector<std::tuple<Matrix, std::string, nb::bytes, std::size_t>>;
+
 Vectors vectors_from(const Matrix& matrix, std::string_view type, const Execution& execution) {
   return Vectors(matrix_view(matrix, type), execution);
+}
+
+std::vector<MatrixShard> shards_from(const Shards& given) {
+  std::vector<MatrixShard> shards;
+  for (const auto& [matrix, type, name, first_row] : given)
+    shards.push_back({matrix_view(matrix, type), {name.c_str(), name.size()}, first_row});
+  return shards;
+}
+
+const char* start_of_row(const MatrixView& matrix, std::size_t row, std::size_t value_bytes) {
+  return static_cast<const char*>(matrix.data) +
+         static_cast<std::ptrdiff_t>(row * value_bytes) * matrix.row_stride;
+}
+
+/// Vectors in place. Python keeps the arrays for as long as it keeps these, so the library holds no
+/// reference. What outlives a call on them must take held().
+Vectors vectors_in_place(const Shards& given, const Execution& execution) {
+  const std::vector<MatrixShard> shards = shards_from(given);
+  return without_gil([&] { return Vectors::in_place(shards, {}, execution); });
+}
+
+/// The same of runs of rows, each of which is three numbers: a shard, a row of it, and how many.
+/// Unlike select(), it never reads the other rows.
+Vectors runs_in_place(const Shards& given, const InArray<std::size_t>& runs,
+                      const Execution& execution) {
+  const std::vector<MatrixShard> shards = shards_from(given);
+  const GilReleased released;
+  std::vector<MatrixShard> parts(runs.size() / 3);
+  for (std::size_t at = 0; at < parts.size(); ++at) {
+    MatrixView& part = parts[at].view = shards.at(runs(3 * at)).view;
+    part.data = start_of_row(part, runs(3 * at + 1), std::get<0>(given[runs(3 * at)]).itemsize());
+    part.rows = runs(3 * at + 2);
+  }
+  return Vectors::in_place(parts, {}, execution);
+}
+
+/// A hash of a matrix whose rows' values lie side by side. The rows' signatures would not do, as
+/// they leave out the signs and the order of the values.
+std::size_t hash_of_rows(const Matrix& matrix, std::string_view type) {
+  constexpr std::size_t kOddMultiplier = 0x9e3779b97f4a7c15;
+  const MatrixView view = matrix_view(matrix, type);
+  std::size_t hash = 0;
+  for (std::size_t row = 0; row < view.rows; ++row) {
+    const std::string_view bytes(start_of_row(view, row, matrix.itemsize()),
+                                 view.columns * matrix.itemsize());
+    hash = (std::rotl(hash, 29) ^ std::hash<std::string_view>()(bytes)) * kOddMultiplier;
+  }
+  return hash;
 }
 
 nb::ndarray<nb::numpy, const std::int32_t, nb::ndim<2>> directions_of(const Vectors& vectors) {
@@ -67,10 +120,23 @@ void bind_scores_and_amounts(nb::module_& module) {
       .def_static("share", [](double fraction) { return Amount(Share{fraction}); });
 }
 
+/// For the readers that are written in Python.
+void bind_reading(nb::module_& module) {
+  module.def("hash_of_rows", &hash_of_rows, ReleasesGil());
+  module.def("check_memory", &check_memory);
+  module.def(
+      "report_reading",
+      [](std::uint64_t done, std::uint64_t total, const Execution& execution) {
+        if (execution.on_progress) execution.on_progress({"reading vectors", done, total});
+      },
+      ReleasesGil());
+}
+
 }  // namespace
 
 void bind_vectors(nb::module_& module) {
   bind_scores_and_amounts(module);
+  bind_reading(module);
   module.def("number_types", [] {
     std::vector<std::string_view> names;
     for (const auto& type : named_choices<NumberType>()) names.push_back(type.name);
@@ -78,6 +144,10 @@ void bind_vectors(nb::module_& module) {
   });
   nb::class_<Vectors>(module, "Vectors")
       .def_static("of", &vectors_from, ReleasesGil())
+      .def_static("in_place", &vectors_in_place, nb::keep_alive<0, 1>())
+      .def_static("in_place", &runs_in_place, nb::keep_alive<0, 1>())
+      .def_prop_ro("is_in_place", &Vectors::is_in_place)
+      .def("held", &Vectors::held, ReleasesGil())
       .def_static(
           "restore",
           [](std::size_t dimensions, const InArray<std::int32_t>& directions,
@@ -96,13 +166,13 @@ void bind_vectors(nb::module_& module) {
   options.def(nb::init<>())
       .def_rw("words", &VectorsFileOptions::words)
       .def_rw("columns", &VectorsFileOptions::columns)
-      .def_rw("matrix", &VectorsFileOptions::matrix);
+      .def_rw("matrix", &VectorsFileOptions::matrix)
+      .def_rw("in_place", &VectorsFileOptions::in_place);
   def_choice(options, "format", &VectorsFileOptions::format);
   module.def(
       "read_vectors",
-      [](const std::filesystem::path& path, const VectorsFileOptions& how,
-         const Execution& execution) {
-        WordVectors table = read_vectors(path, how, execution);
+      [](const Paths& paths, const VectorsFileOptions& how, const Execution& execution) {
+        WordVectors table = read_vectors(paths, how, execution);
         return std::pair(std::move(table.words), std::move(table.vectors));
       },
       ReleasesGil());

@@ -118,8 +118,7 @@ void bind_vocabulary(nb::module_& module) {
       .def_prop_ro("words", [](const Vocabulary& self) -> const WordList& { return self.words(); })
       .def_prop_ro("counts", [](const Vocabulary& self) { return view_of(self.counts()); })
       .def_prop_ro("total", &Vocabulary::total)
-      .def_prop_ro("has_neighbours",
-                   [](const Vocabulary& self) { return !self.neighbours().empty(); })
+      .def_prop_ro("pairs", [](const Vocabulary& self) { return self.neighbours().size(); })
       .def("pack_neighbours", &pack_neighbours)
       .def_static("unpack_neighbours", &unpack_neighbours);
 

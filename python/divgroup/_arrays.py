@@ -86,7 +86,8 @@ def to_matrix(values: Any) -> tuple[NDArray[Any], str]:
     if is_bfloat16:
         return matrix, "bfloat16"
     if matrix.dtype.name not in _core.number_types():
-        matrix = matrix.astype(np.float64)
+        narrow = matrix.itemsize < 4  # small integers fit a float of twice their width
+        matrix = matrix.astype(f"f{2 * matrix.itemsize}" if narrow else np.float64)
     if not matrix.dtype.isnative or any(stride % matrix.itemsize for stride in matrix.strides):
         matrix = matrix.astype(matrix.dtype.name)
     return matrix, matrix.dtype.name

@@ -21,6 +21,7 @@ from ._options import (
 )
 from ._pickling import FORMAT, check_format, pack_numbers, unpack_numbers
 from ._scores import ScoresLike, resolve_scores
+from ._shards import Fingerprint
 from ._untraced import untraced
 from ._vectors import VectorsLike, resolve_vectors
 
@@ -33,7 +34,8 @@ class Medoids:
     """What `medoids` found.
 
     `nearest`, `sizes` and `mean_distance` are exact. That takes up to rows x k products, so they
-    are worked out on first use, or for a pickle. Until then the result holds the vectors.
+    are worked out on first use, or for a pickle. Until then the result holds the vectors, and an
+    array that has changed meanwhile is a ValueError.
 
     Example:
         >>> divgroup.medoids([[1, 0], [1, 1], [0, 1], [0, 0]], 1).nearest.tolist()
@@ -161,13 +163,19 @@ def medoids(
     if html is None and (found := read_on_gpu(vectors, device, how.stream, pick_on_gpu)):
         return found
     options.assign = False
-    table = resolve_vectors(vectors, how, needs_words=False)
-    scored = resolve_scores(scores, table._words, how)
+    table = resolve_vectors(vectors, how, needs_words=False, scores=scores)
+    scored = resolve_scores(scores, table, how)
     rows = table._native
     inputs = _core.Inputs(vectors=rows, row_words=table._words, scores=scored)
     picks, summary, _ = _core.medoids(inputs, *request)
+    fingerprint = Fingerprint(table._borrowed)
 
     def measure() -> _Cover:
+        if not fingerprint.matches():
+            raise ValueError(
+                "the array has changed since medoids read it; read nearest, sizes or mean_distance "
+                "before you change it, or give medoids a copy, divgroup.Vectors(array)"
+            )
         # The caller's stream and progress bar may be gone by now.
         return _core.cover_of(rows, picks, options, execution(device, threads, gpu_memory))
 

@@ -71,8 +71,8 @@ def farthest_first(
     out if there is a radius.
 
     Args:
-        vectors: A matrix, a table, `Vectors`, a path, or a mapping from word to vector. A matrix
-            of floats on a GPU, from PyTorch, CuPy or JAX, is ordered there.
+        vectors: A matrix, a table, `Vectors`, a path, a list of paths, or a mapping from word to
+            vector. An array is read where it lies, also on a GPU if it is of PyTorch, CuPy or JAX.
         first: The row, or the word, to pick first. Without it or `start`, the best score comes
             first, or else the seed chooses.
         limit: Stop after this many new picks. A float below 1 is a share of the rows, rounded up.
@@ -81,8 +81,9 @@ def farthest_first(
         start: What is picked already, in place of `first`: rows or words, one of them, or the
             `Path` of a file with one word a line. A `str` is a word. Only new picks are returned.
         radius: Pick no row that is within this distance of a pick or of the start.
-        scores: How good each row is: an array by row, a Series or mapping by word, or a path. The
-            next pick then has the greatest (1 - diversity) * score + diversity * distance.
+        scores: How good each row is: an array by row, a Series or mapping by word, a path, or
+            the name of a column in the vectors' table. The next pick then has the greatest
+            (1 - diversity) * score + diversity * distance.
         diversity: From 0 to 1, and 0.5 if left out. With 0 and a `radius`, the picks are the best
             of each set of near-duplicates.
         html: Also write a page there that sets the picks beside random rows. A matrix on a GPU is
@@ -159,15 +160,16 @@ def _pick(
     options: _core.OrderOptions,
 ) -> _Found:
     first = None if first is None else checked_token("first", first)
-    request = (options, first, *_forms_of(start), html, path_of(vectors), path_of(scores), how)
+    starts = _forms_of(start)
+    request = (options, first, *starts, html, path_of(vectors), path_of(scores), how)
 
     def pick_on_gpu(matrix: Exported) -> _Found:
         return _core.order(_core.Inputs(scores=resolve_scores(scores, None, how)), *request, matrix)
 
     if html is None and (found := read_on_gpu(vectors, device, how.stream, pick_on_gpu)):
         return found
-    table = resolve_vectors(vectors, how, needs_words=isinstance(first, Word))
-    scored = resolve_scores(scores, table._words, how)
+    table = resolve_vectors(vectors, how, isinstance(first, Word) or any(starts[1:]), scores)
+    scored = resolve_scores(scores, table, how)
     inputs = _core.Inputs(vectors=table._native, row_words=table._words, scores=scored)
     return _core.order(inputs, *request)
 

@@ -102,10 +102,13 @@ class Selector:
         self._options.check()
         if vectors is None:
             self._native = _core.Selector()
-        elif (table := resolve_vectors(vectors, execution(threads=threads)))._words is None:
-            self._native = _core.Selector(table._native)
+            return
+        how = execution(threads=threads)
+        table = resolve_vectors(vectors, how)
+        if table._words is None:
+            self._native = _core.Selector(table._held(how))
         else:
-            self._native = _core.Selector.named(table._words, table._native)
+            self._native = _core.Selector.named(table._words, table._held(how))
 
     def __getstate__(self) -> dict[str, Any]:
         rows, words = self._native.vectors, self._native.words

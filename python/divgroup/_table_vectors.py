@@ -1,38 +1,91 @@
 """Finds the vectors in a table, and the columns that may name its rows."""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._arrays import are_distinct, two_readings
-from ._tables import Column, best_labels, columns_of
+from ._arrow import arrow_column, arrow_table, dataset_of, element_type
+from ._tables import Column, best_labels, columns_beside_lists, columns_of
 
 _DECIMALS = re.compile(r"\s*(\[\s*[-+]?\.?\d.*|[-+]?\d*[.,]\d+([eE][-+]?\d+)?\s*)", re.S)
+_CLASSES = re.compile(r"y|(.*[_ .])?(label|class|category|cluster|group|tag|target)(e?s)?", re.I)
 
 
-def split_table(table: Any) -> tuple[Any, list[Column]]:
-    """Return the matrix and the candidates for its words. What is no table stays as it is."""
-    columns = columns_of(table.to_frame("vectors") if hasattr(table, "to_frame") else table)
+class Split(NamedTuple):
+    """The parts of a table."""
+
+    matrix: Any
+    """For `to_matrix`, or an `Arrow` column of lists."""
+    labels: list[Column]
+    """The candidates for its words."""
+    columns: list[Column]
+
+
+def split_table(table: Any, scores: str | None = None) -> Split:
+    """What is no table stays as it is. The column of `scores` is neither ids nor a dimension."""
+    if (lists := arrow_column(table)) and element_type(lists.data.type) is not None:
+        dataset = None if scores is None else dataset_of(table)
+        return Split(lists, [], [] if dataset is None else columns_beside_lists(dataset))
+    columns = _columns_in(table)
     if columns is None:
-        return table, []
+        return Split(table, [], [])
+    others = [column for column in columns if scores is None or column.name != scores]
+    return Split(*_split_columns(others, table), columns)
+
+
+def _columns_in(table: Any) -> list[Column] | None:
+    arrow = arrow_table(table)
+    if arrow is None:
+        return columns_of(table.to_frame("vectors") if hasattr(table, "to_frame") else table)
+    if any(element_type(kind) is not None for kind in arrow.data.schema.types):
+        return columns_beside_lists(arrow)
+    return columns_of(arrow.gathered())
+
+
+def _split_columns(columns: list[Column], table: Any) -> tuple[Any, list[Column]]:
     labels = [column for column in best_labels(columns) if _names_rows(column)]
     lists = [column for column in columns if column.is_lists]
     if len(lists) > 1:
         calls = {f"for {column.name!r}": column.code("vectors") for column in lists}
         raise two_readings("vectors has several columns of lists", calls)
     if lists:
-        return lists[0].values, labels
+        return lists[0].arrow or lists[0].values, labels
     for column in columns:
         _refuse_numbers_as_text(column)
     numbers = [column for column in columns if not column.is_label]
     if not numbers:
         raise TypeError("vectors must hold real numbers, but this table has only text and ids")
+    _refuse_classes(numbers, labels, table)
     if len(numbers) > 1 and not labels and _first_is_label(numbers):
         labels = [column for column in numbers[:1] if _names_rows(column)]
         numbers = numbers[1:]
     return np.stack([_as_numbers(column) for column in numbers]).T, labels
+
+
+def _refuse_classes(numbers: list[Column], labels: list[Column], table: Any) -> None:
+    """Whole numbers called `label`, beside decimals, are more often a class than a dimension."""
+    whole = [one for one in numbers if one.values.dtype.kind in "biu"]
+    names = [one.name for one in whole if _CLASSES.fullmatch(str(one.name))]
+    if not names or len(whole) == len(numbers):
+        return
+    drop = "remove_columns(" if hasattr(table, "remove_columns") else "drop("
+    matrix = _stacking(numbers)
+    if len(labels) == 1:
+        matrix = f"divgroup.Vectors({matrix}, {labels[0].code('vectors')})"
+    raise two_readings(
+        f"the column {names[0]!r} of vectors may hold classes or a dimension",
+        {
+            "for classes": f"vectors.{drop}{'columns=' * hasattr(table, 'iloc')}{names})",
+            "for a dimension": matrix,
+        },
+    )
+
+
+def _stacking(numbers: list[Column]) -> str:
+    return f"numpy.column_stack([vectors[name] for name in {[one.name for one in numbers]}])"
 
 
 def _names_rows(column: Column) -> bool:
@@ -49,7 +102,7 @@ def _first_is_label(numbers: list[Column]) -> bool:
     stands_out = not any(column.is_whole for column in numbers[1:])
     if counts == stands_out:
         return counts
-    matrix = f"numpy.column_stack([vectors[name] for name in {[one.name for one in numbers]}])"
+    matrix = _stacking(numbers)
     raise two_readings(
         f"the column {first.name!r} of vectors may hold ids or a dimension",
         {

@@ -7,11 +7,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._arrays import are_distinct, to_numpy
+from ._arrow import Arrow, element_type, is_number, is_text, numbers_of
 from ._words import Word
 
 # What the libraries call a saved index, and what people call a column of ids.
 _ROW_NUMBERS = re.compile(r"|unnamed: \d+|index|idx|level_0|__index_level_0__|row_nr", re.I)
 _IDS = re.compile(r"(?i:(.*[_ ])?id)|.*[a-z]I[dD]")
+
+
+def names_ids(name: str) -> bool:
+    """Whether a column of this name holds ids."""
+    return _IDS.fullmatch(name) is not None
+
+
+def names_row_numbers(name: str) -> bool:
+    """Whether libraries give this name to a column that numbers the rows."""
+    return _ROW_NUMBERS.fullmatch(name) is not None
 
 
 class Column(NamedTuple):
@@ -20,6 +31,8 @@ class Column(NamedTuple):
     name: Any
     values: NDArray[Any]
     is_index: bool = False
+    arrow: Arrow | None = None
+    """The column in Arrow's memory. Of text or lists, `values` then only shows the kind."""
 
     def code(self, table: str) -> str:
         """Return Python that gives the column, for a message."""
@@ -50,7 +63,7 @@ class Column(NamedTuple):
         """Whether a library added it to number the rows."""
         if not self.is_whole:
             return False
-        return self.name is None or _ROW_NUMBERS.fullmatch(str(self.name)) is not None
+        return self.name is None or names_row_numbers(str(self.name))
 
     @property
     def is_label(self) -> bool:
@@ -61,7 +74,7 @@ class Column(NamedTuple):
             return False
         if self.name in ("token", "word"):  # a matrix of terms may have these among its columns
             return self.is_index or are_distinct(self.values)
-        return self.is_index or _IDS.fullmatch(str(self.name)) is not None
+        return self.is_index or names_ids(str(self.name))
 
     def counts_from(self, start: int) -> bool:
         """Whether it is start, start + 1 and so on."""
@@ -85,9 +98,23 @@ def columns_of(table: Any) -> list[Column] | None:
     return None if names is None else [_column(name, to_numpy(table[name])) for name in names]
 
 
+def columns_beside_lists(table: Arrow) -> list[Column]:
+    """Return the columns of numbers, text and lists, of which only the numbers are copied."""
+    columns = []
+    for name, data in zip(table.data.column_names, table.data.columns, strict=True):
+        column = Arrow(data, table.rows)
+        if element_type(data.type) is not None:
+            columns.append(Column(name, np.empty((0, 0)), arrow=column))
+        elif is_text(data.type):
+            columns.append(Column(name, np.array([""]), arrow=column))
+        elif is_number(data.type):
+            columns.append(_column(name, numbers_of(column.gathered()))._replace(arrow=column))
+    return columns
+
+
 def _column(name: Any, values: NDArray[Any]) -> Column:
     """Ids turn into floats in a join or in a matrix, and are ids all the same."""
-    if values.dtype.kind == "f" and (name == "Unnamed: 0" or _IDS.fullmatch(str(name))):
+    if values.dtype.kind == "f" and (name == "Unnamed: 0" or names_ids(str(name))):
         if np.isnan(values).any():
             raise ValueError(f"the column {name!r} lacks some ids; fill them in, or drop it")
         if (values == np.floor(values)).all() and are_distinct(values):

@@ -15,6 +15,7 @@ from . import _core, _pickling
 from ._arrays import read_only_copy, token_ids, two_readings, whole_list
 from ._options import Columns, FilePath, Progress, columns_text, configured, execution, whole
 from ._pairs import unpair
+from ._sums import Sum
 from ._untraced import untraced
 from ._words import Word, distinct_words
 
@@ -40,13 +41,18 @@ class Vocabulary(Mapping[str, int]):
 
     @untraced
     def __init__(self, words: Iterable[Word] = (), counts: ArrayLike = ()) -> None:
-        self._native = _core.Vocabulary(distinct_words(words), whole_list("counts", counts))
+        self._sum = Sum(_core.Vocabulary(distinct_words(words), whole_list("counts", counts)))
 
     @classmethod
-    def _wrap(cls, native: _core.Vocabulary) -> Vocabulary:
+    def _wrap(cls, held: _core.Vocabulary | Sum) -> Vocabulary:
         vocabulary = cls.__new__(cls)
-        vocabulary._native = native
+        vocabulary._sum = held if isinstance(held, Sum) else Sum(held)
         return vocabulary
+
+    @property
+    def _native(self) -> _core.Vocabulary:
+        self._sum = settled = self._sum.settled()
+        return settled.first
 
     @classmethod
     def load(
@@ -87,12 +93,12 @@ class Vocabulary(Mapping[str, int]):
     @property
     def total(self) -> int:
         """The sum of the counts."""
-        return self._native.total
+        return self._sum.total
 
     @property
     def has_neighbours(self) -> bool:
         """Whether it holds pairs of neighbours, which `group(method="context")` needs."""
-        return self._native.has_neighbours
+        return self._native.pairs > 0
 
     def by_id(self, *, size: int = 0) -> Vocabulary:
         """Return a row for each token id up to the largest, and at least `size` rows.
@@ -103,7 +109,7 @@ class Vocabulary(Mapping[str, int]):
 
     @property
     def _is_by_id(self) -> bool:
-        return self._native.words.is_numerals
+        return self._sum.is_by_id
 
     def prune(self, *, min_count: int = 0, max_words: int | None = None) -> Vocabulary:
         """Return the `max_words` most frequent words that reach `min_count`, in the same order."""
@@ -131,11 +137,10 @@ class Vocabulary(Mapping[str, int]):
             return NotImplemented
         if self._is_by_id and _has_id_keys(other):
             counts = _by_id(other, 0)
-            added = _core.Vocabulary(_core.Words.numerals(len(counts)), counts)
+            added = Sum(_core.Vocabulary(_core.Words.numerals(len(counts)), counts))
         else:
-            added = _in_own_order(other)
-        total = self._wrap(_core.merge([self._native, added], execution()))
-        return total.by_id() if self._is_by_id or added.words.is_numerals else total
+            added = other._sum if isinstance(other, Vocabulary) else Sum(_in_own_order(other))
+        return self._wrap(self._sum + added)
 
     def __radd__(self, other: Mapping[Any, int] | int) -> Vocabulary:
         if isinstance(other, int):  # sum() starts from 0
@@ -168,7 +173,7 @@ class Vocabulary(Mapping[str, int]):
         else:
             words = _pickling.unpack_words(state["words"])
         neighbours = _pickling.unpack_numbers(state.get("neighbours", b""))
-        self._native = _core.Vocabulary.unpack_neighbours(words, counts, neighbours)
+        self._sum = Sum(_core.Vocabulary.unpack_neighbours(words, counts, neighbours))
 
 
 Counts: TypeAlias = Mapping[Any, Any] | ArrayLike

@@ -80,7 +80,7 @@ def test_the_recipes_run(corpus):
     Path("train.en").write_bytes(b"".join(lines[:500]))
 
     bash("".join(blocks("docs/recipes.md", "sh")), PATH=f"{Path.cwd()}/build:{os.environ['PATH']}")
-    exec(*blocks("docs/recipes.md", "python"), {})
+    exec(blocks("docs/recipes.md", "python")[0], {})
     assert np.load("routes.npy").shape == (50_257, 6)
     assert (
         len({*Path("core.txt").read_text().split(), *Path("more.txt").read_text().split()}) == 1500
@@ -94,3 +94,19 @@ def test_the_recipes_run(corpus):
     assert grown.startswith(old)
     assert grown != old
     assert Path("factored.en").read_text().count("|g") == 500 * 12
+
+
+def test_parquet_shards_give_the_chosen_ids():
+    arrow = pytest.importorskip("pyarrow", reason="needs pyarrow")
+    parquet = pytest.importorskip("pyarrow.parquet", reason="needs pyarrow")
+    random = np.random.default_rng(0)
+    rows, quality = random.normal(size=(1200, 8)).astype(np.float16), random.random(1200)
+    ids = random.permutation(10**4)[:1200]
+    table = arrow.table({"id": ids, "embedding": list(rows), "quality": quality})
+    Path("shards").mkdir()
+    for part in range(12):
+        parquet.write_table(table.slice(100 * part, 100), f"shards/part-{part}.parquet")
+
+    exec(blocks("docs/recipes.md", "python")[1], {})
+    expected = ids[divgroup.farthest_first(rows, limit=12, scores=quality)]
+    assert np.loadtxt("chosen.txt", int).tolist() == expected.tolist()

@@ -194,6 +194,40 @@ def test_tables_of_vectors_with_several_readings(table_of):
         ordered(table_of({**COLUMNS, "d4": ["0.5"] * 29 + ["?"]}))
 
 
+@pytest.mark.parametrize("ids", [{}, {"name": NAMES}])
+def test_classes_beside_decimals_may_be_no_dimension(table_of, ids):
+    classes = np.arange(30) % 3
+    for columns in ({"label": classes, **COLUMNS}, {**COLUMNS, "label": classes}):
+        with_classes = ordered(np.column_stack(list(columns.values())))
+        assert readings(ordered, "vectors", table_of(ids | columns)) == [ORDER, with_classes]
+    terms = {"cat": classes + 1, "label": classes, "dog": classes[::-1]}
+    assert ordered(table_of(terms)) == ordered(np.column_stack(list(terms.values())))
+
+
+def test_scores_may_be_a_column_of_the_table(table_of, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    quality = np.linspace(1, 2, 30)
+    for values in (COLUMNS, {"embedding": MATRIX.tolist()}):
+        table = table_of({"name": NAMES, "quality": quality, **values})
+        for pick in (divgroup.farthest_first, lambda *a, **k: divgroup.medoids(*a, 4, **k).picks):
+            assert pick(table, scores="quality").tolist() == pick(MATRIX, scores=quality).tolist()
+    with pytest.raises(FileNotFoundError, match=r"neither a file nor a column among .*'quality'"):
+        divgroup.farthest_first(table, scores="qualty")
+    with pytest.raises(TypeError, match="holds no scores"):
+        divgroup.farthest_first(table, scores="name")
+    np.savetxt("quality", -quality)
+    with pytest.raises(ValueError, match=r"both a column .* '\./quality'"):
+        divgroup.farthest_first(table, scores="quality")
+    assert divgroup.farthest_first(table, scores="./quality")[0] == 0
+
+
+def test_a_series_by_id_is_not_taken_by_row(pandas):
+    frame = pandas.DataFrame({"id": np.arange(30)[::-1], "e": list(MATRIX), "q": np.arange(30.0)})
+    by_id = frame.set_index("id")["q"].sort_index()
+    assert divgroup.farthest_first(frame, scores=by_id)[0] == 29
+    assert divgroup.farthest_first(frame, scores=frame["q"])[0] == 29
+
+
 def diversity(counts, vectors, **options):
     grouping = divgroup.group(counts, vectors=vectors, method="diverse", groups=5, **options)
     return grouping.mean_intra_distance
