@@ -1,6 +1,7 @@
 #include <optional>
 
 #include "backend/cuda_plugin.hpp"
+#include "backend/scoring.hpp"
 #include "kernels/grouping/scan.hpp"
 #include "kernels/grouping/shortlist.hpp"
 #include "kernels/grouping/tile_costs.hpp"
@@ -8,7 +9,7 @@
 #include "kernels/sampling/batch/queue_batch.hpp"
 #include "kernels/sampling/batch/uploaded_batch.hpp"
 #include "kernels/sampling/device_matrix.hpp"
-#include "kernels/sampling/gpu_multiplier.hpp"
+#include "kernels/sampling/gpu_engine.hpp"
 #include "kernels/sampling/neighbour_finder.hpp"
 #include "kernels/sampling/screener.hpp"
 
@@ -24,7 +25,7 @@ class CudaBackend final : public Backend {
     const CurrentDevice current(index_);
     check_kernels_load();
     if (!has_fused_screen()) tuning_.screen = ScreenKernel::kCublas;
-    held_.emplace(options, tuning.timings);
+    held_.emplace(options, tuning);
   }
 
   ~CudaBackend() override {
@@ -55,6 +56,16 @@ class CudaBackend final : public Backend {
     Order again = attempt(points, task, rounds, with_cublas, tick);
     again.work.fell_back = true;
     return again;
+  }
+
+  std::unique_ptr<OrderEngine> make_engine(const Points& points, const OrderPlan& plan,
+                                           ThreadTeam& team, const Pulse& pulse) override {
+    return gpu::make_engine(held_->gpu, points, plan, tuning_, team, pulse);
+  }
+
+  void on_device(const std::function<void()>& work) override {
+    const CurrentDevice current(index_);
+    work();
   }
 
   bool order_batch(const BatchTask& task, std::span<std::int64_t> picks) override {
@@ -92,8 +103,8 @@ class CudaBackend final : public Backend {
 
  private:
   struct Held {
-    Held(const GpuOptions& options, Timings* timings)
-        : gpu(options, timings), shortlister(gpu), tile_costs(gpu) {}
+    Held(const GpuOptions& options, const Tuning& tuning)
+        : gpu(options, tuning), shortlister(gpu), tile_costs(gpu) {}
     Gpu gpu;
     Shortlister shortlister;
     TileCosts tile_costs;
@@ -117,10 +128,9 @@ class CudaBackend final : public Backend {
     const Tick on_device = staying_current(tick);
     Pulse pulse(on_device, task.limit);
     ThreadTeam team(tuning.threads);
-    const std::size_t most_picks =
-        task.start.size() + std::min(task.limit, points.size() - task.start.size());
-    const auto multiplier = make_multiplier(held_->gpu, points, most_picks, tuning, team, pulse);
-    return rounds(*multiplier, points.size(), task, tuning, team, pulse);
+    const auto engine =
+        gpu::make_engine(held_->gpu, points, plan_of(task, points.size()), tuning, team, pulse);
+    return rounds(*engine, points.size(), task, tuning, team, pulse);
   }
 
   int index_;

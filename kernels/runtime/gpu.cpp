@@ -1,8 +1,11 @@
 #include "kernels/runtime/gpu.hpp"
 
+#include <bit>
+#include <iterator>
 #include <string>
 
 #include "kernels/runtime/blas.hpp"
+#include "kernels/runtime/pinned.hpp"
 
 namespace divgroup::gpu {
 namespace {
@@ -113,14 +116,16 @@ double Event::seconds_since(const Event& start) const {
   return milliseconds / 1e3;
 }
 
-Gpu::Gpu(const GpuOptions& options, Timings* timings)
-    : options_(options), timings_(timings), stream_(static_cast<cudaStream_t>(options.stream)) {
+Gpu::Gpu(const GpuOptions& options, const Tuning& tuning)
+    : options_(options), timings_(tuning.timings), stream_(static_cast<cudaStream_t>(options.stream)),
+      arrays_apart_(tuning.arrays_apart) {
   if (options_.stream != nullptr) return;
   check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "creating a stream");
 }
 
 Gpu::~Gpu() {
   blas_.reset();
+  pinned_.reset();
   if (options_.stream == nullptr) ignore(cudaStreamDestroy(stream_));
 }
 
@@ -129,7 +134,10 @@ const Blas& Gpu::blas() {
   return *blas_;
 }
 
-void Gpu::wait() const { check(cudaStreamSynchronize(stream_), "running its queued work"); }
+void Gpu::wait() const {
+ check(cudaStreamSynchronize(stream_), "running its queued work");
+ if (pinned_) pinned_->reuse();
+}
 
 std::size_t Gpu::l2_cache_bytes() const {
   int bytes = 0;
@@ -146,28 +154,56 @@ std::size_t Gpu::available_bytes() const {
   return std::min(free, options_.memory_limit - allocated_bytes_);
 }
 
-void* Gpu::allocate(std::size_t bytes) {
-  if (bytes == 0) return nullptr;
+Gpu::Block& Gpu::open_block(std::size_t bytes) {
   if (options_.memory_limit != 0 && allocated_bytes_ + bytes > options_.memory_limit) {
-    throw OutOfMemory("the job needs more than the GPU memory limit of " +
+    throw OutOfMemory("the job needs at least " + std::to_string(allocated_bytes_ + bytes) +
+                      " bytes, which passes the GPU memory limit of " +
                       std::to_string(options_.memory_limit) + " bytes; raise it, or use the CPU");
   }
   void* memory = nullptr;
   check(cudaMalloc(&memory, bytes), "allocating " + std::to_string(bytes) + " bytes");
   allocated_bytes_ += bytes;
-  return memory;
+  return blocks_[memory] = {static_cast<std::byte*>(memory), bytes, 1};
 }
 
-void Gpu::release(void* memory, std::size_t bytes) noexcept {
-  ignore(cudaStreamSynchronize(stream_));  // after an exception, kernels may still be using it
-  ignore(cudaFree(memory));
-  allocated_bytes_ -= bytes;
+void* Gpu::allocate(std::size_t bytes) {
+  if (bytes == 0) return nullptr;
+  if (!carving_) return open_block(bytes).start;
+  const std::size_t offset = round_up(carved_, 256);
+  carved_ = offset + bytes;
+  if (carved_from_ == nullptr) return nullptr;
+  ++carved_from_->users;
+  return carved_from_->start + offset;
 }
 
-void Gpu::copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) const {
-  if (bytes == 0) return;
-  check(cudaMemcpyAsync(to, from, bytes, kind, stream_), "copying memory");
-  wait();
+void Gpu::release(void* memory) noexcept {
+  const auto holder = std::prev(blocks_.upper_bound(memory));
+  Block& block = holder->second;
+  if (--block.users > 0) return;
+  ignore(cudaStreamSynchronize(stream_));  // kernels may still be using it
+  ignore(cudaFree(block.start));
+  allocated_bytes_ -= block.bytes;
+  blocks_.erase(holder);
+}
+
+void Gpu::upload_rows(std::size_t rows, std::size_t row_bytes, void* to,
+                      const std::function<void(std::size_t, std::size_t, std::byte*)>& fill) const {
+  if (rows == 0) return;
+  const std::size_t wanted =
+      std::clamp<std::size_t>(std::bit_ceil(rows * row_bytes), 1 << 16, PinnedBuffers::kMostBytes);
+  if (!pinned_ || pinned_->bytes_in_each() < wanted) {
+    pinned_.reset();
+    pinned_ = std::make_unique<PinnedBuffers>(stream_, wanted);
+  }
+  const std::size_t piece = pinned_->bytes_in_each() / row_bytes;
+  for (std::size_t first = 0; first < rows; first += piece) {
+    const std::size_t count = std::min(piece, rows - first);
+    std::byte* bytes = pinned_->take(count * row_bytes);
+    fill(first, count, bytes);
+    check(cudaMemcpyAsync(static_cast<std::byte*>(to) + first * row_bytes, bytes, count * row_bytes,
+                          cudaMemcpyHostToDevice, stream_),
+          "copying memory");
+  }
 }
 
 }  // namespace divgroup::gpu

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstring>
+#include <functional>
+#include <map>
 #include <memory>
 #include <new>
 #include <span>
@@ -72,12 +75,13 @@ class Event {
 };
 
 class Blas;
+class PinnedBuffers;
 
 /// A back end's hold on a GPU: a stream, a memory allowance and cuBLAS. The device must be current
 /// whenever it is used.
 class Gpu {
  public:
-  explicit Gpu(const GpuOptions& options, Timings* timings = nullptr);
+  explicit Gpu(const GpuOptions& options, const Tuning& tuning = {});
   Gpu(const Gpu&) = delete;
   Gpu& operator=(const Gpu&) = delete;
   ~Gpu();
@@ -108,16 +112,44 @@ class Gpu {
   [[nodiscard]] std::size_t available_bytes() const;
 
   void* allocate(std::size_t bytes);
-  void release(void* memory, std::size_t bytes) noexcept;
+  void release(void* memory) noexcept;
 
-  /// Copies wait for the stream, so host memory is never in use once they return.
+  /// The bytes that the arrays of `make()` would take. It is called with arrays that have no memory.
+  template <class Make>
+  std::size_t bytes_for(const Make& make) {
+    const BlockScope counting(*this, nullptr);
+    make();
+    return carved_;
+  }
+
+  /// Returns `make()`, whose arrays share one allocation, which lasts as long as any of them. It is
+  /// called twice, and must do nothing but make them.
+  template <class Make>
+  auto in_one_block(const Make& make) {
+    if (arrays_apart_) return make();
+    const BlockScope carving(*this, &open_block(bytes_for(make)));
+    return make();
+  }
+
+  /// Queues a copy, a piece at a time, through pinned memory that `fill(first, count, bytes)` writes.
+  void upload_rows(std::size_t rows, std::size_t row_bytes, void* to,
+                   const std::function<void(std::size_t, std::size_t, std::byte*)>& fill) const;
+
+  /// Queues a copy. `from` is not in use once it returns.
   template <class T>
   void upload(std::span<const T> from, T* to) const {
-    copy(to, from.data(), from.size_bytes(), cudaMemcpyHostToDevice);
+    upload_rows(from.size(), sizeof(T), to, [&](std::size_t first, std::size_t count, std::byte* bytes) {
+      std::memcpy(bytes, &from[first], count * sizeof(T));
+    });
   }
+
+  /// Waits for the stream.
   template <class T>
   void download(const T* from, std::span<T> to) const {
-    copy(to.data(), from, to.size_bytes(), cudaMemcpyDeviceToHost);
+    if (to.empty()) return;
+    check(cudaMemcpyAsync(to.data(), from, to.size_bytes(), cudaMemcpyDeviceToHost, stream_),
+          "copying memory");
+    wait();
   }
   template <class T>
   [[nodiscard]] std::vector<T> fetch(const T* from, std::size_t size) const {
@@ -129,16 +161,50 @@ class Gpu {
   /// Queues setting every byte to zero.
   template <class T>
   void clear(T* values, std::size_t size) const {
+    if (values == nullptr) return;
     check(cudaMemsetAsync(values, 0, size * sizeof(T), stream_), "clearing memory");
   }
 
  private:
-  void copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) const;
+  /// An allocation, and the arrays that lie in it.
+  struct Block {
+    std::byte* start;
+    std::size_t bytes;
+    std::size_t users;
+  };
+
+  /// While it lives, allocate() carves arrays from the block, or without one only counts.
+  class BlockScope {
+   public:
+    BlockScope(Gpu& gpu, Block* block) : gpu_(gpu) {
+      gpu.carving_ = true;
+      gpu.carved_ = 0;
+      gpu.carved_from_ = block;
+    }
+    BlockScope(const BlockScope&) = delete;
+    BlockScope& operator=(const BlockScope&) = delete;
+    ~BlockScope() {
+      gpu_.carving_ = false;
+      if (gpu_.carved_from_ != nullptr) gpu_.release(gpu_.carved_from_->start);
+    }
+
+   private:
+    Gpu& gpu_;
+  };
+
+  /// It has one user.
+  Block& open_block(std::size_t bytes);
 
   GpuOptions options_;
   Timings* timings_;
   cudaStream_t stream_;
+  bool arrays_apart_;
   std::size_t allocated_bytes_ = 0;
+  std::map<const void*, Block> blocks_;  // by start
+  bool carving_ = false;
+  Block* carved_from_ = nullptr;
+  std::size_t carved_ = 0;
+  mutable std::unique_ptr<PinnedBuffers> pinned_;
   std::unique_ptr<Blas> blas_;
 };
 
@@ -174,16 +240,17 @@ class DeviceArray {
   struct Release {
     Gpu* gpu;
     std::size_t bytes;
-    void operator()(T* memory) const { gpu->release(memory, bytes); }
+    void operator()(T* memory) const { gpu->release(memory); }
   };
   std::unique_ptr<T, Release> memory_;
 };
 
-/// Returns make(budget), which should allocate about `budget` bytes. The budget leaves half of the
-/// available memory to CUDA and its other users, and halves whenever an allocation fails.
+/// Returns make(budget), which should allocate about `budget` bytes more than the `fixed` ones. The
+/// budget leaves half of the rest to CUDA and its other users, and halves whenever an allocation fails.
 template <class Make>
-auto fit_to_memory(const Gpu& gpu, std::size_t wanted_bytes, const Make& make) {
-  for (std::size_t budget = std::min(wanted_bytes, gpu.available_bytes() / 2);; budget /= 2) {
+auto fit_to_memory(const Gpu& gpu, std::size_t wanted_bytes, const Make& make, std::size_t fixed = 0) {
+  const std::size_t rest = std::max(gpu.available_bytes(), fixed) - fixed;
+  for (std::size_t budget = std::min(wanted_bytes, rest / 2);; budget /= 2) {
     try {
       return make(budget);
     } catch (const OutOfMemory&) {

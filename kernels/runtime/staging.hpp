@@ -1,16 +1,22 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <span>
 
-#include "backend/multiplier.hpp"
+#include "backend/order_engine.hpp"
 #include "kernels/runtime/gpu.hpp"
 
 namespace divgroup::gpu {
 
-/// Uploads through two pinned buffers: the team fills one while the other crosses the bus. Fewer
-/// bytes than two `piece`s do not repay pinning, and go directly. It waits for the last piece.
+/// Writes `count` rows, from row `first` on.
+using FillRows = std::function<void(std::size_t first, std::size_t count, std::byte* bytes)>;
+
+/// Gpu::upload_rows(), with the team to fill one buffer while the other crosses the bus.
+void upload_staged(const Gpu& gpu, std::size_t rows, std::size_t row_bytes, const FillRows& fill,
+                   void* to, ThreadTeam& team, const Pulse& pulse);
+
 void upload_staged(const Gpu& gpu, std::span<const std::byte> from, void* to, ThreadTeam& team,
-                   const Pulse& pulse, std::size_t piece = std::size_t{8} << 20);
+                   const Pulse& pulse);
 
 }  // namespace divgroup::gpu

@@ -37,36 +37,10 @@ __global__ void __launch_bounds__(kThreads)
       length_of(stride, [&](std::size_t i) { return offset(matrix, from_first_row, row, i); });
 }
 
-/// A warp owns a row.
-__global__ void __launch_bounds__(kThreads)
-    directions_kernel(MatrixView matrix, bool from_first_row, std::size_t stride,
-                      const RowLength* lengths, std::int32_t* directions) {
-  const std::size_t row = warp_index();
-  if (row >= matrix.rows) return;
-  const RowLength length = lengths[row];
-  const double scale = length.scale();
-  for (std::size_t i = lane_index(); i < stride; i += kWarpSize) {
-    const double value = offset(matrix, from_first_row, row, i);
-    directions[row * stride + i] =
-        direction_of(length.exponent == 0 ? value : ldexp(value, -length.exponent), scale);
-  }
-}
-
-void wait_for_writer(Gpu& gpu, void* stream) {
-  const Event written;
-  written.record(static_cast<cudaStream_t>(stream));
-  written.hold_up(gpu.stream());
-}
-
-DeviceArray<RowLength> measure_rows(Gpu& gpu, const MatrixView& matrix, bool from_first_row) {
-  DeviceArray<RowLength> lengths(gpu, matrix.rows);
-  launch(gpu, "measuring the rows", lengths_kernel, blocks_for(matrix.rows, kThreads), matrix,
-         from_first_row, round_up(matrix.columns, 4), lengths.data());
-  return lengths;
-}
-
 std::vector<double> row_lengths(Gpu& gpu, const MatrixView& matrix, bool from_first_row) {
-  const DeviceArray<RowLength> measured = measure_rows(gpu, matrix, from_first_row);
+  const DeviceArray<RowLength> measured(gpu, matrix.rows);
+  launch(gpu, "measuring the rows", lengths_kernel, blocks_for(matrix.rows, kThreads), matrix,
+         from_first_row, round_up(matrix.columns, 4), measured.data());
   std::vector<double> lengths;
   lengths.reserve(measured.size());
   for (const RowLength& row : gpu.fetch(measured.data(), measured.size())) {
@@ -76,6 +50,12 @@ std::vector<double> row_lengths(Gpu& gpu, const MatrixView& matrix, bool from_fi
 }
 
 }  // namespace
+
+void wait_for_writer(const Gpu& gpu, const DeviceMatrix& matrix) {
+  const Event written;
+  written.record(static_cast<cudaStream_t>(matrix.stream));
+  written.hold_up(gpu.stream());
+}
 
 int gpu_holding(const DeviceMatrix& matrix) {
   count_gpus();
@@ -89,7 +69,7 @@ int gpu_holding(const DeviceMatrix& matrix) {
 
 MeasuredRows measure_matrix(Gpu& gpu, const DeviceMatrix& matrix) {
   const MatrixView& view = matrix.view;
-  wait_for_writer(gpu, matrix.stream);
+  wait_for_writer(gpu, matrix);
   MeasuredRows measured = {row_lengths(gpu, view, false), {}};
   Vectors::Detail& detail = measured.detail;
   detail.lengths = row_lengths(gpu, view, true);
@@ -105,17 +85,6 @@ MeasuredRows measure_matrix(Gpu& gpu, const DeviceMatrix& matrix) {
     detail.float32 = detail.float32 && row.float32();
   }
   return measured;
-}
-
-void write_directions(Gpu& gpu, const DeviceMatrix& matrix, bool from_first_row, std::size_t rows,
-                      std::int32_t* directions) {
-  MatrixView view = matrix.view;
-  view.rows = rows;
-  const std::size_t stride = round_up(view.columns, 4);
-  wait_for_writer(gpu, matrix.stream);
-  const DeviceArray<RowLength> lengths = measure_rows(gpu, view, from_first_row);
-  launch(gpu, "normalising the rows", directions_kernel, blocks_for(rows, kWarps), view,
-         from_first_row, stride, lengths.data(), directions);
 }
 
 }  // namespace divgroup::gpu

@@ -16,8 +16,7 @@ int gpu_holding(const DeviceMatrix& matrix);
 /// Backend::measure. Like the next, it works after all that is queued on the matrix's stream.
 MeasuredRows measure_matrix(Gpu& gpu, const DeviceMatrix& matrix);
 
-/// Writes the directions of the first rows, which must be finite, as Vectors lays them out.
-void write_directions(Gpu& gpu, const DeviceMatrix& matrix, bool from_first_row, std::size_t rows,
-                      std::int32_t* directions);
+/// Holds up the job's stream until the matrix is ready.
+void wait_for_writer(const Gpu& gpu, const DeviceMatrix& matrix);
 
 }  // namespace divgroup::gpu

@@ -22,7 +22,7 @@ struct LeavesView {
   }
 };
 
-/// Multiplier::project, along the line between two far rows of each part. `ends` has room for
+/// OrderEngine::project, along the line between two far rows of each part. `ends` has room for
 /// those.
 void project_parts(const Gpu& gpu, const PointsView& points, const std::uint32_t* rows,
                    std::size_t row_count, const Part* parts, std::size_t part_count, Pair* ends,

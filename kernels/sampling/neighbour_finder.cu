@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "kernels/runtime/warp.cuh"
-#include "kernels/sampling/points.hpp"
+#include "kernels/sampling/points.cuh"
 
 namespace divgroup::gpu {
 namespace {
@@ -65,7 +65,7 @@ __global__ void __launch_bounds__(kThreads)
   const std::size_t at = thread_index();
   if (at >= points.stride) return;
   centre[at] = sample_median(points.size, [&](std::size_t position) {
-    return points.values[points.rows[position] * points.stride + at];
+    return PointReader(points, position)[at];
   });
 }
 
@@ -74,7 +74,7 @@ __global__ void __launch_bounds__(kThreads)
     hold_points_kernel(PointsView points, const std::int32_t* centre, HeldRows held) {
   const std::size_t position = warp_index();
   if (position >= points.size) return;
-  const std::int32_t* row = points.values + points.rows[position] * points.stride;
+  const PointReader row(points, position);
   const RowScale scale = warp_hold(held, held.point(position), 1,
                                    [&](unsigned at) { return seen_from(centre[at], row[at]); });
   if (lane_index() == 0) held.scales[position] = scale;

@@ -12,7 +12,7 @@ __global__ void __launch_bounds__(kThreads)
                         bool picked) {
   const std::size_t slot = first + warp_index();
   std::int8_t* codes = view.codes + slot * points.code_stride;
-  if (slot >= end) {
+  if (slot >= end || view.picks[slot].position == kNone) {
     for (unsigned quad = lane_index(); quad < points.code_stride / 4; quad += kWarpSize) {
       reinterpret_cast<std::uint32_t*>(codes)[quad] = 0;
     }
@@ -68,11 +68,15 @@ PickPanels::PickPanels(Gpu& gpu, const PointsView& points, std::size_t most_pick
             balls_.data(), set_balls_.data(), sums_.data()} {}
 
 void PickPanels::write(std::size_t first_panel, std::span<const Pick> picks, bool picked) {
+  gpu_.upload(picks, view_.picks + first_panel * kPanel);
+  encode(first_panel, picks.size(), picked);
+}
+
+void PickPanels::encode(std::size_t first_panel, std::size_t count, bool picked) {
   const std::size_t first = first_panel * kPanel;
-  const unsigned panels = blocks_for(picks.size(), kPanel);
-  gpu_.upload(picks, view_.picks + first);
+  const unsigned panels = blocks_for(count, kPanel);
   launch(gpu_, "encoding the picks", encode_picks_kernel, panels * (kPanel / kWarps), points_,
-         view_, first, first + picks.size(), picked);
+         view_, first, first + count, picked);
   launch(gpu_, "summing the picks", summarise_panels_kernel, panels, view_, points_.code_stride,
          first_panel);
 }

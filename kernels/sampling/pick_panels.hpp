@@ -34,6 +34,9 @@ class PickPanels {
   /// Fills the panels from `first_panel` on, and marks the rows as picked if `picked`.
   void write(std::size_t first_panel, std::span<const Pick> picks, bool picked);
 
+  /// The same for picks that are in PicksView::picks already. Without sets, some may be kNone.
+  void encode(std::size_t first_panel, std::size_t count, bool picked);
+
  private:
   Gpu& gpu_;
   const PointsView& points_;

@@ -1,5 +1,8 @@
 #include "kernels/sampling/points.cuh"
 
+#include <algorithm>
+#include <cstring>
+
 #include "kernels/runtime/staging.hpp"
 #include "kernels/sampling/device_matrix.hpp"
 
@@ -8,11 +11,11 @@ namespace {
 
 /// A warp owns a point, and turns its direction into coordinates. Most GPUs are slow at doubles, so
 /// this is done once, where the CPU does it for every gap.
-__global__ void __launch_bounds__(kThreads) coordinates_kernel(PointsView points) {
-  const std::size_t position = warp_index();
-  if (position >= points.size) return;
+__global__ void __launch_bounds__(kThreads) coordinates_kernel(PointsView points, Part part) {
+  const std::size_t position = part.begin + warp_index();
+  if (position >= part.end) return;
   const double factor = points.factors[position];
-  int4* quads = quads_of(points, position);
+  int4* quads = reinterpret_cast<int4*>(points.values + position * points.stride);
   for (unsigned quad = lane_index(); quad < points.stride / 4; quad += kWarpSize) {
     const int4 x = quads[quad];
     quads[quad] = {coordinate(x.x, factor), coordinate(x.y, factor), coordinate(x.z, factor),
@@ -20,47 +23,37 @@ __global__ void __launch_bounds__(kThreads) coordinates_kernel(PointsView points
   }
 }
 
-/// A thread owns a dimension, and finds its median over a sample by counting ranks.
+/// A thread owns a dimension.
+__global__ void __launch_bounds__(kThreads) origin_kernel(PointsView points) {
+  const std::size_t i = thread_index();
+  if (i < points.stride) points.origin[i] = element(points.stored, 0, i);
+}
+
+/// A thread owns a point, because the order of the sum is fixed.
+__global__ void __launch_bounds__(kThreads) point_lengths_kernel(PointsView points, Part part) {
+  const std::size_t position = part.begin + thread_index();
+  if (position >= part.end) return;
+  points.lengths[position] =
+      length_of(points.stride, [&](std::size_t i) { return offset_of(points, position, i); });
+}
+
+/// A thread owns a dimension.
 __global__ void __launch_bounds__(kThreads) centre_kernel(PointsView points) {
-  constexpr std::size_t kSample = 63;
   const std::size_t dimension = thread_index();
   if (dimension >= points.stride) return;
-  const auto sample = static_cast<unsigned>(points.size < kSample ? points.size : kSample);
-  const std::size_t step = points.size / sample;
-  const auto value = [&](unsigned i) {
-    return points.values[points.rows[i * step] * points.stride + dimension];
-  };
-  std::int32_t median = INT32_MIN;  // the greatest value with at most half the sample below it
-  for (unsigned i = 0; i < sample; ++i) {
-    const std::int32_t x = value(i);
-    if (x <= median) continue;
-    unsigned below = 0;
-    for (unsigned j = 0; j < sample; ++j) below += value(j) < x ? 1 : 0;
-    if (below <= sample / 2) median = x;
-  }
-  points.centre[dimension] = static_cast<float>(median);
+  points.centre[dimension] = static_cast<float>(sample_median(
+      points.size, [&](std::size_t position) { return PointReader(points, position)[dimension]; }));
 }
 
 /// A warp owns a point.
-__global__ void __launch_bounds__(kThreads)
-    encode_kernel(PointsView points, std::uint64_t* fingerprints) {
-  const std::size_t position = warp_index();
-  if (position >= points.size) return;
+__global__ void __launch_bounds__(kThreads) encode_kernel(PointsView points, Part part) {
+  const std::size_t position = part.begin + warp_index();
+  if (position >= part.end) return;
   const Coded coded = warp_encode(points, position, kLeastScale, codes_of(points, position));
-  std::uint64_t hash = 0;
-  for (unsigned i = lane_index(); i < points.stride; i += kWarpSize) {
-    const auto value =
-        static_cast<std::uint32_t>(points.values[points.rows[position] * points.stride + i]);
-    const std::uint64_t mixed = (std::uint64_t{i} << 32 | value) * 0x9e3779b97f4a7c15U;
-    hash += (mixed ^ mixed >> 29) * 0xbf58476d1ce4e5b9U;
-  }
-  hash = warp_sum(hash);
   if (lane_index() != 0) return;
-  fingerprints[position] = hash ^ hash >> 32;
   points.coded[position] = coded;
   points.gaps[position] = kFarthest;
   points.owners[position] = kNone;
-  points.changed[position] = 0;
 }
 
 /// A warp owns a pair.
@@ -72,62 +65,105 @@ __global__ void __launch_bounds__(kThreads)
   if (lane_index() == 0) gaps[index] = gap;
 }
 
+/// The type in which the device has the rows, unless it has their directions.
+std::optional<NumberType> own_type(const Points& points) {
+  if (points.on_device != nullptr) return points.on_device->view.type;
+  if (points.directions.in_place == nullptr) return std::nullopt;
+  const std::vector<MatrixView>& shards = points.directions.in_place->shards;
+  const NumberType type = shards.empty() ? NumberType::kFloat64 : shards.front().type;
+  const bool alike = std::ranges::all_of(shards, [&](auto& shard) { return shard.type == type; });
+  // Directions take half the room of float64.
+  return alike && type != NumberType::kFloat64 ? std::optional(type) : std::nullopt;
+}
+
 }  // namespace
 
-DevicePoints::DevicePoints(Gpu& gpu, const Points& points, ThreadTeam& team, const Pulse& pulse)
+DevicePoints::DevicePoints(Gpu& gpu, const Points& points)
     : gpu_(gpu),
-      values_(gpu, (points.rows.back() + std::size_t{1}) * points.stride),
-      rows_(gpu, points.rows),
-      factors_(gpu, points.factors),
+      points_(points),
+      type_(own_type(points)),
+      row_bytes_(points.on_device != nullptr ? 0 : points.stride * (type_ ? size_of(*type_) : 4)),
+      uploaded_(gpu, points.size() * row_bytes_),
+      rows_(gpu, points.on_device != nullptr ? points.size() : 0),
+      origin_(gpu, type_ && points.from_first_row ? points.stride : 0),
+      lengths_(gpu, type_ ? points.size() : 0),
+      factors_(gpu, points.factors.size()),
       centre_(gpu, points.stride),
       codes_(gpu, points.size() * code_stride_for(points.stride)),
       coded_(gpu, points.size()),
       gaps_(gpu, points.size()),
       owners_(gpu, points.size()),
-      changed_(gpu, points.size()),
-      fingerprints_(gpu, points.size()),
-      view_{.size = points.size(),
+      view_{.size = points.own(),
             .euclidean = points.euclidean(),
             .noise = gap_noise(points.euclidean(), points.stride),
-            .values = values_.data(),
-            .rows = rows_.data(),
-            .factors = factors_.data(),
             .stride = points.stride,
+            .rows = rows_.data(),
+            .origin = origin_.data(),
+            .lengths = lengths_.data(),
+            .factors = factors_.data(),
             .centre = centre_.data(),
             .codes = codes_.data(),
             .code_stride = code_stride_for(points.stride),
             .coded = coded_.data(),
             .gaps = gaps_.data(),
-            .owners = owners_.data(),
-            .changed = changed_.data()} {
+            .owners = owners_.data()} {
   if (points.on_device != nullptr) {
-    write_directions(gpu, *points.on_device, points.from_first_row,
-                     points.rows.back() + std::size_t{1}, values_.data());
-  } else if (points.directions.in_place != nullptr) {
-    std::vector<std::int32_t> room(points.stride);
-    for (const std::uint32_t row : points.rows)
-      gpu.upload(std::span(points.directions.of(row, room.data()), room.size()),
-                 values_.data() + row * room.size());
+    view_.stored = points.on_device->view;
+  } else if (type_) {
+    view_.stored = {uploaded_.data(), *type_, points.size(), points.stride,
+                    static_cast<std::ptrdiff_t>(points.stride)};
   } else {
-    upload_staged(gpu, std::as_bytes(std::span(points.directions.held, values_.size())),
-                  values_.data(), team, pulse);
+    view_.values = reinterpret_cast<std::int32_t*>(uploaded_.data());
   }
-  if (points.euclidean()) {
-    launch(gpu, "scaling the vectors", coordinates_kernel, blocks_for(view_.size, kWarps), view_);
-  }
-  launch(gpu, "finding the centre", centre_kernel, blocks_for(view_.stride, kThreads), view_);
-  encode_points(gpu, view_, fingerprints_.data());
 }
 
-std::vector<std::uint64_t> DevicePoints::fingerprints() const {
-  return gpu_.fetch(fingerprints_.data(), view_.size);
+void DevicePoints::upload(Part part, ThreadTeam& team, const Pulse& pulse) {
+  const Directions& directions = points_.directions;
+  const auto fill = [&](std::size_t first, std::size_t count, std::byte* to) {
+    for (std::size_t at = first; at < first + count; ++at, to += row_bytes_) {
+      const std::size_t row = points_.row(part.begin + at);
+      if (!type_) {
+        std::memmove(to, directions.of(row, reinterpret_cast<std::int32_t*>(to)), row_bytes_);
+        continue;
+      }
+      const MatrixView stored = directions.in_place->has(row) ? directions.in_place->row(row) : MatrixView();
+      const std::size_t bytes = stored.columns * size_of(*type_);
+      std::fill(std::copy_n(static_cast<const std::byte*>(stored.data), bytes, to), to + row_bytes_, std::byte{0});
+    }
+  };
+  if (row_bytes_ > 0)
+    upload_staged(gpu_, part.size(), row_bytes_, fill, uploaded_.data() + part.begin * row_bytes_, team, pulse);
+  if (view_.euclidean)
+    gpu_.upload(points_.factors.subspan(part.begin, part.size()), view_.factors + part.begin);
+  if (part.begin == 0 && view_.origin != nullptr && points_.on_device == nullptr)
+    gpu_.upload(std::span(directions.origin, points_.stride), view_.origin);
+  if (type_) {
+    launch(gpu_, "measuring the points", point_lengths_kernel, blocks_for(part.size(), kThreads), view_, part);
+  } else if (view_.euclidean) {
+    launch(gpu_, "scaling the vectors", coordinates_kernel, blocks_for(part.size(), kWarps), view_, part);
+  }
 }
 
-std::vector<Coded> DevicePoints::coded() const { return gpu_.fetch(coded_.data(), view_.size); }
+void DevicePoints::load(ThreadTeam& team, const Pulse& pulse) {
+  const unsigned dimension_blocks = blocks_for(view_.stride, kThreads);
+  if (points_.on_device != nullptr) {
+    wait_for_writer(gpu_, *points_.on_device);
+    gpu_.upload(points_.rows, rows_.data());
+    if (view_.origin != nullptr) launch(gpu_, "reading the first row", origin_kernel, dimension_blocks, view_);
+  }
+  const Part own = {0, static_cast<std::uint32_t>(view_.size)};
+  upload(own, team, pulse);
+  launch(gpu_, "finding the centre", centre_kernel, dimension_blocks, view_);
+  encode_points(gpu_, view_, own);
+}
 
-void encode_points(const Gpu& gpu, const PointsView& points, std::uint64_t* fingerprints) {
-  launch(gpu, "encoding the vectors", encode_kernel, blocks_for(points.size, kWarps), points,
-         fingerprints);
+void DevicePoints::admit(Part guests, ThreadTeam& team, const Pulse& pulse) {
+  upload(guests, team, pulse);
+  encode_points(gpu_, view_, guests);
+}
+
+void encode_points(const Gpu& gpu, const PointsView& points, Part part) {
+  launch(gpu, "encoding the vectors", encode_kernel, blocks_for(part.size(), kWarps), points, part);
 }
 
 void measure_pairs(const Gpu& gpu, const PointsView& points, const Pair* pairs, std::size_t count,

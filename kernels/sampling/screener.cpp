@@ -65,11 +65,4 @@ void Screener::run_cublas(const ScreenJob& job) {
   }
 }
 
-Status Screener::finish() {
-  const Status status = gpu_.fetch(status_.data(), 1).front();
-  gpu_.clear(status_.data(), 1);
-  if (status.checksum != 0 || status.unlike_bits != 0) throw WrongProduct(kWrongProduct);
-  return status;
-}
-
 }  // namespace divgroup::gpu

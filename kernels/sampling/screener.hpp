@@ -14,6 +14,10 @@ class WrongProduct : public DeviceError {
   using DeviceError::DeviceError;
 };
 
+inline void check_screens(const Status& status) {
+  if (status.checksum != 0 || status.unlike_bits != 0) throw WrongProduct(kWrongProduct);
+}
+
 /// Runs screens in one way, and checks all their products.
 class Screener {
  public:
@@ -27,9 +31,6 @@ class Screener {
 
   /// Queues the job, and returns it with its `bits`, which the next job overwrites.
   ScreenJob run(ScreenJob job);
-
-  /// Waits, and starts the next step's Status. Throws WrongProduct if a check has failed.
-  Status finish();
 
  private:
   void run_cublas(const ScreenJob& job);

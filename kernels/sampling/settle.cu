@@ -8,10 +8,11 @@ namespace {
 
 /// A thread owns a row.
 __global__ void __launch_bounds__(kThreads)
-    balls_kernel(PointsView points, const std::uint32_t* rows, std::size_t count, Ball* balls) {
+    balls_kernel(PointsView points, const std::uint32_t* rows, std::size_t count, LiveRows live, Ball* balls) {
   const std::size_t index = thread_index();
   if (index >= count) return;
-  const Gap gap = points.gaps[rows[index]];
+  const bool is_live = live.count == nullptr || live.first + index < *live.count;
+  const Gap gap = is_live ? points.gaps[rows[index]] : kNoGap;
   balls[index] =
       gap == kNoGap ? Ball() : ball_of(points.coded[rows[index]], reach_of(gap, points.noise));
 }
@@ -21,7 +22,7 @@ __global__ void __launch_bounds__(kThreads)
 /// kept. The lanes agree on every branch that holds a warp-wide call.
 __global__ void __launch_bounds__(kThreads, 1) settle_kernel(PointsView points, ScreenJob job) {
   const std::size_t row = warp_index();
-  if (row >= job.row_count) return;
+  if (row >= job.row_count || job.row_balls[row].scale == 0) return;
   const std::uint32_t position = job.rows[row];
   Gap gap = points.gaps[position];
   std::uint32_t owner = points.owners[position];
@@ -65,22 +66,9 @@ __global__ void __launch_bounds__(kThreads, 1) settle_kernel(PointsView points, 
   if (lane_index() != 0) return;
   points.gaps[position] = gap;
   points.owners[position] = owner;
-  points.changed[position] = 1;
 }
 
-/// A thread owns a row.
-__global__ void __launch_bounds__(kThreads)
-    changes_kernel(PointsView points, const std::uint32_t* rows, std::size_t count, Change* changes,
-                   Status* status) {
-  const std::size_t index = thread_index();
-  if (index >= count || points.changed[rows[index]] == 0) return;
-  const std::uint32_t position = rows[index];
-  points.changed[position] = 0;
-  changes[atomicAdd(&status->count, 1U)] = {points.gaps[position], position,
-                                            points.owners[position]};
-}
-
-/// A warp owns a candidate, and measures the later ones that its ball touches.
+/// A warp owns a candidate, and measures those with lesser gaps that its ball touches.
 __global__ void __launch_bounds__(kThreads, 1)
     conflicts_kernel(PointsView points, ScreenJob job, unsigned first, Conflict* conflicts,
                      std::size_t room) {
@@ -90,8 +78,9 @@ __global__ void __launch_bounds__(kThreads, 1)
   for_each_flagged_set(job, row, [&](unsigned panel, unsigned set, unsigned members) {
     for (; members != 0; members &= members - 1) {
       const unsigned other = panel * kPanel + set * kSetSize + lowest_bit(members);
-      if (other <= first + row) continue;
-      const Gap gap = warp_gap(points, position, job.picks.picks[other].position);
+      const std::uint32_t rival = job.picks.picks[other].position;
+      if (!ahead(Standing{points.gaps[position], position}, Standing{points.gaps[rival], rival})) continue;
+      const Gap gap = warp_gap(points, position, rival);
       if (lane_index() != 0 || gap >= points.gaps[position]) continue;
       const unsigned index = atomicAdd(&job.status->count, 1U);
       if (index < room) conflicts[index] = {first + row, other, gap};
@@ -102,20 +91,14 @@ __global__ void __launch_bounds__(kThreads, 1)
 }  // namespace
 
 void write_balls(const Gpu& gpu, const PointsView& points, const std::uint32_t* rows,
-                 std::size_t count, Ball* balls) {
+                 std::size_t count, Ball* balls, LiveRows live) {
   launch(gpu, "sizing the rows' balls", balls_kernel, blocks_for(count, kThreads), points, rows,
-         count, balls);
+         count, live, balls);
 }
 
 void settle(const Gpu& gpu, const PointsView& points, const ScreenJob& job) {
   launch(gpu, "settling the flagged pairs", settle_kernel, blocks_for(job.row_count, kWarps),
          points, job);
-}
-
-void list_changes(const Gpu& gpu, const PointsView& points, const std::uint32_t* rows,
-                  std::size_t count, Change* changes, Status* status) {
-  launch(gpu, "listing the changes", changes_kernel, blocks_for(count, kThreads), points, rows,
-         count, changes, status);
 }
 
 void list_conflicts(const Gpu& gpu, const PointsView& points, const ScreenJob& job, unsigned first,

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,6 +13,7 @@
 #include "backend/entropy_gain.hpp"
 #include "backend/neighbours.hpp"
 #include "backend/points.hpp"
+#include "backend/ranking.hpp"
 #include "backend/shortlist.hpp"
 #include "divgroup/error.hpp"
 
@@ -20,7 +22,7 @@
 namespace divgroup {
 
 struct BatchTask;
-class Multiplier;
+class OrderEngine;
 class Pulse;
 class Scoring;
 class ThreadTeam;
@@ -49,10 +51,19 @@ struct OrderTask {
   const Scoring* scoring = nullptr;      ///< If given, its priority decides in place of the gap.
 };
 
+/// What an OrderEngine knows of the order. Other engines may hold other points of it.
+struct OrderPlan {
+  std::size_t picks = 0;    ///< The most, with the start.
+  bool assign = false;      ///< As in OrderTask.
+  bool all_needed = false;  ///< Whether every row must meet every pick in the end.
+  Ranking ranking = {};     ///< By the engine's own positions.
+};
+
 /// What an order took. Tests see from it that a short cut was taken.
 struct OrderWork {
   std::uint64_t copies = 0;      ///< Points that were left out, being equal to an earlier one.
   std::uint64_t rounds = 0;      ///< Batches of candidates.
+  std::uint64_t wakes = 0;       ///< Searches for them.
   std::uint64_t trees = 0;       ///< Trees of near rows that were built.
   std::uint64_t multiplied = 0;  ///< Pairs of a row and a pick whose codes were multiplied.
   bool fell_back = false;        ///< The fused screen failed its check, so cuBLAS did it all again.
@@ -109,11 +120,12 @@ struct Tuning {
   // Only a GPU reads these.
   ScreenKernel screen = ScreenKernel::kAuto;
   unsigned threads = 0;        ///< For the host's share.
+  bool arrays_apart = false;   ///< An allocation for each array, so that sanitizers see overruns.
   Timings* timings = nullptr;  ///< Filling it makes the host wait for each kernel.
 };
 
-/// The job's half of farthest-first, which orders so many points with a device's Multiplier.
-using RunRounds = Order (*)(Multiplier& multiplier, std::size_t points, const OrderTask& task,
+/// The job's half of farthest-first, which orders so many points with a device's engine.
+using RunRounds = Order (*)(OrderEngine& engine, std::size_t points, const OrderTask& task,
                             const Tuning& tuning, ThreadTeam& team, Pulse& pulse);
 
 /// One thread at a time may use a back end.
@@ -134,10 +146,20 @@ class Backend {
   }
 
   /// Each next pick has the greatest gap to its nearest earlier pick, then the lowest position.
-  /// The reference finds them one at a time. The others hand `rounds` a Multiplier of the points,
+  /// The reference finds them one at a time. The others hand `rounds` an engine for the points,
   /// and another if that one fails. Ticks count new picks.
   virtual Order order(const Points& points, const OrderTask& task, RunRounds rounds,
                       const Tick& tick) = 0;
+
+  /// An engine that outlasts a call, for a part of a cluster's matrix. The arguments must outlive
+  /// it. It must be made, used and destroyed within on_device().
+  virtual std::unique_ptr<OrderEngine> make_engine(const Points& /*points*/, const OrderPlan& /*plan*/,
+                                                   ThreadTeam& /*team*/, const Pulse& /*pulse*/) {
+    throw InputError("the reference does not run on a cluster");
+  }
+
+  /// Calls `work` while this back end's GPU, if it has one, is the current device.
+  virtual void on_device(const std::function<void()>& work) { work(); }
 
   /// Copies a batch from the host to this back end's GPU, and orders it there. An item that the
   /// host would refuse is kNoPick throughout. Returns false if the back end is the host itself.

@@ -55,7 +55,12 @@ struct Points {
   const DeviceMatrix* on_device = nullptr;
   bool from_first_row = false;  ///< Whether that matrix's first row is the origin.
 
+  /// The last so many positions are room for picks that other machines hold. Rows meet them, but
+  /// they have no standing. Their rows are in place, and change.
+  std::size_t guests = 0;
+
   [[nodiscard]] std::size_t size() const { return rows.size(); }
+  [[nodiscard]] std::size_t own() const { return rows.size() - guests; }
   [[nodiscard]] bool euclidean() const { return !factors.empty(); }
   [[nodiscard]] double factor(std::size_t position) const {
     return euclidean() ? factors[position] : 1;

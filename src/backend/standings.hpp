@@ -1,13 +1,9 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
-#include <vector>
 
 #include "backend/backend.hpp"
 #include "support/host_device.hpp"
-#include "support/large_vector.hpp"
-#include "support/thread_team.hpp"
 
 // How near each row is to being the next pick.
 namespace divgroup {
@@ -30,31 +26,16 @@ DIVGROUP_HOST_DEVICE inline bool nearer(Gap gap, std::uint32_t rank, Gap old_gap
   return gap < old_gap || (gap == old_gap && rank < old_rank);
 }
 
+/// From the gaps between two points, and from each to itself. Under both metrics,
+/// |a - b|^2 = gap(a, b) - (gap(a, a) + gap(b, b)) / 2.
+DIVGROUP_HOST_DEVICE inline bool are_equal(Gap between, Gap of_one, Gap of_other) {
+  return between == of_one && between == of_other;
+}
+
 /// A point that is picked. Its *rank* is the number of picks before it.
 struct Pick {
   std::uint32_t position = 0;
   std::uint32_t rank = 0;
-};
-
-/// What is known of each point. Gaps only fall, so that of a row which has not met the latest picks
-/// is an upper bound. Different threads may write different positions.
-struct Standings {
-  explicit Standings(std::size_t points)
-      : gaps(points, kFarthest), owners(points, kNone), seen(points, 0) {}
-
-  [[nodiscard]] Standing of(std::uint32_t position) const { return {gaps[position], position}; }
-
-  /// Returns whether this is now the point's nearest pick. They may come in any order.
-  bool offer(std::uint32_t position, Gap gap, std::uint32_t rank) {
-    if (!nearer(gap, rank, gaps[position], owners[position])) return false;
-    gaps[position] = gap;
-    owners[position] = rank;
-    return true;
-  }
-
-  LargeVector<Gap> gaps;              ///< To the nearest pick; kNoGap once picked, or for a copy.
-  LargeVector<std::uint32_t> owners;  ///< That pick's rank.
-  LargeVector<std::uint32_t> seen;    ///< How much of the Multiplier's list of picks it has met.
 };
 
 }  // namespace divgroup

@@ -24,7 +24,9 @@ struct RowsInPlace {
     shards.push_back(shard);
   }
 
-  /// A matrix of this one row, which must not be a missing one of `chosen`.
+  [[nodiscard]] bool has(std::size_t index) const { return !chosen || (*chosen)[index] != kNoWord; }
+
+  /// A matrix of a row that it has().
   [[nodiscard]] MatrixView row(std::size_t index) const {
     if (chosen) index = (*chosen)[index];
     std::size_t shard = 0;
@@ -95,7 +97,7 @@ struct Directions {
     std::size_t bytes = 4 * stride;
     if (in_place == nullptr) {
       start = held + row * stride;
-    } else if (!in_place->chosen || (*in_place->chosen)[row] != kNoWord) {
+    } else if (in_place->has(row)) {
       const MatrixView values = in_place->row(row);
       __builtin_prefetch(lengths + row);
       start = values.data;

@@ -38,6 +38,8 @@ struct Machine {
 struct Usage {
   std::size_t calls = 0;  ///< To the runtime and cuBLAS.
   std::size_t allocations = 0;
+  std::size_t pinned_allocations = 0;
+  std::size_t library_steps = 0;  ///< Of Thrust and CUB, each of which is one launch or several.
   std::size_t launches = 0;  ///< Of the project's own kernels.
   std::size_t waits = 0;     ///< Synchronisations that found work to wait for.
   std::size_t mmas = 0;

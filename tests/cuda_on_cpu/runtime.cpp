@@ -113,6 +113,21 @@ void enqueue(cudaStream_t stream, std::function<void()> work) {
   stream->queue.push_back(std::move(work));
 }
 
+cudaError_t queue_library_step(cudaStream_t stream, std::function<void()> work) {
+  return call([&] {
+    ++usage.library_steps;
+    enqueue(stream, std::move(work));
+  });
+}
+
+cudaError_t queue_with_scratch(void* scratch, std::size_t& bytes, std::size_t needed,
+                               cudaStream_t stream, std::function<void()> work) {
+  if (scratch == nullptr) return call([&] { bytes = needed; });
+  if (bytes < needed) return fail(cudaErrorInvalidValue);
+  require_device_memory(scratch, bytes);
+  return queue_library_step(stream, std::move(work));
+}
+
 std::size_t queued_on(cudaStream_t stream) { return stream->queue.size(); }
 
 std::size_t allowed_shared_bytes(const void* kernel) {
@@ -251,6 +266,7 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
 cudaError_t cudaMallocHost(void** memory, std::size_t bytes) {
   return call([&] {
     *memory = allocate(bytes);
+    ++usage.pinned_allocations;
     pinned[static_cast<char*>(*memory)] = {bytes, current_device};
     ++usage.handles;
   });
@@ -269,7 +285,10 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-  if (event->stream != nullptr) run_queued_work(event->stream, event->done);
+  if (event->stream != nullptr && event->stream->done < event->done) {
+    ++usage.waits;
+    run_queued_work(event->stream, event->done);
+  }
   return begin_call();
 }
 

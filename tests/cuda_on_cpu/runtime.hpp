@@ -14,6 +14,13 @@ cudaError_t begin_call();
 /// Work runs only when the host waits for its stream, which is as late as a GPU may run it.
 void enqueue(cudaStream_t stream, std::function<void()> work);
 
+/// Queues a step of Thrust or CUB.
+cudaError_t queue_library_step(cudaStream_t stream, std::function<void()> work);
+
+/// The same as CUB takes it: without `scratch` it only writes the `bytes` that it needs.
+cudaError_t queue_with_scratch(void* scratch, std::size_t& bytes, std::size_t needed,
+                               cudaStream_t stream, std::function<void()> work);
+
 /// How many pieces of work have yet to run.
 std::size_t queued_on(cudaStream_t stream);
 

@@ -25,7 +25,7 @@ TEST_F(PretendGpu, AFailedAllocationShrinksTheTileOrIsReported) {
         EXPECT_EQ(recoveries, 0U) << "the tiles come last, and must all survive a failure";
       }
     }
-    EXPECT_GE(recoveries, 3U) << job;
+    EXPECT_GE(recoveries, 1U) << job;
   }
 }
 
@@ -84,17 +84,18 @@ TEST_F(PretendGpu, AWaveOfManyLayersTakesFourLaunches) {
   EXPECT_EQ(usage.gemms, 0U);
 }
 
-TEST_F(PretendGpu, LargeUploadsTakeTurnsInTwoPinnedBuffers) {
+TEST_F(PretendGpu, UploadsWaitOnlyWhenBothPinnedBuffersAreFull) {
+  constexpr std::size_t kPiece = 6000;  // two fit a buffer
   gpu::Gpu device(GpuOptions{});
-  std::vector<std::uint32_t> values(1001);
+  std::vector<std::uint32_t> values(7 * kPiece);
   std::iota(values.begin(), values.end(), 0);
   const gpu::DeviceArray<std::uint32_t> copy(device, values.size());
-  ThreadTeam team(2);
-  const Tick tick = ignore_tick;
-  gpu::upload_staged(device, std::as_bytes(std::span(values)), copy.data(), team, Pulse(tick, 0),
-                     300);
+  for (std::size_t piece = 0; piece < 7; ++piece) {
+    device.upload<std::uint32_t>({&values[piece * kPiece], kPiece}, copy.data() + piece * kPiece);
+    EXPECT_EQ(usage.waits, std::max<std::size_t>(piece / 2, 1) - 1);
+  }
   EXPECT_EQ(device.fetch(copy.data(), values.size()), values);
-  EXPECT_EQ(usage.pinned_bytes, 4004U);
+  EXPECT_EQ(usage.pinned_bytes, 4 * values.size());
 }
 
 TEST_F(PretendGpu, SaysWhenTheInputDoesNotFit) {

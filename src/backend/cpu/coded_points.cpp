@@ -10,13 +10,13 @@ namespace {
 
 /// The median of each dimension over a sample, which a few far points do not move.
 Centre centre_of(const Points& points) {
-  std::vector<float> column(std::min<std::size_t>(points.size(), 127));
+  std::vector<float> column(std::min<std::size_t>(points.own(), 127));
   const auto middle = column.begin() + std::ssize(column) / 2;
   Centre centre;
   double squared = 0;
   for (std::size_t i = 0; i < points.stride; ++i) {
     for (std::size_t index = 0; index < column.size(); ++index) {
-      const std::size_t position = index * points.size() / column.size();
+      const std::size_t position = index * points.own() / column.size();
       column[index] = static_cast<float>(points.coordinate(position, i));
     }
     std::ranges::nth_element(column, middle);
@@ -67,11 +67,11 @@ CodedPoints::CodedPoints(const Points& points, const Kernels& kernels, ThreadTea
     : points_(points),
       kernels_(kernels),
       noise_(gap_noise(points.euclidean(), points.stride)),
-      shared_(std::make_shared<Shared>(points.size(), points.stride)),
+      shared_(std::make_shared<Shared>(points.own(), points.stride)),
       centre_(centre_of(points)) {
   // Large tasks keep two threads from waiting on one fresh huge page.
-  const std::size_t piece = 1 + std::min((1 << 21) / stride(), points.size() / (4 * team.size()));
-  team.run_ranges(points.size(), piece, [&](std::size_t begin, std::size_t end, unsigned thread) {
+  const std::size_t piece = 1 + std::min((1 << 21) / stride(), points.own() / (4 * team.size()));
+  team.run_ranges(points.own(), piece, [&](std::size_t begin, std::size_t end, unsigned thread) {
     if (thread == 0) pulse();
     EncodingRoom room = encoding_room();
     for (std::size_t position = begin; position < end; ++position) {
@@ -88,7 +88,7 @@ CodedPoints::CodedPoints(const CodedPoints& outer, std::span<const std::uint32_t
       shared_(outer.shared_),
       frame_(shared_->frames++),
       whole_centre_(whole_centre_of(points_, rows)) {
-  shared_->frame_of.resize(points_.size());
+  shared_->frame_of.resize(own_);
   team.run_ranges(rows.size(), 512, [&](std::size_t begin, std::size_t end, unsigned thread) {
     if (thread == 0) pulse();
     EncodingRoom room = encoding_room();
@@ -104,8 +104,8 @@ CodedPoints::CodedPoints(const CodedPoints& outer, std::span<const std::uint32_t
 }
 
 void CodedPoints::find_own_noise(ThreadTeam& team) {
-  shared_->own_noise.resize(points_.size());
-  team.run_ranges(points_.size(), 1 << 12, [&](std::size_t begin, std::size_t end, unsigned) {
+  shared_->own_noise.resize(own_);
+  team.run_ranges(own_, 1 << 12, [&](std::size_t begin, std::size_t end, unsigned) {
     for (auto position = static_cast<std::uint32_t>(begin); position < end; ++position) {
       shared_->own_noise[position] = gap(position, position) / 2;  // gaps under cosine are even
     }

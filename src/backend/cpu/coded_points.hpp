@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "backend/multiplier.hpp"
+#include "backend/cpu/multiplier.hpp"
 #include "backend/simd.hpp"
 #include "support/large_vector.hpp"
 #include "support/prefetch.hpp"
@@ -63,7 +63,9 @@ class CodedPoints {
   CodedPoints(const CodedPoints& outer, std::span<const std::uint32_t> rows, ThreadTeam& team,
               const Pulse& pulse);
 
+  /// kMostFrames for a guest, which no frame holds.
   [[nodiscard]] std::size_t frame_of(std::uint32_t position) const {
+    if (position >= own_) return kMostFrames;
     return shared_->frame_of.empty() ? 0 : shared_->frame_of[position];
   }
   [[nodiscard]] bool holds(std::uint32_t position) const { return frame_of(position) == frame_; }
@@ -73,7 +75,7 @@ class CodedPoints {
   [[nodiscard]] bool noisy() const { return noisy_; }
 
   /// Half the point's gap to itself. Only a noisy frame may ask.
-  [[nodiscard]] Gap own_noise(std::uint32_t position) const { return shared_->own_noise[position]; }
+  [[nodiscard]] Gap own_noise(std::uint32_t position) const { return position < own_ ? shared_->own_noise[position] : gap(position, position) / 2; }
 
   [[nodiscard]] std::size_t stride() const { return points_.stride; }
   [[nodiscard]] const OrderLoops& loops() const { return kernels_.order; }
@@ -131,6 +133,7 @@ class CodedPoints {
 
   const Points& points_;
   const Kernels& kernels_;
+  std::size_t own_ = points_.own();
   float noise_;
   std::shared_ptr<Shared> shared_;
   std::size_t frame_ = 0;

@@ -1,9 +1,11 @@
 #include "backend/cpu/cpu_backend.hpp"
 
+#include "backend/cpu/cpu_engine.hpp"
 #include "backend/cpu/cpu_multiplier.hpp"
 #include "backend/cpu/neighbour_finder.hpp"
 #include "backend/cpu/scan.hpp"
 #include "backend/cpu/shortlist.hpp"
+#include "backend/scoring.hpp"
 #include "support/large_vector.hpp"
 #include "support/thread_team.hpp"
 
@@ -22,8 +24,14 @@ class CpuBackend final : public Backend {
   Order order(const Points& points, const OrderTask& task, RunRounds rounds,
               const Tick& tick) override {
     Pulse pulse(tick, task.limit);
-    const auto multiplier = cpu::make_multiplier(points, kernels_, tuning_, team_, pulse);
-    return rounds(*multiplier, points.size(), task, tuning_, team_, pulse);
+    const auto engine = make_engine(points, plan_of(task, points.size()), team_, pulse);
+    return rounds(*engine, points.size(), task, tuning_, team_, pulse);
+  }
+
+  std::unique_ptr<OrderEngine> make_engine(const Points& points, const OrderPlan& plan,
+                                           ThreadTeam& team, const Pulse& pulse) override {
+    return cpu::make_engine(cpu::make_multiplier(points, kernels_, tuning_, team, pulse),
+                            points.own(), plan, team);
   }
 
   void shortlist(const ShortlistTask& task, std::span<Listing> listings,

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "backend/multiplier.hpp"
+#include "backend/cpu/multiplier.hpp"
 #include "backend/simd.hpp"
 
 namespace divgroup::cpu {

@@ -210,7 +210,10 @@ class FramedMultiplier final : public Multiplier {
     std::vector<Pair> pairs;
     for (std::uint32_t i = 0; i < points.size(); ++i) {
       const std::size_t frame = points_.frame_of(points[i].position);
-      if (!member.range.reaches(member.to_anchors[frame], members_[frame].range.radius())) continue;
+      if (frame < members_.size() &&
+          !member.range.reaches(member.to_anchors[frame], members_[frame].range.radius())) {
+        continue;
+      }
       indices.push_back(i);
       pairs.push_back({points[i].position, member.range.anchor()});
     }

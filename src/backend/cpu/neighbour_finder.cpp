@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "backend/multiplier.hpp"
+#include "backend/order_engine.hpp"
 #include "support/large_vector.hpp"
 #include "support/prefetch.hpp"
 #include "support/rounding.hpp"

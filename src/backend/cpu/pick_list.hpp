@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "backend/cpu/coded_points.hpp"
-#include "backend/list_layout.hpp"
+#include "backend/cpu/list_layout.hpp"
 
 namespace divgroup::cpu {
 

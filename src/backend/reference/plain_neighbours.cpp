@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "backend/multiplier.hpp"
+#include "backend/order_engine.hpp"
 
 namespace divgroup {
 namespace {

@@ -1,6 +1,6 @@
 #include "backend/reference/reference_backend.hpp"
 
-#include "backend/multiplier.hpp"
+#include "backend/order_engine.hpp"
 #include "backend/reference/plain_neighbours.hpp"
 #include "backend/reference/plain_shortlist.hpp"
 #include "backend/scoring.hpp"

@@ -6,9 +6,9 @@
 
 namespace divgroup {
 
-std::vector<Turn> resolve_batch(const Batch& batch, std::span<const Conflict> conflicts,
-                                const Ranking& ranking) {
-  const std::vector<Standing>& candidates = batch.candidates;
+std::vector<Turn> resolve_round(const Round& round, const Ranking& ranking) {
+  const std::vector<Standing>& candidates = round.candidates.standings;
+  const std::vector<Conflict>& conflicts = round.conflicts;
   // Each candidate's conflicts form a linked list. Link 2 i is conflict i's first, and 2 i + 1 its
   // second.
   std::vector<std::uint32_t> first_link(candidates.size(), kNone);
@@ -23,17 +23,18 @@ std::vector<Turn> resolve_batch(const Batch& batch, std::span<const Conflict> co
   std::vector<Place> places(candidates.size());
   std::vector<Entry> line(candidates.size());
   for (std::uint32_t index = 0; index < candidates.size(); ++index) {
-    now[index] = {candidates[index]};
-    places[index] = ranking.place_of(candidates[index]);
+    now[index] = {candidates[index], round.candidates.owners[index]};
+    places[index] = ranking.place_of(candidates[index].position, candidates[index].gap);
     line[index] = {places[index], index};
   }
   const auto behind = [](const Entry& a, const Entry& b) { return ahead(b.first, a.first); };
-  if (ranking.scoring() != nullptr)
+  if (ranking.scored())
     std::ranges::sort(line, [&](const Entry& a, const Entry& b) { return behind(b, a); });
 
   // Gaps only fall. A candidate that falls back is queued again, and its older entries are skipped.
   std::priority_queue<Entry, std::vector<Entry>, decltype(behind)> fallen(behind);
   std::vector<Turn> turns;
+  turns.reserve(candidates.size());
   for (std::uint32_t next = 0; next < line.size() || !fallen.empty();) {
     const bool from_queue =
         next == line.size() || (!fallen.empty() && behind(line[next], fallen.top()));
@@ -48,8 +49,8 @@ std::vector<Turn> resolve_batch(const Batch& batch, std::span<const Conflict> co
       if (conflict.gap >= other.standing.gap) continue;
       other.standing.gap = conflict.gap;
       other.after = static_cast<std::uint32_t>(turns.size() - 1);
-      const Place lower = ranking.place_of(other.standing);
-      if (lower != std::exchange(places[index], lower) && ahead(lower, batch.cutoff))
+      const Place lower = ranking.place_of(other.standing.position, conflict.gap);
+      if (lower != std::exchange(places[index], lower) && ahead(lower, round.candidates.cutoff))
         fallen.emplace(lower, index);
     }
   }

@@ -4,24 +4,24 @@
 #include <span>
 #include <vector>
 
-#include "sampling/farthest_first/ranking.hpp"
+#include "backend/order_engine.hpp"
 
 // A round's candidates, and the plain algorithm among them.
 namespace divgroup {
 
-struct Batch {
-  std::vector<Standing> candidates;  ///< By falling gap. They have met every pick.
-  Place cutoff;                      ///< No row outside the batch is ahead of it, now or later.
+struct Round {
+  Candidates candidates;
+  std::vector<Conflict> conflicts;
 };
 
 /// A candidate as it stands when it is picked.
 struct Turn {
   Standing standing;
+  std::uint32_t owner = kNone;  ///< The rank of its nearest pick before this round.
   std::uint32_t after = kNone;  ///< The turn of its nearest pick, if that is in this round.
 };
 
 /// The candidates that the plain algorithm picks, in its order, while they beat the cutoff.
-std::vector<Turn> resolve_batch(const Batch& batch, std::span<const Conflict> conflicts,
-                                const Ranking& ranking);
+std::vector<Turn> resolve_round(const Round& round, const Ranking& ranking);
 
 }  // namespace divgroup

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "sampling/farthest_first/ranking.hpp"
+#include "backend/order_engine.hpp"
 
 namespace divgroup {
 
@@ -24,10 +24,10 @@ namespace divgroup {
 /// rounding, so the last of them stays in the rounds, and finds the nearest pick for them all.
 class Copies {
  public:
-  /// Finds the copies among the points that are not picked, and removes them from the ranking.
-  Copies(Multiplier& multiplier, const Standings& standings, Ranking& ranking);
+  /// Among so many points. The ranking must outlive this.
+  Copies(std::vector<EqualPoint> equal, std::size_t points, const Ranking& ranking);
 
-  [[nodiscard]] std::size_t size() const { return copies_.size(); }
+  [[nodiscard]] std::vector<std::uint32_t> positions() const;
 
   /// Call this with each pick, as it stands at its turn.
   void release(Standing original, std::uint32_t owner, std::uint32_t rank);
@@ -36,7 +36,7 @@ class Copies {
   std::optional<Standing> next_ahead_of(Place other);
 
   /// Gives each copy its nearest pick. The other points must have theirs.
-  void assign(Standings& standings) const;
+  void assign(std::span<std::uint32_t> owners) const;
 
  private:
   struct Copy {
@@ -53,7 +53,7 @@ class Copies {
     bool operator<(const Waiting& other) const { return ahead(other.place, place); }
   };
 
-  void order_by_scores(const Scoring& scoring);
+  void order_by_scores();
   void enqueue(std::size_t index, Gap gap);
 
   const Ranking& ranking_;

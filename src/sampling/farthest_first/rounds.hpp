@@ -4,14 +4,17 @@
 
 #include "backend/backend.hpp"
 #include "backend/cross_check.hpp"
-#include "backend/multiplier.hpp"
+#include "sampling/farthest_first/field.hpp"
 #include "support/thread_team.hpp"
 
 namespace divgroup {
 
 /// Farthest-first in rounds. A round brings the foremost rows up to date, and runs the
 /// plain algorithm among them for as long as its winner is ahead of every other row.
-Order order_in_rounds(Multiplier& multiplier, std::size_t points, const OrderTask& task,
+Order order_field(Field& field, std::size_t points, const OrderTask& task, Pulse& pulse);
+
+/// The same on one device.
+Order order_in_rounds(OrderEngine& engine, std::size_t points, const OrderTask& task,
                       const Tuning& tuning, ThreadTeam& team, Pulse& pulse);
 
 /// The order of the points on this back end.

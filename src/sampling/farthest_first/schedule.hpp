@@ -5,8 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "backend/multiplier.hpp"
-#include "sampling/farthest_first/candidates.hpp"
+#include "sampling/farthest_first/field.hpp"
 
 namespace divgroup {
 
@@ -18,56 +17,52 @@ namespace divgroup {
 ///
 /// Once a sample shows that most picks lie far from most rows, the rows go into a *tree*. From then
 /// on each pick at once meets the leaves whose ball it touches, and no others.
-class Schedule {
+class Schedule final : public Field {
  public:
-  /// `active` is the number of points that are neither picked nor copies.
-  Schedule(Multiplier& multiplier, Standings& standings, Ranking& ranking, const OrderTask& task,
-           std::size_t active, const Tuning& tuning, ThreadTeam& team);
+  /// Positions from `points` on are guests.
+  Schedule(OrderEngine& engine, std::size_t points, const OrderPlan& plan, const Tuning& tuning,
+           ThreadTeam& team);
 
-  void start_with(std::span<const Pick> picks);
+  void remove(std::span<const std::uint32_t> positions) override;
+  std::vector<EqualPoint> equal_points() override { return engine_.equal_points(); }
+  void start_with(std::span<const Pick> picks) override;
+  Round next_round(std::size_t left) override;
+  void add(std::span<const Pick> picks) override;
+  std::vector<std::uint32_t> owners() override;
+  [[nodiscard]] OrderWork work() const override;
 
-  /// After these picks, `active` rows are left, and at most `to_come` more picks will follow.
-  void add(std::span<const Pick> picks, std::size_t active, std::size_t to_come);
+  /// The candidates of next_round(), of which there are at most `most`.
+  Candidates foremost(std::size_t left, std::size_t most, bool for_conflicts = false);
 
-  /// At most `size` of the foremost rows, up to date. None if no row is left to pick.
-  Batch foremost(std::size_t size);
-
-  void catch_up_all();
-
-  [[nodiscard]] std::uint64_t trees() const { return trees_; }
-  [[nodiscard]] std::uint64_t multiplied() const { return multiplied_; }
+  /// Whether rows may still have to meet a pick that was added before.
+  [[nodiscard]] bool has_list() const { return !listed_.empty(); }
 
  private:
-  [[nodiscard]] std::vector<std::uint32_t> needed_rows() const;
-
-  /// Returns whether any of the rows had picks to meet.
-  bool catch_up(std::span<const std::uint32_t> rows, Horizon horizon);
-
-  [[nodiscard]] bool tree_would_pay(std::size_t to_come);
+  [[nodiscard]] std::size_t batch_size(std::size_t left) const;
+  void meet(std::span<const Pick> picks);
+  [[nodiscard]] bool tree_would_pay();
   void build_tree();
 
   /// Brings every row that still matters up to date.
   void empty_list();
 
-  Multiplier& multiplier_;
-  Standings& standings_;
-  Ranking& ranking_;
-  const OrderTask& task_;
+  OrderEngine& engine_;
+  std::size_t points_;
+  OrderPlan plan_;
   Tuning tuning_;
   ThreadTeam& team_;
   WorkSizes work_sizes_;
-  std::size_t active_;
-  Gap needed_;       // rows with this gap or less need never meet another pick
-  bool all_needed_;  // whether every row must meet every pick in the end
+  Gap needed_;  // rows with this gap or less need never meet another pick
 
+  std::size_t active_;                 // the points that are neither picked nor copies
+  std::size_t accepted_ = 0;           // of the last round's candidates
   std::vector<std::uint32_t> listed_;  // positions
-  std::size_t picks_ = 0;              // all that were ever listed
+  std::size_t picks_ = 0;              // all so far
   std::size_t next_sample_ = 0;        // the number of picks at which to consider a tree again
   double wake_per_candidate_ = 1e9;    // at first no row has a gap
 
   std::uint64_t wasted_ = 0;  // in the present tree
-  std::uint64_t trees_ = 0;
-  std::uint64_t multiplied_ = 0;
+  OrderWork work_;
 };
 
 }  // namespace divgroup

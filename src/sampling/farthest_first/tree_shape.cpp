@@ -6,6 +6,7 @@
 #include <span>
 #include <utility>
 
+#include "support/large_vector.hpp"
 #include "support/rounding.hpp"
 
 namespace divgroup {
@@ -65,7 +66,7 @@ std::size_t cut(std::span<std::uint32_t> rows, std::span<const float> along) {
 }  // namespace
 
 TreeShape shape_tree(std::vector<std::uint32_t> rows, std::size_t branch_rows,
-                     Multiplier& multiplier, ThreadTeam& team) {
+                     OrderEngine& engine, ThreadTeam& team) {
   branch_rows = std::clamp(branch_rows, kPanel, kPanel * kPanel);
   TreeShape shape{std::move(rows), {}};
   std::vector<Part> level;
@@ -78,7 +79,7 @@ TreeShape shape_tree(std::vector<std::uint32_t> rows, std::size_t branch_rows,
   LargeVector<float> along(shape.rows.size());
   while (!level.empty()) {
     const std::vector<Part> parts = std::exchange(level, {});
-    multiplier.project(shape.rows, parts, along);
+    engine.project(shape.rows, parts, along);
     std::vector<std::uint32_t> cuts(parts.size());
     team.run_ranges(parts.size(), 1 + parts.size() / 256, [&](auto begin, auto end, unsigned) {
       for (std::size_t i = begin; i < end; ++i) {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <utility>
 
-#include "backend/multiplier.hpp"
+#include "backend/order_engine.hpp"
 #include "sampling/medoids/candidates.hpp"
 #include "sampling/medoids/cells.hpp"
 #include "sampling/medoids/facilities.hpp"

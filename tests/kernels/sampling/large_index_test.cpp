@@ -26,30 +26,16 @@ TEST_F(PretendGpu, FarRowsMeetFarPicks) {
   const auto coded = sparse(Coded{});
   const auto gaps = sparse(Gap{});
   const auto owners = sparse(std::uint32_t{});
-  const auto changed = sparse(std::uint8_t{});
   const DeviceArray<float> centre(device, std::vector<float>(kStride));
-  const DeviceArray<std::uint64_t> fingerprints(device, 3);
   const std::int32_t directions[3][2] = {{kOne, 0}, {0, kOne}, {kOne / 5 * 3, kOne / 5 * 4}};
   for (std::uint32_t at = kFar; at < kFar + 3; ++at) {
     device.upload<std::int32_t>(directions[at - kFar], values.data() + at * kStride);
     device.upload<std::uint32_t>({&at, 1}, rows.data() + at);
   }
-  const auto view_from = [&](std::size_t first) {
-    return gpu::PointsView{.size = kFar + 3 - first,
-                           .noise = gap_noise(false, kStride),
-                           .values = values.data(),
-                           .rows = rows.data() + first,
-                           .stride = kStride,
-                           .centre = centre.data(),
-                           .codes = codes.data() + first * kStride,
-                           .code_stride = kStride,
-                           .coded = coded.data() + first,
-                           .gaps = gaps.data() + first,
-                           .owners = owners.data() + first,
-                           .changed = changed.data() + first};
-  };
-  gpu::encode_points(device, view_from(kFar), fingerprints.data());
-  const gpu::PointsView points = view_from(0);
+  const gpu::PointsView points = {.size = kFar + 3, .noise = gap_noise(false, kStride), .stride = kStride,
+                           .values = values.data(), .centre = centre.data(), .codes = codes.data(),
+                           .code_stride = kStride, .coded = coded.data(), .gaps = gaps.data(), .owners = owners.data()};
+  gpu::encode_points(device, points, {kFar, kFar + 3});
 
   constexpr unsigned kFarPanel = kFar / kPanel + 1;
   gpu::PickPanels list(device, points, (kFarPanel + 1) * kPanel, true);
@@ -67,7 +53,7 @@ TEST_F(PretendGpu, FarRowsMeetFarPicks) {
                             .picks = list.view(),
                             .begin = kFarPanel,
                             .end = kFarPanel + 1}));
-  screener.finish();
+  gpu::check_screens(device.fetch(screener.status(), 1).front());
   EXPECT_THAT(
       device.fetch(gaps.data() + kFar, 3),
       testing::ElementsAre(kNoGap, kNoGap, cosine_gap(std::int64_t{kOne} * directions[2][1])));

@@ -23,9 +23,10 @@ void expect_bits_of_may_touch(const ScreenCase& size, ScreenKernel screen) {
   gpu::Gpu device(GpuOptions{});
   ThreadTeam team(1);
   const Tick tick = ignore_tick;
-  const gpu::DevicePoints points(device, set.points(), team, Pulse(tick, 0));
+  const Points on_host = set.points();
+  const gpu::DevicePoints points(device, on_host, team, Pulse(tick, 0));
   const unsigned stride = points.view().code_stride;
-  const std::vector<Coded> coded = points.coded();
+  const std::vector<Coded> coded = device.fetch(points.view().coded, size.rows);
 
   std::vector<Pick> picks(size.picks);
   for (Pick& pick : picks) pick.position = static_cast<std::uint32_t>(random.below(size.rows));
@@ -49,7 +50,7 @@ void expect_bits_of_may_touch(const ScreenCase& size, ScreenKernel screen) {
   std::vector<std::uint32_t> expected(size.rows * job.words() * gpu::kSets);
   gpu::Screener screener(device, screen, stride, expected.size(), 0);
   job = screener.run(job);
-  screener.finish();
+  gpu::check_screens(device.fetch(screener.status(), 1).front());
 
   const auto row_codes = device.fetch(points.view().codes, size.rows * stride);
   const auto pick_codes = device.fetch(panels.view().codes, picks.size() * stride);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backend/cpu/cpu_engine.hpp"
 #include "backend/cpu/cpu_multiplier.hpp"
 #include "backend/reference/reference_backend.hpp"
 #include "backend/scoring.hpp"
@@ -20,6 +21,11 @@ struct Paths : OrderWork {
   std::size_t put_off = 0;   ///< Rows that were left with a bound for a gap.
   std::size_t branches = 0;  ///< The most in a tree.
 };
+
+using cpu::Horizon;
+using cpu::Multiplier;
+using cpu::Standings;
+using cpu::TreeWork;
 
 class WatchedMultiplier final : public Multiplier {
  public:
@@ -94,8 +100,9 @@ class Pruning : public testing::Test {
       ThreadTeam& team = (runs_ / 2 + runs_ + taken.size()) % 2 == 0 ? one_ : three_;
       Pulse pulse(tick, task.limit);
       const auto real = cpu::make_multiplier(points, *kernels, tuning, team, pulse);
-      WatchedMultiplier watched(*real, taken.emplace_back());
-      const Order order = order_in_rounds(watched, set.size(), task, tuning, team, pulse);
+      const auto engine = cpu::make_engine(std::make_unique<WatchedMultiplier>(*real, taken.emplace_back()),
+                                           set.size(), plan_of(task, set.size()), team);
+      const Order order = order_in_rounds(*engine, set.size(), task, tuning, team, pulse);
       static_cast<OrderWork&>(taken.back()) = order.work;
       SCOPED_TRACE(testing::Message() << kernels->name << " on " << team.size() << " threads");
       EXPECT_EQ(order.picks, expected.picks);

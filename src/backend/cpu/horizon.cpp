@@ -1,10 +1,10 @@
-#include "sampling/farthest_first/horizon.hpp"
+#include "backend/cpu/horizon.hpp"
 
 #include <algorithm>
 
 #include "support/rounding.hpp"
 
-namespace divgroup {
+namespace divgroup::cpu {
 
 std::vector<std::uint32_t> rows_ahead_of(std::span<const Priority> priorities, Place horizon,
                                          ThreadTeam& team) {
@@ -32,17 +32,16 @@ std::vector<std::uint32_t> rows_ahead_of(std::span<const Priority> priorities, P
 }
 
 Place estimate_horizon(std::span<const Priority> priorities, std::size_t rows) {
-  const std::size_t step = (std::max(rows / 32, priorities.size() / 4096)) | 1;
+  const auto [step, rank] = HorizonSample(priorities.size(), rows);
   std::vector<Place> sample;
   for (std::size_t position = 0; position < priorities.size(); position += step) {
     if (priorities[position] != kNoGap)
       sample.push_back({priorities[position], static_cast<std::uint32_t>(position)});
   }
-  const std::size_t rank = rows / step + 1;
   if (rank >= sample.size()) return {};
   std::nth_element(sample.begin(), sample.begin() + static_cast<std::ptrdiff_t>(rank), sample.end(),
                    [](const Place& a, const Place& b) { return ahead(a, b); });
   return sample[rank];
 }
 
-}  // namespace divgroup
+}  // namespace divgroup::cpu

@@ -5,9 +5,10 @@
 #include <span>
 #include <vector>
 
-#include "sampling/farthest_first/ranking.hpp"
+#include "backend/ranking.hpp"
+#include "support/thread_team.hpp"
 
-namespace divgroup {
+namespace divgroup::cpu {
 
 /// The rows that stand ahead of `horizon`, by position.
 std::vector<std::uint32_t> rows_ahead_of(std::span<const Priority> priorities, Place horizon,
@@ -16,4 +17,4 @@ std::vector<std::uint32_t> rows_ahead_of(std::span<const Priority> priorities, P
 /// A place with about `rows` rows ahead of it, judged from a sample.
 Place estimate_horizon(std::span<const Priority> priorities, std::size_t rows);
 
-}  // namespace divgroup
+}  // namespace divgroup::cpu

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "backend/ball.hpp"
-#include "backend/multiplier.hpp"
+#include "backend/cpu/multiplier.hpp"
 
-namespace divgroup {
+namespace divgroup::cpu {
 
 /// Where the picks of Multiplier::list_picks() go. Picks of like length lie side by side, so that
 /// the one test of a set of them is nearly as tight as their own.
@@ -46,4 +46,4 @@ class ListLayout {
   std::vector<Pick> last_panel_;  // if it is not whole
 };
 
-}  // namespace divgroup
+}  // namespace divgroup::cpu
