@@ -49,7 +49,7 @@ __global__ void __launch_bounds__(kThreads)
 }
 
 /// A block owns a leaf. Each thread finds the mean of some dimensions, and then one row's spoke.
-__global__ void __launch_bounds__(kPanel)
+__global__ void __launch_bounds__(kPanel, 1)
     centre_leaves_kernel(PointsView points, LeavesView leaves) {
   const std::size_t first = std::size_t{blockIdx.x} * kPanel;
   const std::size_t count = leaves.row_count - first < kPanel ? leaves.row_count - first : kPanel;

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from . import _core
 from ._arrays import to_numpy
-from ._batch import Layout, check_form, wrong_device
+from ._batch_forms import Layout, check_form, wrong_device
 from ._options import execution, warn, whole
 from ._untraced import untraced
 

@@ -53,12 +53,15 @@ struct RowLength {
 };
 
 /// The order of this sum is part of the definition of a direction. `stride` is a multiple of 4.
+/// Each value is first divided by 2 to the `exponent`.
+DIVGROUP_ANY_CALLBACK
 template <class Value>
-DIVGROUP_HOST_DEVICE double sum_of_squares(std::size_t stride, const Value& value) {
+DIVGROUP_HOST_DEVICE double sum_of_squares(std::size_t stride, const Value& value,
+                                           int exponent = 0) {
   double sums[4] = {};
   for (std::size_t at = 0; at < stride; at += 4) {
     for (std::size_t lane = 0; lane < 4; ++lane) {
-      const double x = value(at + lane);
+      const double x = exponent == 0 ? value(at + lane) : ldexp(value(at + lane), -exponent);
       sums[lane] += x * x;
     }
   }
@@ -67,6 +70,7 @@ DIVGROUP_HOST_DEVICE double sum_of_squares(std::size_t stride, const Value& valu
 
 /// `value(i)` gives the row, padded with zeros to `stride` values. `squares` is their
 /// sum_of_squares().
+DIVGROUP_ANY_CALLBACK
 template <class Value>
 DIVGROUP_HOST_DEVICE RowLength length_of(std::size_t stride, const Value& value, double squares) {
   if (squares >= 0x1p-600 && squares <= 0x1p600) return {sqrt(squares), 0};
@@ -78,10 +82,10 @@ DIVGROUP_HOST_DEVICE RowLength length_of(std::size_t stride, const Value& value,
   }
   if (largest == 0) return {};
   const int exponent = ilogb(largest);
-  return {sqrt(sum_of_squares(stride, [&](std::size_t i) { return ldexp(value(i), -exponent); })),
-          exponent};
+  return {sqrt(sum_of_squares(stride, value, exponent)), exponent};
 }
 
+DIVGROUP_ANY_CALLBACK
 template <class Value>
 DIVGROUP_HOST_DEVICE RowLength length_of(std::size_t stride, const Value& value) {
   return length_of(stride, value, sum_of_squares(stride, value));

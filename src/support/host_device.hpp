@@ -7,3 +7,10 @@
 #else
 #define DIVGROUP_HOST_DEVICE
 #endif
+
+/// Goes before such a template, if the host may also give it a function that only the host can run.
+#ifdef __NVCC__
+#define DIVGROUP_ANY_CALLBACK _Pragma("nv_exec_check_disable")
+#else
+#define DIVGROUP_ANY_CALLBACK
+#endif

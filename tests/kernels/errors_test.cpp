@@ -40,7 +40,8 @@ TEST_F(PretendGpu, AFailureOfAnyCallIsADeviceErrorAndLeavesNothingBehind) {
     reset();
     ASSERT_TRUE(job(*backend(), 4));
     const std::size_t calls = usage.calls;
-    const std::size_t clean_up_calls = 2 * usage.allocations + 6;  // their failures are ignored
+    const std::size_t clean_up_calls =
+        2 * usage.allocations + 4 * usage.pinned_allocations + 6;  // their failures are ignored
 
     std::size_t errors = 0;
     for (std::size_t call = 0; call < calls; ++call) {

@@ -41,7 +41,7 @@ TEST_F(PretendGpu, TimesEachKernelWhenAsked) {
   EXPECT_TRUE(order_is_right(*backend({}, {.timings = &timings}), 9, ignore_tick));
   std::size_t calls = 0;
   for (const auto& [action, timing] : timings) calls += timing.calls;
-  EXPECT_EQ(calls, usage.launches);
+  EXPECT_EQ(calls, usage.launches + usage.library_steps);
   EXPECT_GT(timings["screening"].seconds, 0);
 }
 

@@ -10,6 +10,7 @@
 #include "backend/cuda_plugin.hpp"
 #include "backend/reference/reference_backend.hpp"
 #include "divgroup/error.hpp"
+#include "kernels/runtime/gpu.hpp"
 #include "sampling/farthest_first/rounds.hpp"
 #include "tests/cuda_on_cpu/machine.hpp"
 #include "tests/support/backends.hpp"
@@ -40,6 +41,14 @@ class PretendGpu : public testing::Test {
     return divgroup_cuda_plugin()->make_backend(options, tuning);
   }
 };
+
+/// A copy on the GPU, which any stream may read.
+template <class T>
+gpu::DeviceArray<T> ready_copy(gpu::Gpu& owner, std::span<const T> values) {
+  gpu::DeviceArray<T> copy(owner, values);
+  owner.wait();
+  return copy;
+}
 
 /// A seeded problem of the given size. `run` returns whether a back end gets the reference's
 /// answer.

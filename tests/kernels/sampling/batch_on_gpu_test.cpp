@@ -93,7 +93,7 @@ TEST_F(PretendGpu, AwkwardBatchesGetTheReferencesPicks) {
 TEST_F(PretendGpu, ABatchOfAnyTypeAndLayoutIsReadWhereItLies) {
   gpu::Gpu owner(GpuOptions{});
   for (const StoredMatrix& stored : awkward_matrices(12, 7)) {
-    const gpu::DeviceArray<std::byte> copy(owner, stored.bytes);
+    const auto copy = ready_copy<std::byte>(owner, stored.bytes);
     const MatrixView view = stored.at(stored.bytes.data());
     for (const bool euclidean : {false, true}) {
       BatchTask task = {.batch = {view.data, view.type, 2, 6, 7, 6 * view.row_stride,

@@ -14,7 +14,7 @@ Coreset coreset_of_host_copy(const StoredMatrix& matrix, const OrderOptions& opt
 TEST_F(PretendGpu, AMatrixOfAnyTypeAndLayoutIsOrderedAsItsHostCopyIs) {
   gpu::Gpu owner(GpuOptions{});
   for (const StoredMatrix& matrix : awkward_matrices(21, 7)) {
-    const gpu::DeviceArray<std::byte> copy(owner, matrix.bytes);
+    const auto copy = ready_copy<std::byte>(owner, matrix.bytes);
     for (const Metric metric : {Metric::kCosine, Metric::kEuclidean}) {
       const OrderOptions options = {.metric = metric};
       EXPECT_PRED2(same_bytes,
@@ -29,7 +29,7 @@ TEST_F(PretendGpu, AMatrixIsOrderedWithScoresAsItsHostCopyIs) {
   gpu::Gpu owner(GpuOptions{});
   Random random(1);
   const StoredMatrix matrix = stored_matrix(NumberType::kFloat16, 40, 5, 5, 1);
-  const gpu::DeviceArray<std::byte> copy(owner, matrix.bytes);
+  const auto copy = ready_copy<std::byte>(owner, matrix.bytes);
   for (const Metric metric : kMetrics) {
     const OrderOptions options = {
         .limit = Share{0.5}, .metric = metric, .scores = random_scores(random, 40, 4)};
@@ -47,12 +47,12 @@ TEST_F(PretendGpu, AMatrixIsCentredOrRefusedAsItsHostCopyIs) {
   const auto view = [](const double* data) {
     return MatrixView{data, NumberType::kFloat64, 20, 3, 3};
   };
-  const gpu::DeviceArray<double> together(owner, values);
+  const auto together = ready_copy<double>(owner, values);
   EXPECT_PRED2(same_bytes, order_device_matrix(backend(), {view(together.data())}, options, {}),
                coreset(Vectors(view(values.data())), options, {.device = Device::kReference}));
   std::vector<double> strayed = values;
   strayed[21] = 0;
-  const gpu::DeviceArray<double> apart(owner, strayed);
+  const auto apart = ready_copy<double>(owner, strayed);
   EXPECT_REFUSED(order_device_matrix(backend(), {view(apart.data())}, options, {}),
                  "row 7 (counting from 0) lies so far");
 }
@@ -60,7 +60,7 @@ TEST_F(PretendGpu, AMatrixIsCentredOrRefusedAsItsHostCopyIs) {
 TEST_F(PretendGpu, AMatrixDoesNotPassThroughTheHost) {
   gpu::Gpu owner(GpuOptions{});
   const StoredMatrix matrix = stored_matrix(NumberType::kFloat32, 20, 600, 600, 1);
-  const gpu::DeviceArray<std::byte> copy(owner, matrix.bytes);
+  const auto copy = ready_copy<std::byte>(owner, matrix.bytes);
   usage.uploaded_bytes = 0;
   order_device_matrix(backend(), {matrix.at(copy.data())}, {.limit = 3}, {});
   EXPECT_LT(usage.uploaded_bytes + usage.downloaded_bytes, matrix.bytes.size() / 8);
@@ -87,7 +87,7 @@ TEST_F(PretendGpu, AMatrixMustBeFiniteAndOnAGpu) {
   const gpu::CurrentDevice current(1);
   gpu::Gpu owner(GpuOptions{.index = 1});
   const std::vector<float> values = {1, 2, 3, INFINITY};
-  const gpu::DeviceArray<float> copy(owner, values);
+  const auto copy = ready_copy<float>(owner, values);
   DeviceMatrix matrix = {{.data = copy.data(), .rows = 2, .columns = 2, .row_stride = 2}};
   EXPECT_EQ(divgroup_cuda_plugin()->gpu_holding(matrix), 1);
   EXPECT_REFUSED(order_device_matrix(backend({.index = 1}), matrix, {}, {}),
@@ -105,7 +105,7 @@ TEST_F(PretendGpu, AMatrixMustBeFiniteAndOnAGpu) {
 TEST_F(PretendGpu, FallingBackToCublasIsAWarning) {
   gpu::Gpu owner(GpuOptions{});
   const StoredMatrix matrix = stored_matrix(NumberType::kFloat32, 9, 5, 5, 1);
-  const gpu::DeviceArray<std::byte> copy(owner, matrix.bytes);
+  const auto copy = ready_copy<std::byte>(owner, matrix.bytes);
   machine.wrong_mma = 0;
   std::string warning;
   const OrderOptions options = {.metric = Metric::kEuclidean};
