@@ -83,6 +83,7 @@ def _split_first(first: Any) -> tuple[Any, Any, bool]:
     return None, first, False
 
 
+@untraced
 def _pick_in_arrays(
     batch: Any,
     limit: int,

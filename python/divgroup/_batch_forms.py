@@ -31,6 +31,3 @@ def wrong_device(name: str, device: object, batch_device: object) -> ValueError:
         f"{name} is on {device}, but batch is on {batch_device}; "
         f"pass torch.as_tensor({name}, device='{batch_device}')"
     )
-
-
-@untraced
