@@ -85,7 +85,13 @@ class CudaBackend final : public Backend {
     const CurrentDevice current(index_);
     const Tick on_device = staying_current(tick);
     const Pulse pulse(on_device, 0);
-    job(*make_finder(held_->gpu, points, precision, team, pulse), pulse);
+    job(*make_finder(points, precision, {}, team, pulse), pulse);
+  }
+
+  std::unique_ptr<PartFinder> make_finder(const Points& points, Precision precision,
+                                          std::span<const std::int32_t> centre, ThreadTeam& team,
+                                          const Pulse& pulse) override {
+    return gpu::make_finder(held_->gpu, points, precision, centre, team, pulse);
   }
 
   std::vector<Gap> gaps_to(const Points& points, std::span<const std::uint32_t> others,

@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "divgroup/cluster.hpp"
 #include "divgroup/coverage.hpp"
 #include "divgroup/encode.hpp"
 #include "divgroup/evaluate.hpp"
@@ -33,6 +34,7 @@ struct Loaded {
   const DeviceMatrix* on_gpu = nullptr;  ///< For order() and medoids(); see coreset_on_gpu().
   const Encoder* encoder = nullptr;      ///< For encode().
   const Scores* scores = nullptr;
+  const ClusterMatrix* on_cluster = nullptr;  ///< For order() and medoids().
 };
 
 /// Each command reads what it has flags for. An empty path is a flag left out.

@@ -4,6 +4,7 @@
 // inputs, and so may the const members of every class.
 #include "divgroup/amount.hpp"
 #include "divgroup/batch.hpp"
+#include "divgroup/cluster.hpp"
 #include "divgroup/commands.hpp"
 #include "divgroup/corpus.hpp"
 #include "divgroup/count_table.hpp"

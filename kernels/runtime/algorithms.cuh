@@ -20,6 +20,7 @@ namespace divgroup::gpu {
 /// Calls `step(index)` on the device for each index below `count`, in any order.
 template <class Step>
 void for_each_index(const Gpu& gpu, std::string_view action, std::size_t count, const Step& step) {
+  if (count == 0) return;
   gpu.queue(action, [&] {
     try {
       thrust::for_each_n(thrust::cuda::par_nosync.on(gpu.stream()),

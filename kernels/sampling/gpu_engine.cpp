@@ -24,7 +24,8 @@ constexpr std::size_t kPanelsWithAllBits = 16;
 /// The words of bits that a row needs at least: enough for those panels, or for a leaf's list.
 constexpr std::size_t kWordsPerRow = kPanelsWithAllBits / 2 * kSets;
 
-/// All that an order without a tree holds. A longer list of rows than `piece` takes several screens.
+/// All that an order without a tree holds. A longer list of rows than `piece` takes several
+/// screens.
 struct OrderMemory {
   static constexpr std::size_t kBytesPerPieceRow = 8 * kWordsPerRow + 48;
 
@@ -35,7 +36,7 @@ struct OrderMemory {
         most_conflicts(std::max(batch, piece)),
         points(gpu, all),
         standings(gpu, points.view(), plan.ranking, batch, most_conflicts),
-        list(gpu, points.view(), plan.picks, true),
+        list(gpu, points.view(), std::min(plan.picks, all.size()), true),
         round(gpu, points.view(), batch, false),
         balls(gpu, piece),
         pairs(gpu, std::min<std::size_t>(piece, 1 << 16)),
@@ -67,7 +68,8 @@ std::unique_ptr<OrderMemory> fit_order(Gpu& gpu, const Points& points, const Ord
       // Whole blocks of either size.
       const std::size_t rows = std::clamp<std::size_t>(budget / kRowBytes, 1, most_rows);
       return std::make_unique<OrderMemory>(gpu, points, plan, tuning.screen,
-                                           round_up(rows, rows > kBlockRows ? kBlockRows : kPanel), budget);
+                                           round_up(rows, rows > kBlockRows ? kBlockRows : kPanel),
+                                           budget);
     };
   };
   return fit_to_memory(
@@ -77,8 +79,7 @@ std::unique_ptr<OrderMemory> fit_order(Gpu& gpu, const Points& points, const Ord
 
 /// The tree, and the lists of one piece of its leaves.
 struct Tree {
-  Tree(Gpu& gpu, std::size_t size, unsigned code_stride,
-       std::size_t piece_rows, std::size_t batch)
+  Tree(Gpu& gpu, std::size_t size, unsigned code_stride, std::size_t piece_rows, std::size_t batch)
       : rows(gpu, size),
         spokes(gpu, size),
         coded(gpu, divide_up(size, kPanel)),
@@ -182,7 +183,8 @@ class GpuEngine final : public OrderEngine {
         continue;
       }
       conflict_count_ = report.status.count;
-      Woken woken = {{.cutoff = report.cutoff}, report.found, report.stale > 0, report.horizon == finish_};
+      Woken woken = {
+          {.cutoff = report.cutoff}, report.found, report.stale > 0, report.horizon == finish_};
       woken.candidates.standings.reserve(report.candidates);
       woken.candidates.owners.reserve(report.candidates);
       for (const auto& [gap, position, owner] : std::span(candidates_).first(report.candidates)) {
@@ -202,7 +204,8 @@ class GpuEngine final : public OrderEngine {
       return conflicts_;
     }
     std::vector<Conflict> all;
-    for (std::size_t first = 0, step = divide_up(candidates.size(), 2); first < candidates.size();) {
+    for (std::size_t first = 0, step = divide_up(candidates.size(), 2);
+         first < candidates.size();) {
       const std::size_t end = std::min(candidates.size(), first + step);
       find_conflicts(first, end);
       const std::size_t count = finish_step().status.count;
@@ -278,7 +281,8 @@ class GpuEngine final : public OrderEngine {
       of_leaves.row_balls = tree_->leaf_balls.data();
       of_leaves.bits_per_set = kSetSize;
       gpu_.clear(tree_->list_sizes.data(), leaves.size());
-      list_leaf_picks(gpu_, screener_.run(of_leaves), tree_->lists.data(), tree_->list_sizes.data());
+      list_leaf_picks(gpu_, screener_.run(of_leaves), tree_->lists.data(),
+                      tree_->list_sizes.data());
 
       ScreenJob of_rows = job_for(leaves.rows, leaves.row_count, memory_->round, 0, panels);
       of_rows.lists = tree_->lists.data();
@@ -297,7 +301,8 @@ class GpuEngine final : public OrderEngine {
 
  private:
   [[nodiscard]] ScreenJob job_for(const std::uint32_t* rows, std::size_t count,
-                                  const PickPanels& picks, std::size_t begin, std::size_t end) const {
+                                  const PickPanels& picks, std::size_t begin,
+                                  std::size_t end) const {
     return {.row_codes = points_.codes,
             .code_stride = points_.code_stride,
             .rows = rows,
@@ -342,12 +347,14 @@ class GpuEngine final : public OrderEngine {
   void find_conflicts(std::size_t first, std::size_t end) {
     ScreenJob job = job_for(nullptr, 0, memory_->round, 0, divide_up(asked_, kPanel));
     job.bits_per_set = kSetSize;
-    const std::size_t piece = std::min(memory_->piece, screener_.most_words() / kSets / job.words());
+    const std::size_t piece =
+        std::min(memory_->piece, screener_.most_words() / kSets / job.words());
     for (; first < end; first += piece) {
       job.rows = candidate_rows_ + first;
       job.row_count = static_cast<unsigned>(std::min(piece, end - first));
       list_conflicts(gpu_, points_, screen(job, {&standings_.report()->candidates, first}),
-                     static_cast<unsigned>(first), standings_.conflicts(asked_), memory_->most_conflicts);
+                     static_cast<unsigned>(first), standings_.conflicts(asked_),
+                     memory_->most_conflicts);
     }
   }
 
@@ -355,7 +362,8 @@ class GpuEngine final : public OrderEngine {
   /// WrongProduct if a check of any screen since the last report has failed.
   StepReport finish_step(std::size_t candidates = 0, std::size_t conflicts = 0) {
     standings_.collect(screener_.status());
-    bytes_.resize(sizeof(StepReport) + candidates * sizeof(Candidate) + conflicts * sizeof(Conflict));
+    bytes_.resize(sizeof(StepReport) + candidates * sizeof(Candidate) +
+                  conflicts * sizeof(Conflict));
     gpu_.download(reinterpret_cast<const std::byte*>(standings_.report()), std::span(bytes_));
     auto read = [from = bytes_.data()](auto* to, std::size_t count) mutable {
       if (count > 0) std::memcpy(to, from, count * sizeof *to);
@@ -399,7 +407,8 @@ class GpuEngine final : public OrderEngine {
 }  // namespace
 
 std::unique_ptr<OrderEngine> make_engine(Gpu& gpu, const Points& points, const OrderPlan& plan,
-                                         const Tuning& tuning, ThreadTeam& team, const Pulse& pulse) {
+                                         const Tuning& tuning, ThreadTeam& team,
+                                         const Pulse& pulse) {
   return std::make_unique<GpuEngine>(gpu, points, plan, tuning, team, pulse);
 }
 

@@ -64,9 +64,8 @@ __global__ void __launch_bounds__(kThreads)
     medians_kernel(PointsView points, std::int32_t* centre) {
   const std::size_t at = thread_index();
   if (at >= points.stride) return;
-  centre[at] = sample_median(points.size, [&](std::size_t position) {
-    return PointReader(points, position)[at];
-  });
+  centre[at] = sample_median(
+      points.size, [&](std::size_t position) { return PointReader(points, position)[at]; });
 }
 
 /// A warp owns a point.
@@ -80,27 +79,48 @@ __global__ void __launch_bounds__(kThreads)
   if (lane_index() == 0) held.scales[position] = scale;
 }
 
-/// A warp owns a column, and a lane adds a dimension of its members in their order.
+/// ColumnSets on the device, and their points.
+struct ColumnsView {
+  HeldRows points;
+  const std::uint32_t* starts;
+  const std::uint32_t* members;
+  const float* means;  ///< Null unless they are given.
+  std::size_t size;
+  std::size_t stride;
+
+  __device__ std::int64_t sum(std::size_t column, std::size_t at) const {
+    std::int64_t total = 0;
+    for (std::uint32_t member = starts[column]; member < starts[column + 1]; ++member) {
+      const std::int32_t* row = points.point(members[member]);
+      const std::int64_t value = points.coded
+                                     ? reinterpret_cast<const std::int8_t*>(row)[at]
+                                     : static_cast<std::int64_t>(same_bits<float>(row[at]));
+      total += value * column_weight(points.scales[members[member]].scale);
+    }
+    return total;
+  }
+};
+
+/// A warp owns a column, and a lane adds a dimension of its members.
 __global__ void __launch_bounds__(kThreads)
-    hold_columns_kernel(HeldRows points, const std::uint32_t* starts, const std::uint32_t* members,
-                        std::size_t size, HeldRows columns) {
+    hold_columns_kernel(ColumnsView sets, HeldRows columns) {
   const std::size_t column = warp_index();
-  if (column >= size) return;
-  const std::uint32_t begin = starts[column];
-  const std::uint32_t end = starts[column + 1];
-  const float share = begin == end ? 0 : 1 / static_cast<float>(end - begin);
+  if (column >= sets.size) return;
+  const std::uint32_t members = sets.starts[column + 1] - sets.starts[column];
+  const double share = column_share(members);
   const RowScale scale =
       warp_hold(columns, columns.column(column), kPanelColumns, [&](unsigned at) {
-        float sum = 0;
-        for (std::uint32_t member = begin; member < end; ++member) {
-          const std::int32_t* row = points.point(members[member]);
-          sum += points.coded ? static_cast<float>(reinterpret_cast<const std::int8_t*>(row)[at]) *
-                                    points.scales[members[member]].scale
-                              : same_bits<float>(row[at]);
-        }
-        return sum * share;
+        if (sets.means != nullptr) return sets.means[column * sets.stride + at];
+        return static_cast<float>(static_cast<double>(sets.sum(column, at)) * share);
       });
-  if (lane_index() == 0) columns.scales[column] = begin == end ? RowScale{} : scale;
+  if (lane_index() == 0) columns.scales[column] = members == 0 ? RowScale{} : scale;
+}
+
+/// A thread owns a dimension of a column.
+__global__ void __launch_bounds__(kThreads) add_up_kernel(ColumnsView sets, std::int64_t* sums) {
+  const std::size_t index = thread_index();
+  if (index < sets.size * sets.stride)
+    sums[index] = sets.sum(index / sets.stride, index % sets.stride);
 }
 
 struct FindJob {
@@ -157,20 +177,24 @@ __global__ void __launch_bounds__(kThreads) find_neighbours_kernel(FindJob job) 
   }
 }
 
-class GpuFinder final : public NeighbourFinder {
+class GpuFinder final : public PartFinder {
  public:
-  GpuFinder(Gpu& gpu, const Points& points, Precision precision, ThreadTeam& team,
-            const Pulse& pulse)
+  GpuFinder(Gpu& gpu, const Points& points, Precision precision,
+            std::span<const std::int32_t> median, ThreadTeam& team, const Pulse& pulse)
       : gpu_(gpu),
         pulse_(pulse),
         coded_(precision == Precision::kCodes),
+        stride_(points.stride),
         words_(static_cast<unsigned>(coded_ ? points.stride / 4 : points.stride)),
         values_(gpu, points.size() * words_),
         scales_(gpu, points.size()) {
     const DevicePoints exact(gpu, points, team, pulse);
     const DeviceArray<std::int32_t> centre(gpu, points.stride);
-    launch(gpu, "finding the medians", medians_kernel, blocks_for(points.stride, kThreads),
-           exact.view(), centre.data());
+    gpu.upload(median, centre.data());
+    if (median.empty()) {
+      launch(gpu, "finding the medians", medians_kernel, blocks_for(points.stride, kThreads),
+             exact.view(), centre.data());
+    }
     launch(gpu, "coding the points", hold_points_kernel, blocks_for(points.size(), kWarps),
            exact.view(), centre.data(), held(values_, scales_));
     host_scales_ = gpu.fetch(scales_.data(), points.size());
@@ -180,14 +204,12 @@ class GpuFinder final : public NeighbourFinder {
 
   void find(const ColumnSets& sets, const NeighbourTask& task,
             std::span<NeighbourKey> keys) override {
-    starts_.assign(sets.starts);
-    members_.assign(sets.members);
     column_values_.reserve(sets.size() * words_);
     column_scales_.reserve(sets.size());
     const HeldRows points = held(values_, scales_);
     const HeldRows columns = held(column_values_, column_scales_);
-    launch(gpu_, "coding the columns", hold_columns_kernel, blocks_for(sets.size(), kWarps), points,
-           starts_.data(), members_.data(), sets.size(), columns);
+    launch(gpu_, "coding the columns", hold_columns_kernel, blocks_for(sets.size(), kWarps),
+           uploaded(sets), columns);
     for (std::size_t begin = 0; begin < task.points.size(); begin += kPointsInLaunch) {
       pulse_();
       const std::size_t size = std::min(kPointsInLaunch, task.points.size() - begin);
@@ -202,8 +224,27 @@ class GpuFinder final : public NeighbourFinder {
     }
   }
 
+  void add_up(const ColumnSets& sets, std::span<std::int64_t> sums) override {
+    sums_.reserve(sums.size());
+    launch(gpu_, "adding up the columns", add_up_kernel, blocks_for(sums.size(), kThreads),
+           uploaded(sets), sums_.data());
+    gpu_.download(sums_.data(), sums);
+  }
+
  private:
   static constexpr std::size_t kPointsInLaunch = 1 << 18;
+
+  ColumnsView uploaded(const ColumnSets& sets) {
+    starts_.assign(sets.starts);
+    members_.assign(sets.members);
+    means_.assign(sets.means);
+    return {held(values_, scales_),
+            starts_.data(),
+            members_.data(),
+            sets.means.empty() ? nullptr : means_.data(),
+            sets.size(),
+            stride_};
+  }
 
   [[nodiscard]] HeldRows held(const DeviceArray<std::int32_t>& values,
                               const DeviceArray<RowScale>& scales) const {
@@ -213,12 +254,15 @@ class GpuFinder final : public NeighbourFinder {
   Gpu& gpu_;
   const Pulse& pulse_;
   bool coded_;
+  std::size_t stride_;
   unsigned words_;
   DeviceArray<std::int32_t> values_;
   DeviceArray<RowScale> scales_;
   std::vector<RowScale> host_scales_;
   DeviceArray<std::uint32_t> starts_{gpu_};
   DeviceArray<std::uint32_t> members_{gpu_};
+  DeviceArray<float> means_{gpu_};
+  DeviceArray<std::int64_t> sums_{gpu_};
   DeviceArray<std::int32_t> column_values_{gpu_};
   DeviceArray<RowScale> column_scales_{gpu_};
   DeviceArray<std::uint32_t> positions_{gpu_};
@@ -228,9 +272,10 @@ class GpuFinder final : public NeighbourFinder {
 
 }  // namespace
 
-std::unique_ptr<NeighbourFinder> make_finder(Gpu& gpu, const Points& points, Precision precision,
-                                             ThreadTeam& team, const Pulse& pulse) {
-  return std::make_unique<GpuFinder>(gpu, points, precision, team, pulse);
+std::unique_ptr<PartFinder> make_finder(Gpu& gpu, const Points& points, Precision precision,
+                                        std::span<const std::int32_t> centre, ThreadTeam& team,
+                                        const Pulse& pulse) {
+  return std::make_unique<GpuFinder>(gpu, points, precision, centre, team, pulse);
 }
 
 std::vector<Gap> gaps_to(Gpu& gpu, const Points& points, std::span<const std::uint32_t> others,

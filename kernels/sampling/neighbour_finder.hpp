@@ -10,8 +10,10 @@
 namespace divgroup::gpu {
 
 /// The points are coded on the device and stay there. Only their scales and lists come back.
-std::unique_ptr<NeighbourFinder> make_finder(Gpu& gpu, const Points& points, Precision precision,
-                                             ThreadTeam& team, const Pulse& pulse);
+/// Without a centre, it finds their median_point().
+std::unique_ptr<PartFinder> make_finder(Gpu& gpu, const Points& points, Precision precision,
+                                        std::span<const std::int32_t> centre, ThreadTeam& team,
+                                        const Pulse& pulse);
 
 /// Backend::gaps_to.
 std::vector<Gap> gaps_to(Gpu& gpu, const Points& points, std::span<const std::uint32_t> others,

@@ -15,6 +15,7 @@ void bind_grouping(nanobind::module_& module);
 void bind_select(nanobind::module_& module);
 void bind_commands(nanobind::module_& module);
 void bind_medoids(nanobind::module_& module);
+void bind_cluster(nanobind::module_& module);
 void bind_batch(nanobind::module_& module);
 
 }  // namespace divgroup::python

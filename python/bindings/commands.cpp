@@ -15,9 +15,10 @@ using Tokens = nb::typed<nb::list, nb::any>;
 void make_inputs(Inputs* self, const std::optional<InArray<std::uint64_t>>& counts,
                  const WordList* words, const CountTable* table, const Vectors* vectors,
                  const WordList* row_words, const Grouping* grouping, const Encoder* encoder,
-                 const std::optional<Lines>& lines, const Scores* scores) {
+                 const std::optional<Lines>& lines, const Scores* scores,
+                 const ClusterMatrix* cluster) {
   commands::Loaded& loaded = (new (self) Inputs)->loaded;
-  loaded = {{}, words, table, vectors, row_words, grouping, {}, nullptr, encoder, scores};
+  loaded = {{}, words, table, vectors, row_words, grouping, {}, nullptr, encoder, scores, cluster};
   if (counts) loaded.counts.emplace(span_of(*counts));
   if (lines) loaded.lines = line_source(*lines);
 }
@@ -131,10 +132,10 @@ void bind_command_options(nb::module_& module) {
       .def("__init__", &make_inputs, "counts"_a.noconvert() = nb::none(), "words"_a = nb::none(),
            "table"_a = nb::none(), "vectors"_a = nb::none(), "row_words"_a = nb::none(),
            "grouping"_a = nb::none(), "encoder"_a = nb::none(), "lines"_a = nb::none(),
-           "scores"_a = nb::none(), nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>(),
-           nb::keep_alive<1, 4>(), nb::keep_alive<1, 5>(), nb::keep_alive<1, 6>(),
-           nb::keep_alive<1, 7>(), nb::keep_alive<1, 8>(), nb::keep_alive<1, 9>(),
-           nb::keep_alive<1, 10>())
+           "scores"_a = nb::none(), "cluster"_a = nb::none(), nb::keep_alive<1, 2>(),
+           nb::keep_alive<1, 3>(), nb::keep_alive<1, 4>(), nb::keep_alive<1, 5>(),
+           nb::keep_alive<1, 6>(), nb::keep_alive<1, 7>(), nb::keep_alive<1, 8>(),
+           nb::keep_alive<1, 9>(), nb::keep_alive<1, 10>(), nb::keep_alive<1, 11>())
       .def_rw("corpora", &Inputs::corpora)
       .def_rw("corpus_options", &Inputs::corpus_options)
       .def_rw("prune", &Inputs::prune);

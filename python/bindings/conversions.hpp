@@ -72,6 +72,18 @@ MatrixView matrix_view(const Matrix& matrix, std::string_view type) {
           matrix.stride(0), matrix.stride(1)};
 }
 
+using Matrix = nb::ndarray<nb::ro, nb::ndim<2>, nb::device::cpu>;
+
+/// For each: its matrix, the type of its numbers, its name, and the number of its first row.
+using Shards = std::vector<std::tuple<Matrix, std::string, nb::bytes, std::size_t>>;
+
+inline std::vector<MatrixShard> shards_from(const Shards& given) {
+  std::vector<MatrixShard> shards;
+  for (const auto& [matrix, type, name, first_row] : given)
+    shards.push_back({matrix_view(matrix, type), {name.c_str(), name.size()}, first_row});
+  return shards;
+}
+
 /// The bytes of a `bytes`, or of a `str` in UTF-8 with surrogateescape. The view lasts as long as
 /// both arguments. Throws TypeError for any other object.
 std::string_view bytes_of(nb::handle text, nb::object& keeper);

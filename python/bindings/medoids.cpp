@@ -42,6 +42,12 @@ CoverParts run_cover_of(const Vectors& vectors, const InArray<std::uint32_t>& pi
       without_gil([&] { return cover_of(vectors, span_of(picks), options.metric, execution); }));
 }
 
+CoverParts run_cover_on_cluster(const ClusterMatrix& matrix, const InArray<std::uint32_t>& picks,
+                                const MedoidsOptions& options, const Execution& execution) {
+  return parts_of(without_gil(
+      [&] { return cover_on_cluster(matrix, span_of(picks), options.metric, execution); }));
+}
+
 }  // namespace
 
 void bind_medoids(nb::module_& module) {
@@ -56,6 +62,7 @@ void bind_medoids(nb::module_& module) {
   module.def("medoids", &run_medoids, "inputs"_a, "options"_a, "html"_a.none(), "vectors"_a,
              "scores"_a, "execution"_a, "on_gpu"_a = nb::none());
   module.def("cover_of", &run_cover_of);
+  module.def("cover_of", &run_cover_on_cluster);
 }
 
 }  // namespace divgroup::python

@@ -49,6 +49,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_vocabulary(module);
   bind_tabulate(module);
   bind_vectors(module);
+  bind_cluster(module);
   bind_grouping(module);
   bind_select(module);
   bind_commands(module);

@@ -11,20 +11,8 @@
 namespace divgroup::python {
 namespace {
 
-using Matrix = nb::ndarray<nb::ro, nb::ndim<2>, nb::device::cpu>;
-
-/// For each: its matrix, the type of its numbers, its name, and the number of its first row.
-using Shards = std::vector<std::tuple<Matrix, std::string, nb::bytes, std::size_t>>;
-
 Vectors vectors_from(const Matrix& matrix, std::string_view type, const Execution& execution) {
   return Vectors(matrix_view(matrix, type), execution);
-}
-
-std::vector<MatrixShard> shards_from(const Shards& given) {
-  std::vector<MatrixShard> shards;
-  for (const auto& [matrix, type, name, first_row] : given)
-    shards.push_back({matrix_view(matrix, type), {name.c_str(), name.size()}, first_row});
-  return shards;
 }
 
 const char* start_of_row(const MatrixView& matrix, std::size_t row, std::size_t value_bytes) {

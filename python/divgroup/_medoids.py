@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
+from ._dask import DaskRows, dask_rows
 from ._gpu_arrays import Exported, read_on_gpu
 from ._options import (
     DEFAULT_DEVICE,
@@ -160,6 +161,21 @@ def medoids(
         assert cover is not None
         return Medoids(picks, summary, cover)
 
+    def pick_on_cluster(rows: DaskRows) -> Medoids:
+        scored = resolve_scores(scores, None, how)
+        with rows.held() as cluster:
+            picks, summary, _ = _core.medoids(
+                _core.Inputs(scores=scored, cluster=cluster), *request
+            )
+
+        def measure() -> _Cover:
+            with rows.held() as cluster:
+                return _core.cover_of(cluster, picks, options, execution(device, threads))
+
+        return Medoids(picks, summary, measure)
+
+    if on_workers := dask_rows(vectors, device, threads, gpu_memory):
+        return pick_on_cluster(on_workers)
     if html is None and (found := read_on_gpu(vectors, device, how.stream, pick_on_gpu)):
         return found
     options.assign = False

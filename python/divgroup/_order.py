@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._arrays import is_tensor, to_numpy, two_readings
+from ._dask import DaskRows, dask_rows
 from ._gpu_arrays import Exported, read_on_gpu
 from ._options import (
     DEFAULT_DEVICE,
@@ -73,6 +74,7 @@ def farthest_first(
     Args:
         vectors: A matrix, a table, `Vectors`, a path, a list of paths, or a mapping from word to
             vector. An array is read where it lies, also on a GPU if it is of PyTorch, CuPy or JAX.
+            A Dask array stays on the workers of the active `Client`.
         first: The row, or the word, to pick first. Without it or `start`, the best score comes
             first, or else the seed chooses.
         limit: Stop after this many new picks. A float below 1 is a share of the rows, rounded up.
@@ -99,7 +101,8 @@ def farthest_first(
     """
     how = execution(device, threads, gpu_memory, progress, stream)
     options = _order_options(limit, seed, metric, radius, diversity, assign=False)
-    return _pick(vectors, first, start, scores, html, device, how, options)[0].astype(np.int64)
+    rows = dask_rows(vectors, device, threads, gpu_memory) or vectors
+    return _pick(rows, first, start, scores, html, device, how, options)[0].astype(np.int64)
 
 
 @untraced
@@ -134,7 +137,8 @@ def coreset(
     """
     how = execution(device, threads, gpu_memory, progress, stream)
     options = _order_options(limit, seed, metric, radius, diversity, bool(assign))
-    picks, distances, nearest = _pick(vectors, first, start, scores, html, device, how, options)
+    rows = dask_rows(vectors, device, threads, gpu_memory) or vectors
+    picks, distances, nearest = _pick(rows, first, start, scores, html, device, how, options)
     signed = nearest.view(np.int32).astype(np.int64)  # NONE reads as -1; rows are below 2**31
     return Coreset(picks.astype(np.int64), distances.copy(), signed if assign else None)
 
@@ -166,6 +170,10 @@ def _pick(
     def pick_on_gpu(matrix: Exported) -> _Found:
         return _core.order(_core.Inputs(scores=resolve_scores(scores, None, how)), *request, matrix)
 
+    if isinstance(vectors, DaskRows):
+        scored = resolve_scores(scores, None, how)
+        with vectors.held() as cluster:
+            return _core.order(_core.Inputs(scores=scored, cluster=cluster), *request)
     if html is None and (found := read_on_gpu(vectors, device, how.stream, pick_on_gpu)):
         return found
     table = resolve_vectors(vectors, how, isinstance(first, Word) or any(starts[1:]), scores)

@@ -57,6 +57,7 @@ struct OrderPlan {
   bool assign = false;      ///< As in OrderTask.
   bool all_needed = false;  ///< Whether every row must meet every pick in the end.
   Ranking ranking = {};     ///< By the engine's own positions.
+  double share = 1;         ///< Of all the order's points.
 };
 
 /// What an order took. Tests see from it that a short cut was taken.
@@ -153,8 +154,16 @@ class Backend {
 
   /// An engine that outlasts a call, for a part of a cluster's matrix. The arguments must outlive
   /// it. It must be made, used and destroyed within on_device().
-  virtual std::unique_ptr<OrderEngine> make_engine(const Points& /*points*/, const OrderPlan& /*plan*/,
-                                                   ThreadTeam& /*team*/, const Pulse& /*pulse*/) {
+  virtual std::unique_ptr<OrderEngine> make_engine(const Points& /*points*/,
+                                                   const OrderPlan& /*plan*/, ThreadTeam& /*team*/,
+                                                   const Pulse& /*pulse*/) {
+    throw InputError("the reference does not run on a cluster");
+  }
+
+  /// The same for medoids. The points are seen from `centre`.
+  virtual std::unique_ptr<PartFinder> make_finder(const Points& /*points*/, Precision /*precision*/,
+                                                  std::span<const std::int32_t> /*centre*/,
+                                                  ThreadTeam& /*team*/, const Pulse& /*pulse*/) {
     throw InputError("the reference does not run on a cluster");
   }
 

@@ -5,7 +5,9 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <vector>
 
+#include "backend/points.hpp"
 #include "backend/shortlist.hpp"
 #include "support/host_device.hpp"
 
@@ -63,12 +65,21 @@ DIVGROUP_HOST_DEVICE inline float squared_distance(std::int32_t product, RowScal
          static_cast<float>(product) * column.scale * (2 * point.scale);
 }
 
-/// The median of `value(position)` over some evenly spaced points: the greatest with at most half
+/// Some evenly spaced points.
+struct MedianSample {
+  DIVGROUP_HOST_DEVICE explicit MedianSample(std::size_t points)
+      : size(points < 31 ? points : 31), step(points / size) {}
+
+  std::size_t size;
+  std::size_t step;
+};
+
+/// The median of `value(position)` over the MedianSample: the greatest with at most half
 /// of them below it. It needs no array, which a GPU would spill.
+DIVGROUP_ANY_CALLBACK
 template <class Value>
 DIVGROUP_HOST_DEVICE std::int32_t sample_median(std::size_t points, const Value& value) {
-  const std::size_t size = points < 31 ? points : 31;
-  const std::size_t step = points / size;
+  const auto [size, step] = MedianSample(points);
   std::int32_t median = INT32_MIN;
   for (std::size_t i = 0; i < size; ++i) {
     const std::int32_t tried = value(i * step);
@@ -80,19 +91,53 @@ DIVGROUP_HOST_DEVICE std::int32_t sample_median(std::size_t points, const Value&
   return median;
 }
 
+/// The sample_median() of each dimension.
+inline std::vector<std::int32_t> median_point(const Points& points) {
+  const MedianSample sample(points.size());
+  std::vector<std::int32_t> values(sample.size);
+  std::vector<std::int32_t> centre(points.stride);
+  for (std::size_t i = 0; i < points.stride; ++i) {
+    for (std::size_t at = 0; at < sample.size; ++at)
+      values[at] = points.coordinate(at * sample.step, i);
+    centre[i] = sample_median(sample.size, [&](std::size_t at) { return values[at]; });
+  }
+  return centre;
+}
+
 DIVGROUP_HOST_DEVICE inline float seen_from(std::int32_t centre, std::int32_t coordinate) {
   return static_cast<float>(static_cast<double>(coordinate) - centre);
 }
 
-/// Whole panels. A column adds its members' values times their scales, as floats and in this order,
-/// and multiplies that by one over their number.
+/// A column adds up its members' values, each times this of its scale. The terms are whole numbers,
+/// so their order does not matter, nor the machines that they are on.
+inline constexpr float kWeightUnits = 64;
+DIVGROUP_HOST_DEVICE inline std::int32_t column_weight(float scale) {
+  return static_cast<std::int32_t>(rintf(scale * kWeightUnits));
+}
+
+/// What such a sum of so many members is multiplied by, as a double, to give their mean as a float.
+DIVGROUP_HOST_DEVICE inline double column_share(std::size_t members) {
+  return members == 0 ? 0 : 1 / (kWeightUnits * static_cast<double>(members));
+}
+
+inline void write_mean(std::span<const std::int64_t> sum, std::size_t members, float* mean) {
+  const double share = column_share(members);
+  for (const std::int64_t value : sum)
+    *mean++ = static_cast<float>(static_cast<double>(value) * share);
+}
+
+/// For a search they fill whole panels.
 struct ColumnSets {
   std::span<const std::uint32_t> starts;   ///< Of each column's members, and then the end.
   std::span<const std::uint32_t> members;  ///< Positions.
+  std::span<const float> means = {};  ///< For a PartFinder, in place of them: [column][stride].
 
   [[nodiscard]] std::size_t size() const { return starts.size() - 1; }
+  [[nodiscard]] std::size_t count(std::size_t column) const {
+    return starts[column + 1] - starts[column];
+  }
   [[nodiscard]] std::span<const std::uint32_t> operator[](std::size_t column) const {
-    return members.subspan(starts[column], starts[column + 1] - starts[column]);
+    return members.subspan(starts[column], count(column));
   }
 };
 
@@ -117,6 +162,13 @@ class NeighbourFinder {
   /// Writes each point's least keys, rising, at [point][length]. kNoNeighbour fills up a list.
   virtual void find(const ColumnSets& columns, const NeighbourTask& task,
                     std::span<NeighbourKey> keys) = 0;
+};
+
+/// A finder that can serve for a part of a cluster's points.
+class PartFinder : public NeighbourFinder {
+ public:
+  /// Writes the sums of the columns, of which there is at least one, at [column][stride].
+  virtual void add_up(const ColumnSets& columns, std::span<std::int64_t> sums) = 0;
 };
 
 /// It must tick only through the pulse, and may be run again after a GPU has failed.

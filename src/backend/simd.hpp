@@ -201,7 +201,8 @@ struct NeighbourKernels {
   /// Writes each coordinate(), seen_from() the centre.
   void (*load_point)(const std::int32_t* direction, double factor, const double* centre,
                      std::size_t stride, float* values);
-  void (*add_codes)(const std::int8_t* codes, float scale, std::size_t padded, float* sum);
+  void (*add_codes)(const std::int8_t* codes, std::int32_t weight, std::size_t padded,
+                    std::int64_t* sum);
 
   /// Each lowers the best keys of the rows that probe a panel.
   void (*meet_codes)(const NeighbourPanel& panel, const NeighbourRows& rows, const Probe* probes,

@@ -13,6 +13,7 @@ namespace divgroup {
 Space::Space(const Vectors& vectors, Metric metric)
     : Space(vectors.lengths(), vectors.detail(), vectors.dimensions(), metric) {
   directions_ = directions_of(vectors, centred_);
+  is_here_ = true;
 }
 
 Space::Space(const DeviceMatrix& matrix, const MeasuredRows& measured, Metric metric)

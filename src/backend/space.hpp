@@ -20,6 +20,13 @@ class Space {
   /// So must the matrix and its measures.
   Space(const DeviceMatrix& matrix, const MeasuredRows& measured, Metric metric);
 
+  /// Of rows on other machines. The detail must outlive this.
+  Space(std::span<const double> lengths, const Vectors::Detail& detail, std::size_t dimensions,
+        Metric metric);
+
+  /// Whether the host can read the points.
+  [[nodiscard]] bool is_here() const { return is_here_; }
+
   /// The rows, with a vector or without.
   [[nodiscard]] std::size_t rows() const { return all_rows_; }
   [[nodiscard]] std::size_t dimensions() const { return dimensions_; }
@@ -41,10 +48,8 @@ class Space {
   [[nodiscard]] double euclidean_error() const { return ruler_.error(dimensions_, detail_->whole); }
 
  private:
-  Space(std::span<const double> lengths, const Vectors::Detail& detail, std::size_t dimensions,
-        Metric metric);
-
   Directions directions_;
+  bool is_here_ = false;
   const DeviceMatrix* on_device_ = nullptr;
   std::size_t all_rows_;
   std::size_t dimensions_;

@@ -2,30 +2,25 @@
 
 #include <algorithm>
 
-#include "commands/coverage.hpp"
-#include "commands/inputs.hpp"
+#include "commands/picked_from.hpp"
 
 namespace divgroup::commands {
 
 Picked medoids(const Inputs& inputs, const MedoidsRequest& request, const Execution& execution) {
   MedoidsOptions options = request.options;
   options.check();
-  if (request.coverage) check_rows_on_host(inputs);
+  if (request.coverage) PickedFrom::check_coverage(inputs);
   const std::optional<Scores> scores = scores_in(inputs, execution);
-  const DeviceMatrix* on_gpu = inputs.loaded.on_gpu;
-  InputVectors vectors(inputs, execution);
-  if (on_gpu == nullptr && vectors.rows == nullptr) throw OptionError("medoids needs vectors");
-  const std::size_t rows = on_gpu != nullptr ? on_gpu->view.rows : vectors.rows->size();
+  PickedFrom matrix("medoids", inputs, request.options.metric, execution);
+  InputVectors& vectors = matrix.vectors;
+  const std::size_t rows = matrix.rows();
   if (scores) options.scores = scores_for(vectors.words, rows, *scores);
-  Medoids found = on_gpu != nullptr ? medoids_on_gpu(*on_gpu, options, execution)
-                                    : divgroup::medoids(*vectors.rows, options, execution);
+  Medoids found = matrix.medoids(options);
 
   Report report;
   report.lines = {{"words picked", Report::share(found.picks.size(), rows)},
-                  {"dimensions", Report::number(on_gpu != nullptr ? on_gpu->view.columns
-                                                                  : vectors.rows->dimensions())}};
-  const std::size_t missing = on_gpu != nullptr ? 0 : vectors.rows->count_missing();
-  if (options.metric == Metric::kCosine && missing > 0)
+                  {"dimensions", Report::number(matrix.dimensions())}};
+  if (const std::size_t missing = matrix.missing(); missing > 0)
     report.lines.push_back({"without vectors", Report::number(missing) + ", which are left out"});
   report.lines.push_back(
       {"mean distance", fmt::format("about {:.3g}, against {:.3g} for random picks (on {} rows)",
@@ -39,7 +34,7 @@ Picked medoids(const Inputs& inputs, const MedoidsRequest& request, const Execut
   }
   std::optional<Coverage> coverage;
   if (request.coverage) {
-    coverage = coverage_of(vectors, found.picks, {options.metric, options.seed}, report, execution);
+    coverage = matrix.coverage(found.picks, {options.metric, options.seed}, report);
   }
   return {std::move(vectors.own.words), std::move(found), std::move(report), std::move(coverage)};
 }

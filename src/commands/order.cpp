@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
-#include "commands/coverage.hpp"
-#include "commands/inputs.hpp"
+#include "commands/picked_from.hpp"
 #include "data/check_scores.hpp"
 #include "support/text.hpp"
 
@@ -45,12 +44,11 @@ Ordered order(const Inputs& inputs, const OrderRequest& request, const Execution
   check_diversity(request.options.diversity, !inputs.scores.empty() ||
                                                  inputs.loaded.scores != nullptr ||
                                                  !request.options.scores.empty());
-  if (request.coverage) check_rows_on_host(inputs);
+  if (request.coverage) PickedFrom::check_coverage(inputs);
   const std::optional<Scores> scores = scores_in(inputs, execution);
-  const DeviceMatrix* on_gpu = inputs.loaded.on_gpu;
-  InputVectors vectors(inputs, execution);
-  if (on_gpu == nullptr && vectors.rows == nullptr) throw OptionError("order needs vectors");
-  const std::size_t rows = on_gpu != nullptr ? on_gpu->view.rows : vectors.rows->size();
+  PickedFrom matrix("order", inputs, request.options.metric, execution);
+  InputVectors& vectors = matrix.vectors;
+  const std::size_t rows = matrix.rows();
 
   OrderOptions options = request.options;
   if (scores) options.scores = scores_for(vectors.words, rows, *scores);
@@ -61,15 +59,12 @@ Ordered order(const Inputs& inputs, const OrderRequest& request, const Execution
                         : read_order(request.start_file, WordList::numerals(rows), execution);
   }
   if (request.first) options.first = row_of(*request.first, vectors.words, option::kFirst);
-  Coreset found = on_gpu != nullptr ? coreset_on_gpu(*on_gpu, options, execution)
-                                    : coreset(*vectors.rows, options, execution);
+  Coreset found = matrix.coreset(options);
 
   Report report;
   report.lines = {{"words ordered", Report::share(found.picks.size(), rows)},
-                  {"dimensions", Report::number(on_gpu != nullptr ? on_gpu->view.columns
-                                                                  : vectors.rows->dimensions())}};
-  const std::size_t missing = on_gpu != nullptr ? 0 : vectors.rows->count_missing();
-  if (options.metric == Metric::kCosine && missing > 0) {
+                  {"dimensions", Report::number(matrix.dimensions())}};
+  if (const std::size_t missing = matrix.missing(); missing > 0) {
     const char* fate = options.radius ? ", which are left out" : ", which come last";
     report.lines.push_back({"without vectors", Report::number(missing) + fate});
   }
@@ -77,7 +72,7 @@ Ordered order(const Inputs& inputs, const OrderRequest& request, const Execution
   if (request.coverage) {
     CoverageOptions how = {options.metric, options.seed};
     if (options.start) how.start = *options.start;
-    coverage = coverage_of(vectors, found.picks, how, report, execution);
+    coverage = matrix.coverage(found.picks, how, report);
   }
   return {std::move(vectors.own.words), std::move(found), std::move(report), std::move(coverage)};
 }

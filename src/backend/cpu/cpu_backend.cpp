@@ -42,7 +42,13 @@ class CpuBackend final : public Backend {
   void find_neighbours(const Points& points, Precision precision, const NeighbourJob& job,
                        ThreadTeam& team, const Tick& tick) override {
     const Pulse pulse(tick, 0);
-    job(*cpu::make_finder(points, precision, kernels_, team, pulse), pulse);
+    job(*make_finder(points, precision, median_point(points), team, pulse), pulse);
+  }
+
+  std::unique_ptr<PartFinder> make_finder(const Points& points, Precision precision,
+                                          std::span<const std::int32_t> centre, ThreadTeam& team,
+                                          const Pulse& pulse) override {
+    return cpu::make_finder(points, precision, centre, kernels_, team, pulse);
   }
 
   std::vector<Gap> gaps_to(const Points& points, std::span<const std::uint32_t> others,

@@ -16,10 +16,10 @@ namespace {
 
 /// A thread takes a *chunk* of points that probe much the same panels. It turns their probes round,
 /// so that each panel is read once, for all the points that meet it.
-class CpuFinder final : public NeighbourFinder {
+class CpuFinder final : public PartFinder {
  public:
-  CpuFinder(const Points& points, Precision precision, const Kernels& kernels, ThreadTeam& team,
-            const Pulse& pulse)
+  CpuFinder(const Points& points, Precision precision, std::span<const std::int32_t> median,
+            const Kernels& kernels, ThreadTeam& team, const Pulse& pulse)
       : kernels_(kernels),
         team_(team),
         pulse_(pulse),
@@ -32,11 +32,7 @@ class CpuFinder final : public NeighbourFinder {
         scales_(points.size()),
         corrections_(points.size()),
         scratch_(team.size()) {
-    std::vector<double> centre(stride_);
-    for (std::size_t at = 0; at < stride_; ++at) {
-      centre[at] = sample_median(
-          points.size(), [&](std::size_t position) { return points.coordinate(position, at); });
-    }
+    const std::vector<double> centre(median.begin(), median.end());
     share(points.size(), 1024, [&](std::size_t position, std::size_t end, Scratch& scratch) {
       scratch.floats.assign(padded_, 0);
       LargeVector<std::int32_t> room(stride_);
@@ -74,12 +70,19 @@ class CpuFinder final : public NeighbourFinder {
           });
   }
 
+  void add_up(const ColumnSets& columns, std::span<std::int64_t> sums) override {
+    share(columns.size(), kColumnsInLine, [&](std::size_t at, std::size_t end, Scratch& scratch) {
+      for (; at < end; ++at) std::ranges::copy(sum_of(columns, at, scratch), &sums[at * stride_]);
+    });
+  }
+
  private:
   static constexpr std::size_t kChunkBytes = 3 << 18;
   static constexpr std::size_t kColumnsInLine = 16;
 
   struct Scratch {
     LargeVector<float> floats;
+    LargeVector<std::int64_t> sum;
     LargeVector<std::int8_t> values;
     LargeVector<RowScale> scales;
     LargeVector<std::int32_t> corrections;
@@ -108,29 +111,37 @@ class CpuFinder final : public NeighbourFinder {
             scaled.sum};
   }
 
-  void add(std::uint32_t position, float* sum) const {
+  void add(std::uint32_t position, std::int64_t* sum) const {
     const std::int8_t* values = &values_[position * width_];
-    if (coded_) return kernels_.neighbours.add_codes(values, scales_[position].scale, padded_, sum);
+    const std::int32_t weight = column_weight(scales_[position].scale);
+    if (coded_) return kernels_.neighbours.add_codes(values, weight, padded_, sum);
     for (std::size_t at = 0; at < stride_; ++at) {
       float value = 0;
       std::memcpy(&value, values + at * sizeof value, sizeof value);
-      sum[at] += value;
+      sum[at] += static_cast<std::int64_t>(value) * weight;
     }
+  }
+
+  std::span<const std::int64_t> sum_of(const ColumnSets& columns, std::size_t column,
+                                       Scratch& scratch) const {
+    scratch.sum.assign(padded_, 0);
+    for (std::size_t at = columns.starts[column]; at < columns.starts[column + 1]; ++at) {
+      const std::size_t ahead = columns.members[std::min(at + 8, columns.members.size() - 1)];
+      prefetch_row(&values_[ahead * width_], width_);
+      prefetch_row(&scales_[ahead], 1);
+      add(columns.members[at], scratch.sum.data());
+    }
+    return {scratch.sum.data(), stride_};
   }
 
   void pack(const ColumnSets& columns, std::size_t column, Scratch& scratch) {
     scratch.floats.assign(padded_, 0);
     scratch.values.resize(std::max(scratch.values.size(), width_));
-    const std::size_t size = columns[column].size();
-    for (std::size_t at = columns.starts[column]; at < columns.starts[column + 1]; ++at) {
-      const std::size_t ahead = columns.members[std::min(at + 8, columns.members.size() - 1)];
-      prefetch_row(&values_[ahead * width_], width_);
-      prefetch_row(&scales_[ahead], 1);
-      add(columns.members[at], scratch.floats.data());
-    }
-    if (size > 1) {
-      const float share = 1 / static_cast<float>(size);
-      for (float& value : scratch.floats) value *= share;
+    const std::size_t size = columns.count(column);
+    if (columns.means.empty()) {
+      write_mean(sum_of(columns, column, scratch), size, scratch.floats.data());
+    } else {
+      std::copy_n(&columns.means[column * stride_], stride_, scratch.floats.data());
     }
     const RowScale scale = hold(scratch.floats.data(), scratch.values.data()).first;
     column_scales_[column] = scale.scale;
@@ -249,10 +260,11 @@ class CpuFinder final : public NeighbourFinder {
 
 }  // namespace
 
-std::unique_ptr<NeighbourFinder> make_finder(const Points& points, Precision precision,
-                                             const Kernels& kernels, ThreadTeam& team,
-                                             const Pulse& pulse) {
-  return std::make_unique<CpuFinder>(points, precision, kernels, team, pulse);
+std::unique_ptr<PartFinder> make_finder(const Points& points, Precision precision,
+                                        std::span<const std::int32_t> centre,
+                                        const Kernels& kernels, ThreadTeam& team,
+                                        const Pulse& pulse) {
+  return std::make_unique<CpuFinder>(points, precision, centre, kernels, team, pulse);
 }
 
 }  // namespace divgroup::cpu

@@ -9,8 +9,9 @@
 
 namespace divgroup::cpu {
 
-std::unique_ptr<NeighbourFinder> make_finder(const Points& points, Precision precision,
-                                             const Kernels& kernels, ThreadTeam& team,
-                                             const Pulse& pulse);
+std::unique_ptr<PartFinder> make_finder(const Points& points, Precision precision,
+                                        std::span<const std::int32_t> centre,
+                                        const Kernels& kernels, ThreadTeam& team,
+                                        const Pulse& pulse);
 
 }  // namespace divgroup::cpu

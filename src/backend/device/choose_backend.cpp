@@ -9,6 +9,7 @@
 
 #include "backend/cpu/cpu_backend.hpp"
 #include "backend/device/cuda_loader.hpp"
+#include "backend/order_engine.hpp"
 #include "backend/reference/reference_backend.hpp"
 #include "data/normalise.hpp"
 #include "divgroup/error.hpp"
@@ -60,6 +61,18 @@ class GpuThenCpu final : public Backend {
   void find_neighbours(const Points& points, Precision precision, const NeighbourJob& job,
                        ThreadTeam& team, const Tick& tick) override {
     attempt(&Backend::find_neighbours, points, precision, job, team, tick);
+  }
+  std::unique_ptr<OrderEngine> make_engine(const Points& points, const OrderPlan& plan,
+                                           ThreadTeam& team, const Pulse& pulse) override {
+    return (gpu_ ? gpu_ : cpu_)->make_engine(points, plan, team, pulse);
+  }
+  std::unique_ptr<PartFinder> make_finder(const Points& points, Precision precision,
+                                          std::span<const std::int32_t> centre, ThreadTeam& team,
+                                          const Pulse& pulse) override {
+    return (gpu_ ? gpu_ : cpu_)->make_finder(points, precision, centre, team, pulse);
+  }
+  void on_device(const std::function<void()>& work) override {
+    (gpu_ ? gpu_ : cpu_)->on_device(work);
   }
   std::vector<Gap> gaps_to(const Points& points, std::span<const std::uint32_t> others,
                            const Tick& tick) override {

@@ -74,13 +74,15 @@ class PlainFinder final : public NeighbourFinder {
 
   [[nodiscard]] Held mean_of(std::span<const std::uint32_t> members) const {
     if (members.empty()) return {};
-    std::vector<float> sum(stride_);
+    std::vector<std::int64_t> sum(stride_);
     for (const std::uint32_t member : members) {
       for (std::size_t at = 0; at < stride_; ++at)
-        sum[at] += points_[member].values[at] * scales_[member].scale;
+        sum[at] += static_cast<std::int64_t>(points_[member].values[at]) *
+                   column_weight(scales_[member].scale);
     }
-    for (float& value : sum) value *= 1 / static_cast<float>(members.size());
-    return held(std::move(sum));
+    std::vector<float> mean(stride_);
+    write_mean(sum, members.size(), mean.data());
+    return held(std::move(mean));
   }
 
   [[nodiscard]] float between(const Held& point, const Held& column) const {

@@ -12,6 +12,7 @@
 #include "backend/space.hpp"
 #include "data/while_unchanged.hpp"
 #include "divgroup/error.hpp"
+#include "sampling/coverage/coverage_by.hpp"
 #include "sampling/coverage/principal_plane.hpp"
 #include "sampling/farthest_first/rounds.hpp"
 #include "support/progress.hpp"
@@ -52,8 +53,13 @@ void add_positions(const Space& space, std::span<const std::uint32_t> rows, std:
 class SampleGaps {
  public:
   /// The sample's positions rise.
-  SampleGaps(const Space& space, std::span<const std::uint32_t> sample, Backend& backend)
-      : space_(space), sample_(sample), backend_(backend), gaps_(sample.size(), kFarthest) {}
+  SampleGaps(const Space& space, const Points& points, std::span<const std::uint32_t> sample,
+             Backend& backend)
+      : space_(space),
+        points_(points),
+        sample_(sample),
+        backend_(backend),
+        gaps_(sample.size(), kFarthest) {}
 
   /// An order of the sample and these picks alone, which starts from them, says which is nearest.
   void add(std::span<const std::uint32_t> picks) {
@@ -67,7 +73,7 @@ class SampleGaps {
     };
     std::ranges::transform(start, start.begin(), place_of);
 
-    const Points all = space_.points();
+    const Points& all = points_;
     std::vector<std::uint32_t> rows;
     std::vector<double> factors;
     for (const std::uint32_t position : members) {
@@ -94,24 +100,26 @@ class SampleGaps {
 
  private:
   [[nodiscard]] Gap gap_between(std::uint32_t a, std::uint32_t b) const {
-    return cpu::gap_between(cpu::chosen_kernels(), space_.points(), a, b);
+    return cpu::gap_between(cpu::chosen_kernels(), points_, a, b);
   }
 
   const Space& space_;
+  const Points& points_;
   std::span<const std::uint32_t> sample_;
   Backend& backend_;
   std::vector<Gap> gaps_;
 };
 
-std::vector<Coverage::Step> measure_steps(const Space& space, const Positions& sample,
+std::vector<Coverage::Step> measure_steps(const Space& space, const Points& points,
+                                          const Positions& sample,
                                           std::span<const std::uint32_t> picked,
                                           std::span<const std::uint32_t> random,
                                           Execution execution) {
   // These many small products would not repay their trips to a GPU.
   if (execution.device != Device::kReference) execution.device = Device::kCpu;
   const auto backend = choose_backend(execution);
-  SampleGaps to_picked(space, sample, *backend);
-  SampleGaps to_random(space, sample, *backend);
+  SampleGaps to_picked(space, points, sample, *backend);
+  SampleGaps to_random(space, points, sample, *backend);
   std::vector<Coverage::Step> steps;
   for (std::size_t done = 0; done < picked.size();) {
     const std::size_t end = std::min(picked.size(), done + 1 + done / 4);
@@ -127,10 +135,12 @@ std::vector<Coverage::Step> measure_steps(const Space& space, const Positions& s
   return steps;
 }
 
-Coverage coverage_by(const Vectors& vectors, std::span<const std::uint32_t> picks,
-                     const CoverageOptions& options, const Execution& execution) {
-  const Space space(vectors, options.metric);
-  const Points points = space.points();
+}  // namespace
+
+Coverage coverage_by(const Space& space, std::span<const std::uint32_t> picks,
+                     const CoverageOptions& options, const Execution& execution,
+                     const FetchRows& fetch) {
+  Points points = space.points();
   Coverage coverage;
   coverage.metric = options.metric;
   coverage.rows = points.size();
@@ -146,8 +156,15 @@ Coverage coverage_by(const Vectors& vectors, std::span<const std::uint32_t> pick
   Random random(scramble(~options.seed));
   Positions sample = draw_positions(random, points.size(), std::min(options.sample, points.size()));
   std::ranges::sort(sample);
-  coverage.steps = measure_steps(space, sample, picked,
-                                 draw_positions(random, points.size(), picked.size()), execution);
+  const Positions rivals = draw_positions(random, points.size(), picked.size());
+  if (fetch) {
+    std::vector<std::uint32_t> rows;
+    for (const Positions& some : {sample, picked, rivals}) {
+      for (const std::uint32_t position : some) rows.push_back(points.rows[position]);
+    }
+    points.directions = fetch(rows);
+  }
+  coverage.steps = measure_steps(space, points, sample, picked, rivals, execution);
 
   const PrincipalPlane plane(points, sample, execution);
   coverage.x_share = plane.share(0);
@@ -162,8 +179,6 @@ Coverage coverage_by(const Vectors& vectors, std::span<const std::uint32_t> pick
   return coverage;
 }
 
-}  // namespace
-
 Coverage measure_coverage(const Vectors& vectors, std::span<const std::uint32_t> picks,
                           const CoverageOptions& options, const Execution& execution) {
   if (options.sample == 0) throw OptionError("CoverageOptions::sample must be at least 1");
@@ -172,7 +187,7 @@ Coverage measure_coverage(const Vectors& vectors, std::span<const std::uint32_t>
         fmt::format("there are {} words for {} rows", options.words->size(), vectors.size()));
   }
   return while_unchanged(&vectors, execution, [&](const Execution& watched) {
-    return coverage_by(vectors, picks, options, watched);
+    return coverage_by(Space(vectors, options.metric), picks, options, watched);
   });
 }
 

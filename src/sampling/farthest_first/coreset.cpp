@@ -25,10 +25,6 @@
 namespace divgroup {
 namespace {
 
-/// The least that the rounds keep of a row beside its codes: their scale and error, and its
-/// standing.
-constexpr std::size_t kOrderRowBytes = 24;
-
 /// The pairs that the first `picks` picks among `rows` rows compare.
 std::uint64_t pairs_compared(std::uint64_t picks, std::uint64_t rows) {
   return picks * (2 * rows - picks) / 2;
@@ -124,7 +120,7 @@ Coreset pick(const Space& space, const OrderOptions& options, bool assign,
       .assign = assign,
       .scoring = scoring ? &*scoring : nullptr};
   const std::uint64_t pairs = pairs_compared(start.size() + task.limit, points.size());
-  const bool direct = points.on_device == nullptr && suits_direct_order(space, task) &&
+  const bool direct = space.is_here() && suits_direct_order(space, task) &&
                       (execution.device == Device::kAuto || execution.device == Device::kCpu);
   const auto backend =
       choose(direct ? 0 : static_cast<double>(pairs) * static_cast<double>(points.stride));
@@ -182,14 +178,20 @@ Coreset coreset(const Vectors& vectors, const OrderOptions& options, const Execu
   return pick(vectors, options, options.assign, execution);
 }
 
+Coreset coreset_with(std::unique_ptr<Backend> backend, const Space& space,
+                     const OrderOptions& options, const Execution& execution) {
+  return pick(
+      space, options, options.assign, [&](double /*multiply_adds*/) { return std::move(backend); },
+      execution);
+}
+
 Coreset order_device_matrix(std::unique_ptr<Backend> backend, const DeviceMatrix& matrix,
                             const OrderOptions& options, const Execution& execution) {
   const MeasuredRows measured = backend->measure(matrix);
   const std::vector<double>& lengths = measured.lengths;
   for (std::size_t row = 0; row < lengths.size(); ++row) check_finite_row(row, lengths[row]);
-  return pick(
-      Space(matrix, measured, options.metric), options, options.assign,
-      [&](double /*multiply_adds*/) { return std::move(backend); }, execution);
+  return coreset_with(std::move(backend), Space(matrix, measured, options.metric), options,
+                      execution);
 }
 
 Coreset coreset_on_gpu(const DeviceMatrix& matrix, const OrderOptions& options,

@@ -9,6 +9,10 @@
 
 namespace divgroup {
 
+/// The least that the rounds keep of a row beside its codes: their scale and error, and its
+/// standing.
+inline constexpr std::size_t kOrderRowBytes = 24;
+
 /// Farthest-first in rounds. A round brings the foremost rows up to date, and runs the
 /// plain algorithm among them for as long as its winner is ahead of every other row.
 Order order_field(Field& field, std::size_t points, const OrderTask& task, Pulse& pulse);

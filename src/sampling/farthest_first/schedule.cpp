@@ -46,20 +46,21 @@ void Schedule::meet(std::span<const Pick> picks) {
   if (work_.trees > 0) {
     wasted_ += engine_.meet_in_tree(picks);
     // Picks leave holes in the leaves. Once those have cost twice what a new tree does, build one.
-    if (wasted_ > 2 * active_ * (tuning_.tree_after != 0 ? 1 : work_sizes_.tree_picks)) build_tree();
+    if (wasted_ > 2 * active_ * (tuning_.tree_after != 0 ? 1 : work_sizes_.tree_picks))
+      build_tree();
     return;
   }
   engine_.list_picks(picks);
   for (const Pick& pick : picks) listed_.push_back(pick.position);
   if (picks_ >= next_sample_) {
-    next_sample_ = picks_ > active_ / 16 ? SIZE_MAX : picks_ + picks_ / 2;
+    next_sample_ = picks_ > all_active() / 16 ? SIZE_MAX : picks_ + picks_ / 2;
     if (tuning_.tree_after != 0 || tree_would_pay()) {
       empty_list();
       return build_tree();
     }
   }
   // A long list leaves the cache, and is worth its memory only to rows that may never meet it.
-  if ((plan_.all_needed || (needed_ == kNoGap && plan_.picks >= picks_ + active_)) &&
+  if ((plan_.all_needed || (needed_ == kNoGap && plan_.picks >= picks_ + all_active())) &&
       listed_.size() >= (tuning_.batch != 0 ? 4 * tuning_.batch : work_sizes_.list)) {
     empty_list();
   }
@@ -120,7 +121,7 @@ OrderWork Schedule::work() const {
 /// reaches as far again. So a pick misses the ball if it is over twice that distance from a row.
 bool Schedule::tree_would_pay() {
   constexpr std::size_t kSide = 32;
-  const std::size_t to_come = std::min(plan_.picks - picks_, active_ + picks_);
+  const std::size_t to_come = std::min(plan_.picks - picks_, all_active() + picks_);
   if (to_come < 2 * work_sizes_.tree_picks) return false;
   const std::vector<std::uint32_t> active = engine_.rows_beyond(needed_);
   if (active.size() < kSide * kPanel) return false;
@@ -140,7 +141,8 @@ bool Schedule::tree_would_pay() {
     near += gaps[i] / 4 <= nearest[i / kSide] ? 1 : 0;
   }
   // Waiting alone saves about two thirds of a short order.
-  const bool short_order = !plan_.assign && to_come < active.size() / 4;
+  const bool short_order = !plan_.assign && static_cast<double>(to_come) * plan_.share <
+                                                static_cast<double>(active.size()) / 4;
   return near < pairs.size() / (short_order ? 5 : 2);
 }
 

@@ -37,14 +37,19 @@ class Schedule final : public Field {
   /// Whether rows may still have to meet a pick that was added before.
   [[nodiscard]] bool has_list() const { return !listed_.empty(); }
 
+  /// Brings every row that still matters up to date.
+  void empty_list();
+
  private:
+  /// About how many active points there are on all machines.
+  [[nodiscard]] std::size_t all_active() const {
+    return static_cast<std::size_t>(static_cast<double>(active_) / plan_.share);
+  }
+
   [[nodiscard]] std::size_t batch_size(std::size_t left) const;
   void meet(std::span<const Pick> picks);
   [[nodiscard]] bool tree_would_pay();
   void build_tree();
-
-  /// Brings every row that still matters up to date.
-  void empty_list();
 
   OrderEngine& engine_;
   std::size_t points_;

@@ -10,6 +10,9 @@
 
 namespace divgroup {
 
+/// About how many columns a point meets at an effort of 1.
+inline constexpr double kColumnsMet = 3000;
+
 struct MedoidTask {
   std::size_t picks = 1;                ///< From 1 to the number of points.
   std::span<const double> scores = {};  ///< For each point, finite and not negative; or none.

@@ -20,9 +20,7 @@
 namespace divgroup {
 namespace {
 
-/// What a point takes at an effort of 1: columns that it meets, and the host's work in
-/// multiply-adds.
-constexpr double kColumnsMet = 3000;
+/// The host's work for a point at an effort of 1, in multiply-adds.
 constexpr double kHostWork = 3e5;
 
 std::vector<CheckResult> check_both_steps(Backend& tested, Backend& baseline, const CheckSize& size,
@@ -143,14 +141,18 @@ Medoids medoids(const Vectors& vectors, const MedoidsOptions& options, const Exe
   });
 }
 
+Medoids medoids_with(Backend& backend, const Space& space, const MedoidsOptions& options,
+                     const Execution& execution) {
+  return pick_medoids(
+      space, options, [&](const JobSize& /*size*/) -> Backend& { return backend; }, execution);
+}
+
 Medoids medoids_of_device_matrix(Backend& backend, const DeviceMatrix& matrix,
                                  const MedoidsOptions& options, const Execution& execution) {
   const MeasuredRows measured = backend.measure(matrix);
   const std::vector<double>& lengths = measured.lengths;
   for (std::size_t row = 0; row < lengths.size(); ++row) check_finite_row(row, lengths[row]);
-  return pick_medoids(
-      Space(matrix, measured, options.metric), options,
-      [&](const JobSize& /*size*/) -> Backend& { return backend; }, execution);
+  return medoids_with(backend, Space(matrix, measured, options.metric), options, execution);
 }
 
 Medoids medoids_on_gpu(const DeviceMatrix& matrix, const MedoidsOptions& options,
@@ -161,9 +163,8 @@ Medoids medoids_on_gpu(const DeviceMatrix& matrix, const MedoidsOptions& options
                                   options, execution);
 }
 
-Cover cover_of(const Vectors& vectors, std::span<const std::uint32_t> picks, Metric metric,
-               const Execution& execution) {
-  const Space space(vectors, metric);
+Cover cover_with(Backend& backend, const Space& space, std::span<const std::uint32_t> picks,
+                 const Execution& execution) {
   if (picks.empty()) throw InputError("cover_of: there are no picks");
   std::vector<std::uint32_t> positions;
   std::vector<bool> seen(space.rows());
@@ -173,12 +174,18 @@ Cover cover_of(const Vectors& vectors, std::span<const std::uint32_t> picks, Met
     if (seen[row]) throw InputError(fmt::format("cover_of: row {} is picked twice", row));
     seen[row] = true;
   }
+  check_resolved(space, positions, backend);
+  return cover_by(space, positions, backend, execution);
+}
+
+Cover cover_of(const Vectors& vectors, std::span<const std::uint32_t> picks, Metric metric,
+               const Execution& execution) {
+  const Space space(vectors, metric);
   const auto backend =
       choose_backend(execution, {pair_products(space.points(), static_cast<double>(picks.size()))},
                      check_both_steps);
   return while_unchanged(&vectors, execution, [&](const Execution& watched) {
-    check_resolved(space, positions, *backend);
-    return cover_by(space, positions, *backend, watched);
+    return cover_with(*backend, space, picks, watched);
   });
 }
 

@@ -25,9 +25,10 @@ struct NeighbourLoops : Lanes<Isa> {
     }
   }
 
-  static void add_codes(const std::int8_t* codes, float scale, std::size_t padded,
-                        float* __restrict sum) {
-    for (std::size_t at = 0; at < padded; ++at) sum[at] += static_cast<float>(codes[at]) * scale;
+  static void add_codes(const std::int8_t* codes, std::int32_t weight, std::size_t padded,
+                        std::int64_t* __restrict sum) {
+    for (std::size_t at = 0; at < padded; ++at)
+      sum[at] += std::int64_t{std::int32_t{codes[at]}} * weight;
   }
 
   static Ints places_from(std::size_t first) {
