@@ -129,7 +129,7 @@ def _kept(stack: contextlib.ExitStack, futures: list[Any]) -> list[Any]:
 def _share_out(
     sizes: Sequence[int], holders: Sequence[Sequence[str]], threads: dict[str, int]
 ) -> list[str]:
-    """Give each chunk a worker. A round waits for the slowest, so one with too many gives some up."""
+    """Give each chunk a worker. A round waits for the slowest, so the shares are evened out."""
     fair = sum(sizes) / sum(threads.values())
     loads = dict.fromkeys(threads, 0)
     homes = {}

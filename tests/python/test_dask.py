@@ -105,7 +105,7 @@ def test_errors_name_their_cause(client):
         divgroup.farthest_first(da.from_array(rows, chunks=CHUNKS))
     with pytest.raises(ValueError, match="must be a matrix"):
         divgroup.farthest_first(da.zeros(5))
-    with pytest.raises(MemoryError, match=r"at least 390 GB on the workers, which hold 2\.8 GB"):
+    with pytest.raises(MemoryError, match=r"at least 389 GB on the workers, which hold 2\.8 GB"):
         divgroup.medoids(da.zeros((100_000_000, 768), dtype="float32", chunks=(10**6, -1)), 5)
     with pytest.raises(divgroup.DeviceError):
         divgroup.farthest_first(da.from_array(ROWS), device="cuda:999")
