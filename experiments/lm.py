@@ -3,6 +3,14 @@
     python experiments/lm.py --data train.en --valid valid.en --test test.en --method entropy
 
 A line of the data is a tokenised sentence. The last line printed is JSON.
+
+A word's embedding is joined to its group's, which is half as wide. The output keeps a full table
+of words, even with --table, and chooses first among the 500 commonest and "another".
+
+The model predicts the next word, and perplexity is per word and sentence end. With --masked it has
+XLM's objective: it restores 15% of the words, of which 80% are masked, 10% replaced at random and
+10% left. A group is hidden or replaced with its word. Perplexity is then per restored word, under
+ten masks of each sentence that are the same in every run.
 """
 
 import math
@@ -20,7 +28,7 @@ from torch import Tensor, nn
 
 import divgroup
 from divgroup.torch import GroupEmbedding
-from harness import command
+from harness import command, masking
 from harness.batches import Example
 from harness.groups import add_group_flags, by_id, group_words
 from harness.tables import Table, add_table_flag
@@ -73,13 +81,33 @@ class LanguageModel(Model):
 
     def losses(self, *batch: Tensor) -> Tensor:
         (ids,) = batch
-        real = ids[:, 1:] != PAD
-        states, words = self._states(ids)[real], ids[:, 1:][real]
+        return self._losses(self._states(ids), ids[:, 1:])
+
+    def _losses(self, states: Tensor, wanted: Tensor) -> Tensor:
+        real = wanted != PAD
+        states, words = states[real], wanted[real]
         first, rare = self._choices()
         (others,) = torch.where(words >= COMMON)
         loss = partial(nn.functional.cross_entropy, reduction="none")
         second = loss(states[others] @ rare.T, words[others] - COMMON)
         return loss(states @ first.T, words.clamp(max=COMMON)).index_add(0, others, second)
+
+
+class MaskedModel(LanguageModel):
+    """Sees both ways. One learned vector stands for a masked word and its group together."""
+
+    def __init__(self, *arguments: Any, **named: Any) -> None:
+        super().__init__(*arguments, **named)
+        width = self.words.embedding_dim
+        self.mask = nn.Parameter(torch.randn(width) * width**-0.5)
+
+    def losses(self, *batch: Tensor) -> Tensor:
+        """Held-out text comes with its masks, and training text gets new ones."""
+        shown, wanted = batch if len(batch) == 2 else masking.hide(batch[0], len(self.words.weight))
+        masked = shown == masking.MASK
+        embedded = self.project(self.embed(shown.masked_fill(masked, PAD)))
+        embedded = torch.where(masked[..., None], self.mask, embedded)
+        return self._losses(self.stack(embedded, src_key_padding_mask=shown == PAD), wanted)
 
 
 def read_splits(args: Namespace) -> Sequence[list[Sentence]]:
@@ -108,7 +136,8 @@ def bigram_perplexity(train: Sequence[Example], test: Sequence[Example], words: 
 def experiment(args: Namespace) -> dict[str, Any]:
     parts = read_splits(args)
     words = Lexicon(parts[0], args.min_count)
-    train, valid, test = ([([END, *words.ids(one), END],) for one in part] for part in parts)
+    examples: list[list[Example]] = [[([END, *words.ids(s), END],) for s in part] for part in parts]
+    train, valid, test = examples
     grouping, table, groups = None, None, None
     if args.table:
         table = Table(words, parts[0], args.width, args)
@@ -117,12 +146,19 @@ def experiment(args: Namespace) -> dict[str, Any]:
         grouping = by_id(group_words(args.method, words, parts[0], args))
         groups = grouping.groups - RESERVED
 
-    model = LanguageModel(len(words), grouping, args.width, args.layers, table)
+    if args.masked:
+        valid, test = (masking.held_out(part, len(words)) for part in (valid, test))
+        baseline = {"unigram_perplexity": masking.unigram_perplexity(train, test, len(words))}
+    else:
+        baseline = {"bigram_perplexity": bigram_perplexity(train, test, len(words))}
+
+    kind = MaskedModel if args.masked else LanguageModel
+    model = kind(len(words), grouping, args.width, args.layers, table)
     run = fit(model, adam(model.to(args.device)), train, valid, args)
     return {
         "groups": groups,
         **run,
-        "bigram_perplexity": bigram_perplexity(train, test, len(words)),
+        **baseline,
         "perplexity": math.exp(mean_loss(model, test, args)),
     }
 
@@ -135,6 +171,7 @@ def main() -> None:
     parser.add_argument("--valid", type=Path, help="without this, --data is split 64/16/20")
     parser.add_argument("--test", type=Path, help="likewise")
     command.option(parser, "--min-count", 2, "words that are rarer in training become <unk>")
+    parser.add_argument("--masked", action="store_true", help="restore masked words, as XLM does")
     add_size_flags(parser)
     command.run(parser, experiment)
 

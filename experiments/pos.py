@@ -3,6 +3,11 @@
     python experiments/pos.py --data brown.txt --method entropy --epochs 10 --seed 1
 
 A line of the data is a sentence of word/TAG tokens. The last line printed is JSON.
+
+The Bi-LSTM reads word2vec vectors (gensim's CBOW, keeping every word) and trains with RMSProp. A
+second one reads the groups, with vectors of their own, and the outputs are mixed half and half.
+Unseen words share one id, in a group of its own, and words seen once stand in for them half of the
+time in training. Only `--table bpe` sees spelling. A rare word occurs 1 to 5 times in training.
 """
 
 from argparse import Namespace

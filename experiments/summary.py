@@ -3,41 +3,42 @@
     python experiments/summary.py results.jsonl
 
 Each line of the file is the JSON that a run of pos.py, lm.py or mt.py printed. Of two results with
-the same flags and seed, the later counts.
+the same flags and seed, the later counts. A row is named by its method, and by the flags that vary
+among a model's runs. Runs with --curve have a table of their own, and so do those with --table.
 """
 
 import argparse
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable
-from itertools import product
+from collections.abc import Iterable
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
 
 Result = dict[str, Any]
+Setups = dict[str, list[Result]]  # the runs of each name, one for each seed
+Sizes = dict[int, list[Result]]  # the runs of a --table at each number of rows
 MARKERS = "osD^v<>PX*h"
 
 
-def percent(share: float) -> float:
-    return 100 * share
+def heading(result: Result) -> str:
+    """Names the model and its measure."""
+    if result["task"] == "mt":
+        return "ConvS2S BLEU" if result["flags"].get("model") == "convs2s" else "Transformer BLEU"
+    if result["task"] == "lm":
+        return "masked perplexity" if result["flags"].get("masked") else "next-word perplexity"
+    return {"pos": "tagging error, %"}[result["task"]]
 
 
-# For each task and heading: the key of a result, and what to show for it.
-COLUMNS: dict[str, dict[str, tuple[str, Callable[[float], float]]]] = {
-    "pos": {
-        "error, %": ("accuracy", lambda share: percent(1 - share)),
-        "seen words wrong, %": ("seen_accuracy", lambda share: percent(1 - share)),
-        "rare words right, %": ("rare_accuracy", percent),
-        "unseen words right, %": ("unseen_accuracy", percent),
-    },
-    "lm": {"perplexity": ("perplexity", float)},
-    "mt": {"BLEU": ("bleu", float)},
-}
+def figure_of(result: Result) -> float:
+    if result["task"] == "pos":
+        return float(100 * (1 - result["accuracy"]))
+    return float(result["perplexity" if result["task"] == "lm" else "bleu"])
 
 
-def spread(values: list[float]) -> str:
+def spread(runs: list[Result]) -> str:
+    values = list(map(figure_of, runs))
     if len(values) < 2:
         return f"{values[0]:.2f}" if values else "-"
     return f"{fmean(values):.2f} ± {stdev(values):.2f}"
@@ -48,77 +49,97 @@ def as_flag(name: str, value: object) -> str:
     return "" if not value else flag if value is True else f"{flag} {value}"
 
 
-def setups(results: list[Result]) -> dict[str, list[Result]]:
-    """The runs of each method and set of flags, named by the flags that vary."""
+def setups(results: list[Result]) -> Setups:
+    """The runs of each method and set of flags, named by the flags that vary.
+
+    A flag that every run has is named only where it differs from the first run's.
+    """
     flags = [result["flags"] for result in results]
-    names = dict.fromkeys(name for given in flags for name in given)  # a version may add some
-    varied = [name for name in names if any(one.get(name) != flags[0].get(name) for one in flags)]
+    names = dict.fromkeys(name for given in flags for name in given if name != "model")
+    usual = {name: flags[0][name] for name in names if all(one.get(name) for one in flags)}
     found: dict[str, dict[int, Result]] = defaultdict(dict)
-    for result in results:
-        given = [as_flag(name, result["flags"].get(name)) for name in varied]
+    for result, own in zip(results, flags, strict=True):
+        given = [as_flag(name, own.get(name)) for name in names if own.get(name) != usual.get(name)]
         found[" ".join([result["method"], *filter(None, given)])][result["seed"]] = result
     return {name: list(seeds.values()) for name, seeds in found.items()}
 
 
-def figures(runs: list[Result], heading: str) -> list[float]:
-    key, show = COLUMNS[runs[0]["task"]][heading]
-    return [show(run[key]) for run in runs if run.get(key) is not None]
-
-
-def parameters(runs: list[Result]) -> str:
-    return f"{fmean(run['parameters'] for run in runs) / 1e6:.2f} M"
+def by_model(results: Iterable[Result]) -> dict[str, Setups]:
+    models: dict[str, list[Result]] = defaultdict(list)
+    for result in results:
+        models[heading(result)].append(result)
+    return {model: setups(own) for model, own in models.items()}
 
 
 def markdown(head: list[str], rows: list[list[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in [head, ["---"] * len(head), *rows])
+    lines = [f"| {' | '.join(row)} |" for row in [head, *rows]]
+    return "\n".join([lines[0], "|---" * len(head) + "|", *lines[1:]])
 
 
-def table(task: str, results: list[Result]) -> str:
-    rows = []
-    for setup, runs in setups(results).items():
-        groups = f"{fmean(run['groups'] for run in runs):,.0f}" if runs[0]["groups"] else "-"
-        cells = [spread(figures(runs, heading)) for heading in COLUMNS[task]]
-        rows.append([f"`{setup}`", f"{len(runs)}", groups, parameters(runs), *cells])
-    return markdown(["method", "seeds", "groups", "parameters", *COLUMNS[task]], rows)
+def side_by_side(corner: str, columns: dict[str, Setups]) -> str:
+    names = dict.fromkeys(name for column in columns.values() for name in column)
+    rows = [
+        [f"`{name}`", *(spread(column.get(name, [])) for column in columns.values())]
+        for name in names
+    ]
+    return markdown([corner, *columns], rows)
 
 
-def curves(results: list[Result]) -> dict[str, dict[int, list[Result]]]:
+def table_with_updates(model: str, own: Setups) -> str:
+    rows = [
+        [f"`{name}`", f"{fmean(run['steps'] for run in runs):,.0f}", spread(runs)]
+        for name, runs in own.items()
+    ]
+    return markdown(["method", "updates", model], rows)
+
+
+def by_rows(own: Setups) -> dict[str, Sizes]:
     """For each kind of --table, its runs at each number of rows."""
-    made: dict[str, dict[int, list[Result]]] = defaultdict(dict)
-    for setup, runs in setups(results).items():
+    made: dict[str, Sizes] = defaultdict(dict)
+    for setup, runs in own.items():
         name = re.sub(r"^none| --groups \S+| --table \S+", "", setup)
         made[runs[0]["flags"]["table"] + name][runs[0]["groups"]] = runs
     return made
 
 
-def table_by_rows(task: str, results: list[Result]) -> str:
-    """A line for each kind of --table, and a column for each measure and number of rows."""
-    lines = curves(results)
-    sizes = {size: runs for line in lines.values() for size, runs in line.items()}
-    columns = list(product(list(COLUMNS[task])[:2], sorted(sizes, reverse=True)))
-    rows = [["parameters", "", *(parameters(sizes[size]) for _, size in columns)]]
-    for name, line in lines.items():
-        cells = [
-            spread(figures(line[size], head) if size in line else []) for head, size in columns
-        ]
-        rows.append([f"`{name}`", f"{min(map(len, line.values()))}", *cells])
-    return markdown(["table", "seeds", *(f"{head}; {size:,} rows" for head, size in columns)], rows)
+def table_by_rows(models: dict[str, Setups]) -> str:
+    """A column for each model and number of rows. The full table stands in each, to compare."""
+    columns = {}
+    for model, own in models.items():
+        lines = by_rows(own)
+        full = {name: max(line) for name, line in lines.items() if name.startswith("full")}
+        sizes = {size for name, line in lines.items() if name not in full for size in line}
+        for size in sorted(sizes or set(full.values()), reverse=True):
+            column = {name: line.get(full.get(name, size), []) for name, line in lines.items()}
+            columns[f"{model}; {size:,} rows"] = column
+    return side_by_side("table", columns)
 
 
-def plot(tasks: dict[str, list[Result]], path: Path) -> None:
-    """Each --table's first measure against its rows. A table with one size is a level line."""
-    from matplotlib import rc_context
+def new_figure(panels: int, **options: Any) -> tuple[Any, Any]:
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(9, 4.2), layout="constrained")
+    return figure, figure.subplots(1, panels, squeeze=False, **options)[0]
+
+
+def save(figure: Any, lines: dict[str, Any], path: Path) -> None:
+    from matplotlib import rc_context
+
+    figure.legend(lines.values(), lines.keys(), loc="outside right center")
+    with rc_context({"svg.fonttype": "none"}):
+        figure.savefig(path)
+
+
+def plot_rows(models: dict[str, Setups], path: Path) -> None:
+    """Each --table's measure against its rows. A table with one size is a level line."""
+    figure, panels = new_figure(len(models))
     styles: dict[str, dict[str, str]] = {}
     drawn = {}
-    panels = figure.subplots(1, len(tasks), squeeze=False)[0]
-    for axes, (task, results) in zip(panels, tasks.items(), strict=True):
-        heading, ticks = next(iter(COLUMNS[task])), set()
-        for name, line in curves(results).items():
+    for axes, (model, own) in zip(panels, models.items(), strict=True):
+        ticks = set()
+        for name, line in by_rows(own).items():
             sizes = sorted(line)
-            means = [fmean(figures(line[size], heading)) for size in sizes]
+            means = [fmean(map(figure_of, line[size])) for size in sizes]
             if len(sizes) == 1:
                 drawn[name] = axes.axhline(means[0], color="black", ls=":")
                 continue
@@ -126,40 +147,62 @@ def plot(tasks: dict[str, list[Result]], path: Path) -> None:
             style["ls"] = "-" if len(styles) < 10 else "--"  # there are ten colours
             (drawn[name],) = axes.plot(sizes, means, **styles.setdefault(name, style))
             ticks.update(sizes)
-        axes.set(title=f"{task}.py", xlabel="rows", ylabel=heading, xscale="log")
+        axes.set(xlabel="rows", ylabel=model, xscale="log")
         axes.set_xticks(sorted(ticks), [f"{size:,}" for size in sorted(ticks)])
         axes.minorticks_off()
-    figure.legend(drawn.values(), drawn.keys(), loc="outside right center")
-    with rc_context({"svg.fonttype": "none"}):
-        figure.savefig(path)
+    save(figure, drawn, path)
+
+
+def plot_curves(models: dict[str, Setups], path: Path) -> None:
+    """Validation BLEU, as a mean over seeds, against epochs and against updates."""
+    figure, (left, right) = new_figure(2, sharey=True)
+    drawn: dict[str, Any] = {}
+    for model, own in models.items():
+        for name, runs in own.items():
+            epochs = zip(*(run["curve"] for run in runs), strict=False)  # that every seed reached
+            updates, bleu = zip(*(map(fmean, zip(*one, strict=True)) for one in epochs), strict=True)
+            style = {"color": f"C{len(drawn)}", "marker": MARKERS[len(drawn) % len(MARKERS)]}
+            style |= {"ls": "--" if runs[0]["method"] == "none" else "-", "fillstyle": "none"}
+            left.plot(range(1, len(bleu) + 1), bleu, **style)
+            label = name if len(models) == 1 else f"{model}, {name}"
+            (drawn[label],) = right.plot(updates, bleu, **style)
+    left.set(xlabel="epochs", ylabel="validation BLEU")
+    left.locator_params("x", integer=True)
+    right.set(xlabel="updates")
+    for axes in (left, right):
+        axes.grid(alpha=0.3)
+    save(figure, drawn, path)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path)
     parser.add_argument("--plot", type=Path, help="where to draw each --table's error by rows")
+    parser.add_argument("--curves", type=Path, help="where to draw BLEU by epochs and by updates")
     args = parser.parse_args()
-    plain: dict[str, list[Result]] = defaultdict(list)
-    tabled: dict[str, list[Result]] = defaultdict(list)
     try:
         lines = filter(str.strip, args.results.read_text("utf-8-sig").splitlines())
+        kinds: dict[str, list[Result]] = {"plain": [], "curve": [], "table": []}
         for result in map(json.loads, lines):
-            kind = result["flags"].get("table")
-            if kind:
-                tabled[result["task"]].append(result)
-            if kind in (None, "full"):
-                plain[result["task"]].append(result)
-        tables = [table(task, results) for task, results in plain.items()]
-        for task, results in tabled.items():
-            if small := [result for result in results if result["flags"]["table"] != "full"]:
-                tables.append(table_by_rows(task, small))
-    except (KeyError, OSError, TypeError, ValueError) as error:
+            kind = "table" if result["flags"].get("table") else "plain"
+            kinds["curve" if "curve" in result else kind].append(result)
+        plain, curved, tabled = map(by_model, kinds.values())
+        tables = [side_by_side("method", plain)] if plain else []
+        tables += [table_with_updates(model, own) for model, own in curved.items()]
+        tables += [table_by_rows(tabled)] if tabled else []
+    except (AttributeError, KeyError, OSError, TypeError, ValueError) as error:
         parser.exit(1, f"{parser.prog}: {args.results} is not a file of results: {error!r}\n")
-    print("\n\n".join(tables))
+    every = [own for models in (plain, curved, tabled) for own in models.values()]
+    seeds = sorted({len(runs) for own in every for runs in own.values()})
+    print("\n\n".join([*tables, f"Seeds in a figure: {' or '.join(map(str, seeds)) or 0}."]))
+    if args.plot and not tabled:
+        parser.exit(1, f"{parser.prog}: --plot needs runs with --table\n")
+    if args.curves and not curved:
+        parser.exit(1, f"{parser.prog}: --curves needs runs of mt.py with --curve\n")
     if args.plot:
-        if not tabled:
-            parser.exit(1, f"{parser.prog}: --plot needs runs with --table\n")
-        plot(tabled, args.plot)
+        plot_rows(tabled, args.plot)
+    if args.curves:
+        plot_curves(curved, args.curves)
 
 
 if __name__ == "__main__":

@@ -29,6 +29,26 @@ def batches(
     return made
 
 
+def token_batches(examples: Sequence[Example], most: int, *, seed: str = "") -> list[list[int]]:
+    """As fairseq's `--max-tokens`: a batch's sentences times its longest part is at most `most`.
+
+    A longer example is a batch of its own. Every seed gives the same number of batches.
+    """
+
+    def lengths(index: int) -> list[int]:
+        own = list(map(len, examples[index]))
+        return [max(own), *own]
+
+    draw = random.Random(seed)
+    made: list[list[int]] = []
+    for index in sorted(draw.sample(range(len(examples)), len(examples)), key=lengths):
+        if not made or (len(made[-1]) + 1) * lengths(index)[0] > most:
+            made.append([])
+        made[-1].append(index)
+    draw.shuffle(made)
+    return made
+
+
 def tensors(examples: Sequence[Example], batch: list[int], device: torch.device) -> list[Tensor]:
     """A padded matrix for each part of the examples."""
     matrices = []

@@ -5,15 +5,15 @@ import math
 import sys
 import time
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from .batches import Example, batches, tensors
+from .batches import Example, batches, tensors, token_batches
 from .checkpoint import Checkpoint
 from .text import PAD
 
@@ -26,6 +26,7 @@ FUSED = {"fused": True} if torch.__version__ >= "2.4" else {}  # Adam in one pas
 class Model(nn.Module):
     equal_lengths = False  # whether a batch must be free of padding
     longest_gradient: float | None = None
+    loss_per_token = False  # whether a step follows the mean over tokens, or over --batch sentences
 
     def losses(self, *batch: Tensor) -> Tensor:
         """The cross-entropy of each real token."""
@@ -45,6 +46,7 @@ class Progress:
     steps: int = 0
     best_epoch: int = 0
     valid_loss: float = math.inf  # at the best epoch
+    curve: list[list[float]] = field(default_factory=list)  # each epoch's steps and measure
 
 
 @torch.no_grad()
@@ -63,11 +65,13 @@ def fit(
     train: Sequence[Example],
     valid: Sequence[Example],
     args: Namespace,
+    measure: Callable[[Any], float] | None = None,
 ) -> dict[str, Any]:
     """Leaves the weights with the lowest validation loss in `model`, and describes the run.
 
     The rate is constant after the warm-up, and what is validated is a running mean of the weights.
     That stands in for a falling rate, and lets a run go on for more epochs than it began with.
+    `measure` is taken of that mean after each epoch, and gives the run a curve.
     """
     mean, best = (copy.deepcopy(model).to(args.device) for _ in range(2))  # packs cuDNN weights
     parts = {"model": model, "mean": mean, "best": best, "optimizer": optimizer}
@@ -81,7 +85,10 @@ def fit(
     saved = time.monotonic()
     while done.epochs < min(args.epochs, done.best_epoch + args.patience):
         seed = f"{args.seed} {done.epochs}"
-        epoch = batches(train, args.batch, seed=seed, equal_lengths=model.equal_lengths)
+        if most := getattr(args, "max_tokens", None):
+            epoch = token_batches(train, most, seed=seed)
+        else:
+            epoch = batches(train, args.batch, seed=seed, equal_lengths=model.equal_lengths)
         warm_up = min(WARM_UP_STEPS, len(epoch) / 2)
         for batch in epoch[done.steps - done.epochs * len(epoch) :]:
             done.steps += 1
@@ -91,7 +98,7 @@ def fit(
                 torch.autocast(args.device.type, torch.bfloat16) if args.bfloat16 else nullcontext()
             ):
                 losses = model.losses(*tensors(train, batch, args.device))
-            (losses.sum() / args.batch).backward()
+            (losses.sum() / (len(losses) if model.loss_per_token else args.batch)).backward()
             if model.longest_gradient:
                 nn.utils.clip_grad_norm_(model.parameters(), model.longest_gradient)
             optimizer.step()
@@ -103,6 +110,8 @@ def fit(
         loss = mean_loss(mean, valid, args)
         if not loss < HOPELESS_LOSS:
             raise ValueError("training diverged; lower --rate")
+        if measure:
+            done.curve.append([done.steps, measure(mean)])
         done.epochs += 1
         if loss < done.valid_loss:
             done.best_epoch, done.valid_loss = done.epochs, loss
@@ -113,7 +122,10 @@ def fit(
 
     model.load_state_dict(best.state_dict())
     model.eval()
-    return {"parameters": sum(sizes), **asdict(done)}
+    run = {"parameters": sum(sizes), **asdict(done)}
+    if not measure:
+        del run["curve"]
+    return run
 
 
 @torch.no_grad()

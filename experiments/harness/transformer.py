@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from .command import option
+from .dropout import Dropout
 from .training import FUSED
 
 DROPOUT = 0.1
@@ -14,8 +15,8 @@ HEADS = 4
 
 
 def add_size_flags(parser: ArgumentParser) -> None:
-    option(parser, "--width", 128, "of the Transformer")
-    option(parser, "--layers", 2, "in each of the Transformer's stacks")
+    option(parser, "--width", 128, "of the model")
+    option(parser, "--layers", 2, "in each of its stacks")
 
 
 def adam(model: nn.Module) -> torch.optim.Optimizer:
@@ -35,17 +36,6 @@ def _positions(length: int, width: int, device: torch.device) -> Tensor:
     return torch.cat([angles.sin(), angles.cos()], dim=1)
 
 
-class _Dropout(nn.Module):
-    """Takes four choices from each random number. PyTorch's own costs a CPU a tenth of a step."""
-
-    def forward(self, states: Tensor) -> Tensor:
-        if not self.training:
-            return states
-        bits = states.new_empty(states.numel() // 4, dtype=torch.int64).random_(-(2**63), None)
-        kept = bits.view(torch.int16).view(states.shape) >= round(2**16 * (DROPOUT - 0.5))
-        return states * kept.to(states.dtype).div_(1 - DROPOUT)
-
-
 class Stack(nn.Module):
     """Layers of self-attention, and of attention to a memory if `attends_to_memory`."""
 
@@ -58,7 +48,7 @@ class Stack(nn.Module):
             kind(width, HEADS, 2 * width, 0.0, batch_first=True, norm_first=True)
             for _ in range(layers)
         )
-        self.dropout = _Dropout()
+        self.dropout = Dropout(DROPOUT)
         for layer in self.layers:  # Only each block's output is dropped.
             layer.dropout1 = layer.dropout2 = layer.dropout3 = self.dropout
         self.norm = nn.LayerNorm(width)

@@ -16,7 +16,7 @@ pytest.importorskip("torch", reason="needs torch")
 import torch
 
 from harness import checkpoint, training
-from harness.batches import batches
+from harness.batches import batches, token_batches
 from harness.groups import group_words
 from harness.text import UNKNOWN, Lexicon, read_sentences, split
 from harness.transformer import Stack
@@ -39,7 +39,13 @@ def test_a_script_prints_one_line_of_json(task, flags, tmp_path):
 
 @pytest.mark.parametrize(
     "command",
-    [*([task, "--method", "diverse"] for task in TASKS), ["lm", "--table", "full"], ["seq2seq"]],
+    [
+        *([task, "--method", "diverse"] for task in TASKS),
+        ["lm", "--table", "full"],
+        ["lm", "--masked"],
+        ["mt", "--model", "convs2s", "--max-tokens", "300", "--curve"],
+        ["seq2seq"],
+    ],
     ids=" ".join,
 )
 def test_a_stopped_run_ends_as_an_unbroken_one(command, run, monkeypatch):
@@ -161,7 +167,9 @@ def test_groups_as_a_share_of_the_words(run, data):
     [
         ["lm", "--method", "context", "--groups", 6],
         ["lm", "--table", "pair", "--groups", 6],
+        ["lm", "--masked", "--method", "distance", "--groups", 6],
         ["mt", "--method", "context", "--groups", "V/5"],
+        ["mt", "--model", "convs2s", "--method", "distance", "--groups", "V/5"],
         ["seq2seq"],
     ],
     ids=lambda command: " ".join(map(str, command)),
@@ -214,6 +222,18 @@ def test_an_epoch_has_each_example_once(equal_lengths):
     assert max(map(len, made)) == 8
     assert all(len({index % 7 for index in batch}) == 1 for batch in made) == equal_lengths
     assert made != batches(examples, 8, seed="2", equal_lengths=equal_lengths)
+
+
+def test_a_token_limit_counts_the_longer_side_with_its_padding():
+    examples = [([0] * (1 + index % 7), [0] * (1 + index % 5)) for index in range(99)]
+    examples.append(([0] * 30, [0]))
+    made, other = (token_batches(examples, 24, seed=seed) for seed in "12")
+    assert sorted(index for batch in made for index in batch) == list(range(100))
+    sizes = [len(batch) * max(len(part) for at in batch for part in examples[at]) for batch in made]
+    assert sorted(sizes)[-2:] == [24, 30]
+    assert [99] in made
+    assert (len(made), made != other) == (len(other), True)
+    assert len(token_batches([([0], [0] * 4)] * 12, 24)) == 2
 
 
 @pytest.mark.parametrize("task", ["lm", "mt"])

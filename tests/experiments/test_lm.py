@@ -10,7 +10,8 @@ pytest.importorskip("torch", reason="needs torch")
 import torch
 
 import lm
-from harness.text import END
+from harness import masking
+from harness.text import END, PAD
 from harness.training import mean_loss
 
 GROUPING = divgroup.Grouping([0, 1, 2, 3, 4, 5, 3, 4, 5, 6])
@@ -59,6 +60,71 @@ def test_padding_is_not_scored(model):
 def test_it_learns_what_bigrams_cannot(method, run):
     result = run("lm", "--method", method, "--groups", 6, "--epochs", 8)
     assert 3 < result["perplexity"] < result["bigram_perplexity"]  # the language's own is 3.6
+
+
+@pytest.mark.parametrize("training", [True, False])
+def test_a_masked_word_and_its_group_cannot_leak(training, monkeypatch):
+    """No group is read under a mask, and the chances of the words that may be there add up."""
+    torch.manual_seed(0)
+    monkeypatch.setattr(masking, "CHOSEN", 1)
+    monkeypatch.setattr(masking, "MASKED", 1)
+    model = lm.MaskedModel(len(GROUPING), GROUPING, width=16, layers=2).train(training)
+
+    def loss(*batch):
+        torch.manual_seed(0)  # for the same dropout
+        return model.losses(*(torch.tensor([part]) for part in batch))
+
+    words = [word for word in range(len(GROUPING)) if word not in (PAD, END)]
+    losses = torch.cat([loss([END, word, END]) for word in words])
+    assert (-losses).exp().sum() < 1
+    model.embed.group_embedding.weight.data[3:] = torch.linspace(-1, 1, 8)
+    assert torch.cat([loss([END, word, END]) for word in words]).equal(losses)
+
+    shown = [END, 3, masking.MASK, 9, END]
+    answers = [[PAD, PAD, word, PAD, PAD] for word in range(1, len(GROUPING))]
+    model.words.weight.data[PAD] = model.words.weight.data[1]  # so it has the chance of word 1
+    chances = [(-loss(shown, wanted)).exp().item() for wanted in answers]
+    assert chances[0] + sum(chances) == pytest.approx(1, abs=1e-5)
+
+
+def test_a_masked_model_reads_both_sides_and_no_padding():
+    torch.manual_seed(0)
+    model = lm.MaskedModel(len(GROUPING), GROUPING, width=16, layers=2).eval()
+
+    def loss(before, after, padding=0):
+        parts = [END, before, masking.MASK, after, END], [PAD, PAD, 5, PAD, PAD]
+        return model.losses(*(torch.tensor([part + [PAD] * padding]) for part in parts)).item()
+
+    assert len({loss(3, 4), loss(6, 4), loss(3, 6)}) == 3
+    assert loss(3, 4, padding=3) == pytest.approx(loss(3, 4), abs=1e-5)
+
+
+def test_words_are_hidden_in_xlms_shares():
+    torch.manual_seed(0)
+    ids = torch.tensor([[END, *range(3, 23), END, PAD]] * 2000)
+    shown, wanted = masking.hide(ids, 1000)
+    chosen = wanted != PAD
+    assert chosen.sum() == chosen[:, 1:-2].sum() == 0.15 * 20 * 2000
+    assert wanted[chosen].equal(ids[chosen])
+    assert shown[~chosen].equal(ids[~chosen])
+    shares = [(shown == one)[chosen].float().mean().item() for one in (masking.MASK, ids)]
+    assert shares == pytest.approx([0.8, 0.1], abs=0.015)
+
+
+def test_the_unigram_chances_add_up_to_one():
+    train = [([END, 3, 4, 3, 4, 4, END],)]
+    for shown in (masking.MASK, 4, 5):
+        tests = [[([shown], [wanted])] for wanted in range(1, 6)]
+        chances = [1 / masking.unigram_perplexity(train, test, 6) for test in tests]
+        assert chances[0] + sum(chances) == pytest.approx(1)  # padding is as unseen as word 1
+    assert masking.unigram_perplexity(train, [([1], [1])], 6) == 1  # <unk> is never drawn
+
+
+def test_it_learns_what_unigrams_cannot_under_the_same_masks(run):
+    first = run("lm", "--masked", "--method", "entropy", "--groups", 6, "--epochs", 12)
+    assert 2 < first["perplexity"] < first["unigram_perplexity"] * 2 / 3
+    other = run("lm", "--masked", "--seed", 2, "--batch", 50, "--epochs", 1)
+    assert other["unigram_perplexity"] == first["unigram_perplexity"]
 
 
 def test_three_files_or_one(run, data):

@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -11,7 +12,7 @@ def result(method, seed, accuracy, wide=False):
     return {
         **{"task": "pos", "method": method, "seed": seed, "flags": {"wide": wide, "epochs": 3}},
         **{"groups": None if method == "none" else 1200, "parameters": 2_500_000},
-        **{"accuracy": accuracy, "rare_accuracy": 0.5, "unseen_accuracy": None},
+        **{"accuracy": accuracy},
     }
 
 
@@ -26,17 +27,22 @@ def test_seeds_are_pooled_and_other_flags_are_not(tmp_path, monkeypatch, capsys)
     monkeypatch.setattr(sys, "argv", ["summary", str(tmp_path / "results")])
     summary.main()
     assert capsys.readouterr().out.splitlines()[2:] == [
-        "| `entropy` | 3 | 1,200 | 2.50 M | 2.00 ± 1.00 | - | 50.00 ± 0.00 | - |",
-        "| `none` | 1 | - | 2.50 M | 10.00 | - | 50.00 | - |",
-        "| `none --wide` | 1 | - | 2.50 M | 20.00 | - | 50.00 | - |",
+        "| `entropy` | 2.00 ± 1.00 |",
+        "| `none` | 10.00 |",
+        "| `none --wide` | 20.00 |",
+        "",
+        "Seeds in a figure: 1 or 3.",
     ]
 
 
-def test_a_flag_that_earlier_results_lack_makes_a_row():
-    later = result("none", 1, 0.8)
-    later["flags"]["table"] = "hash"
-    rows = summary.table("pos", [result("none", 1, 0.9), later]).splitlines()[2:]
-    assert [row.split("`")[1] for row in rows] == ["none", "none --table hash"]
+def test_other_values_of_a_flag_and_flags_that_earlier_results_lack_make_rows():
+    results = [result("none", 1, 0.9) for _ in range(4)]
+    results[1]["flags"]["table"] = "hash"
+    results[2]["flags"]["epochs"] = 5
+    results[3]["flags"]["wide"] = True
+    names = ["none", "none --table hash", "none --epochs 5", "none --wide"]
+    assert list(summary.setups(results)) == names
+    assert len(summary.setups(results[::-1])) == 4
 
 
 @pytest.fixture
@@ -56,22 +62,38 @@ def tabled(tmp_path):
 def test_small_tables_get_a_column_for_each_size(tabled, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", tabled)
     summary.main()
-    assert capsys.readouterr().out.splitlines()[2:] == [
-        "| `none` | 1 | 100 | 1.00 M | 5.00 |",
-        "",
-        "| table | seeds | perplexity; 20 rows | perplexity; 5 rows |",
-        "| --- | --- | --- | --- |",
-        "| parameters |  | 0.20 M | 0.05 M |",
-        "| `hash` | 1 | 8.00 ± 1.41 | 11.00 |",
-        "| `pair` | 1 | - | 10.00 |",
-        "| `bpe` | 1 | 6.00 | 12.00 |",
+    assert capsys.readouterr().out.splitlines()[:-2] == [
+        "| table | next-word perplexity; 20 rows | next-word perplexity; 5 rows |",
+        "|---|---|---|",
+        "| `full` | 5.00 | 5.00 |",
+        "| `hash` | 8.00 ± 1.41 | 11.00 |",
+        "| `pair` | - | 10.00 |",
+        "| `bpe` | 6.00 | 12.00 |",
     ]
 
 
-def test_the_plot_shows_the_means_against_rows(tabled, monkeypatch):
+@pytest.fixture
+def saved(monkeypatch):
     figure = pytest.importorskip("matplotlib.figure", reason="needs matplotlib")
     saved = []
     monkeypatch.setattr(figure.Figure, "savefig", lambda self, path: saved.append(self))
+    return saved
+
+
+def test_curves_are_means_over_the_epochs_that_every_seed_reached(saved, tmp_path, monkeypatch):
+    curves = {1: [[10, 1], [20, 5]], 2: [[10, 3], [20, 7], [30, 9]]}
+    runs = [
+        result("none", seed, 0) | {"task": "mt", "bleu": 1, "steps": 20, "curve": curve}
+        for seed, curve in curves.items()
+    ]
+    (tmp_path / "results").write_text("\n".join(map(json.dumps, runs)))
+    monkeypatch.setattr(sys, "argv", ["summary", str(tmp_path / "results"), "--curves", "a.svg"])
+    summary.main()
+    points = [axes.lines[0].get_xydata().tolist() for axes in saved[0].axes]
+    assert points == [[[1, 2], [2, 6]], [[10, 2], [20, 6]]]
+
+
+def test_the_plot_shows_the_means_against_rows(saved, tabled, monkeypatch):
     monkeypatch.setattr(sys, "argv", [*tabled, "--plot", "plot.svg"])
     summary.main()
     full, hashed, _, bpe = saved[0].axes[0].lines
@@ -90,13 +112,16 @@ def test_the_manual_has_every_table_of_the_kept_results(monkeypatch, capsys):
     root = Path(__file__).parents[2]
     monkeypatch.setattr(sys, "argv", ["summary", str(root / "experiments/results.jsonl")])
     summary.main()
-    tables = capsys.readouterr().out.strip().split("\n\n")
+    *tables, seeds = capsys.readouterr().out.strip().split("\n\n")
     page = (root / "docs/experiments.md").read_text("utf-8")
-    assert [page.count(f"\n\n{table}\n\n") for table in tables] == [1] * 5
+    assert [page.count(f"\n\n{table}\n\n") for table in tables] == [1] * len(tables)
+    assert seeds == "Seeds in a figure: 3."
 
 
 def test_it_reads_what_the_scripts_print(request):
     pytest.importorskip("torch", reason="needs torch")
     run = request.getfixturevalue("run")
-    for task in summary.COLUMNS:
-        assert "\n| `none` | 1 | - |" in summary.table(task, [run(task, "--epochs", 1)])
+    commands = [["pos"], ["lm"], ["lm", "--masked"], ["mt"], ["mt", "--model", "convs2s"]]
+    models = summary.by_model(run(*command, "--epochs", 1) for command in commands)
+    (row,) = summary.side_by_side("method", models).splitlines()[2:]
+    assert re.fullmatch(r"\| `none` \|( [0-9.]+ \|){5}", row)
