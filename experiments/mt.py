@@ -116,7 +116,9 @@ def experiment(args: Namespace) -> dict[str, Any]:
         return [bpe.decode_pieces([targets.words[id_] for id_ in row]) for row in made]
 
     def valid_bleu(model: Translator) -> float:
-        return round(float(bleu_against(parts[1]).corpus_score(translate(model, valid), None).score), 2)
+        return round(
+            float(bleu_against(parts[1]).corpus_score(translate(model, valid), None).score), 2
+        )
 
     rows = len(sources) + (groups + 1 if groups else 0)  # unseen words have a group of their own
     sizes = rows, len(targets), args.width, args.layers

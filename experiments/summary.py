@@ -160,7 +160,9 @@ def plot_curves(models: dict[str, Setups], path: Path) -> None:
     for model, own in models.items():
         for name, runs in own.items():
             epochs = zip(*(run["curve"] for run in runs), strict=False)  # that every seed reached
-            updates, bleu = zip(*(map(fmean, zip(*one, strict=True)) for one in epochs), strict=True)
+            updates, bleu = zip(
+                *(map(fmean, zip(*one, strict=True)) for one in epochs), strict=True
+            )
             style = {"color": f"C{len(drawn)}", "marker": MARKERS[len(drawn) % len(MARKERS)]}
             style |= {"ls": "--" if runs[0]["method"] == "none" else "-", "fillstyle": "none"}
             left.plot(range(1, len(bleu) + 1), bleu, **style)

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 import pytest
 
-NAMES = ("emulation", "torch", "transformers", "gpu")
+NAMES = ("emulation", "torch", "transformers", "browser", "gpu")
 REQUIRED = pytest.StashKey[set[str]]()
 WANTS = re.compile(r"(?:Skipped: )?(?:needs |could not import '|module ')(\w+(?:, \w+)*)")
 

@@ -32,6 +32,13 @@ install_python_packages() {
   if has_package python3-torch; then install_packages python3-torch; fi
 }
 
+# For the test of the HTML pages. Ubuntu has Chromium only as a snap, so there that test skips.
+install_browser() {
+  if has_package chromium-headless-shell; then
+    install_packages chromium-headless-shell fonts-dejavu-core
+  fi
+}
+
 # configure PRESET [CMAKE_OPTION...]
 # It forgets the quickstart's choice of GPUs, so that every other script builds for all.
 configure() {

@@ -9,6 +9,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source tools/packages.sh
 install_python_packages
+install_browser
 
 requirements=tests/requirements.txt
 pip_install() { "$1/bin/python" -m pip install --quiet --no-compile "${@:2}"; }

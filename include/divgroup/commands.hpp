@@ -66,6 +66,10 @@ struct GroupRequest {
   GroupOptions options = {};     ///< The call sets `pinned`, and what start_from() sets.
   std::vector<Token> pins = {};  ///< Among words that are token ids, a number is such an id.
   bool by_token_id = false;      ///< See TabulateOptions.
+
+  /// Gives a row to each token id below this, such as a model's padded vocabulary size. It is an
+  /// InputError if a word is no such id.
+  std::optional<std::size_t> vocab_size = {};
 };
 
 struct Grouped {

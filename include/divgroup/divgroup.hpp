@@ -26,6 +26,7 @@
 #include "divgroup/metaphone.hpp"
 #include "divgroup/names.hpp"
 #include "divgroup/output_file.hpp"
+#include "divgroup/records.hpp"
 #include "divgroup/report.hpp"
 #include "divgroup/scores.hpp"
 #include "divgroup/select.hpp"

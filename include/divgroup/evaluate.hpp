@@ -102,6 +102,9 @@ struct EvaluateOptions {
   CorpusOptions corpus_options = {};  ///< For the corpora, the lines and the held-out text.
 };
 
+/// The most groups for which each source's loads are kept, and drawn.
+inline constexpr std::size_t kMostExperts = 1024;
+
 /// How evenly a grouping spreads the known tokens of one source.
 struct SourceBalance {
   std::string name;
@@ -111,6 +114,14 @@ struct SourceBalance {
   double bound_bits = 0;
   double busiest = 0;        ///< The largest load over the mean; 0 if no token is known.
   double busiest_floor = 0;  ///< The least that the commonest word allows it to be.
+
+  /// `busiest` under round-robin, which sends token id i to the groups i, i + 1 and so on, modulo
+  /// their number. Where the words are not token ids, i is a word's row.
+  double round_robin_busiest = 0;
+
+  /// The tokens of each group. Both are empty if no token is known, or past kMostExperts groups.
+  std::vector<std::uint64_t> loads = {};
+  std::vector<std::uint64_t> round_robin_loads = {};
 };
 
 /// How many known tokens of held-out text come back wrong when its ids are decoded: by Viterbi with
@@ -133,6 +144,9 @@ struct Evaluation {
   /// With two or more: the corpora, the lines, the counts, then EvaluateOptions::sources.
   std::vector<SourceBalance> sources;
   std::optional<Recovery> recovery;  ///< With held-out text.
+
+  /// In place of `sources`, where one source was counted for a grouping of token ids.
+  std::optional<SourceBalance> lone_source;
 };
 
 /// Every measure above that the options allow.

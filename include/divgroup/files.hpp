@@ -146,10 +146,20 @@ DIVGROUP_API std::vector<std::uint32_t> read_order(const std::filesystem::path& 
 /// Writes `word<TAB>count` lines.
 DIVGROUP_API void write_counts(const Vocabulary& vocabulary, OutputFile& file);
 
+struct GroupingOutputOptions {
+  bool keepdims = false;  ///< Whether an array with one group a word is V x 1, and not a vector.
+};
+
+/// Throws OptionError if the options are for an array, and the name is not. write_grouping() calls
+/// it; call it yourself to fail before the work.
+DIVGROUP_API void check_grouping_output(const std::filesystem::path& path,
+                                        const GroupingOutputOptions& options);
+
 /// Writes `word<TAB>group` lines, with a cell for each of a word's groups. A file whose name ends
 /// in .npy gets an int32 array of V or V x K instead, whose row i is the word i: it is an
 /// InputError unless the words are the ids 0..V-1, in any order.
-DIVGROUP_API void write_grouping(const Grouping& grouping, OutputFile& file);
+DIVGROUP_API void write_grouping(const Grouping& grouping, OutputFile& file,
+                                 const GroupingOutputOptions& options = {});
 
 /// Whether write_grouping() would write an array there, for which the words must be token ids.
 DIVGROUP_API bool takes_token_ids(const std::filesystem::path& path);

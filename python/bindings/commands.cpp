@@ -38,8 +38,8 @@ std::vector<Token> to_tokens(const Tokens& tokens) {
 /// The groups, the words, the summary, and the measures under the names of Grouping's attributes.
 std::tuple<OutArray<std::uint32_t>, WordList, nb::str, Figures> run_group(
     const Inputs& inputs, const GroupOptions& options, const Tokens& pins,
-    const Execution& execution) {
-  const commands::GroupRequest request = {options, to_tokens(pins)};
+    std::optional<std::size_t> vocab_size, const Execution& execution) {
+  const commands::GroupRequest request = {options, to_tokens(pins), false, vocab_size};
   auto [words, result, report] =
       without_gil([&] { return commands::group(inputs, request, execution); });
   nb::dict measures;
@@ -111,13 +111,14 @@ Figures run_sweep(const Inputs& inputs, const std::vector<std::size_t>& groups,
 }
 
 Figures run_eval(const Inputs& inputs, const Vocabulary* counts,
-                 const std::vector<const Vocabulary*>& sources, const Paths& held_out,
-                 const std::optional<Lines>& held_out_lines, bool scan, const OptionalPath& html,
-                 const std::filesystem::path& source, const Execution& execution) {
+                 const std::vector<const Vocabulary*>& sources, const WordList& names,
+                 const Paths& held_out, const std::optional<Lines>& held_out_lines, bool scan,
+                 const OptionalPath& html, const std::filesystem::path& source,
+                 const Execution& execution) {
   EvaluateOptions options = {.counts = counts, .scan = scan, .held_out = held_out};
   if (held_out_lines) options.held_out_lines = line_source(*held_out_lines);
-  for (const Vocabulary* one : sources) {
-    options.sources.push_back({"counts[" + std::to_string(options.sources.size()) + "]", one});
+  for (std::size_t at = 0; at < std::min(sources.size(), names.size()); ++at) {
+    options.sources.push_back({std::string(names[at]), sources[at]});
   }
   Paths read = inputs.corpora;
   read.insert(read.end(), held_out.begin(), held_out.end());
@@ -181,13 +182,14 @@ void bind_commands(nb::module_& module) {
       [](const Inputs& inputs, const EncodeOptions& options, const std::filesystem::path& output,
          const Execution& execution) { commands::encode(inputs, options, output, {}, execution); },
       ReleasesGil());
-  module.def("group", &run_group);
+  module.def("group", &run_group, "inputs"_a, "options"_a, "pins"_a, "vocab_size"_a.none(),
+             "execution"_a);
   module.def("order", &run_order, "inputs"_a, "options"_a, "first"_a.none(), "rows"_a.none(),
              "start"_a, "start_file"_a, "html"_a.none(), "vectors"_a, "scores"_a, "execution"_a,
              "on_gpu"_a = nb::none());
   module.def("sweep", &run_sweep, "inputs"_a, "groups"_a, "keep_entropy"_a.none(), "html"_a.none(),
              "execution"_a);
-  module.def("eval", &run_eval, "inputs"_a, "counts"_a.none(), "sources"_a, "held_out"_a,
+  module.def("eval", &run_eval, "inputs"_a, "counts"_a.none(), "sources"_a, "names"_a, "held_out"_a,
              "held_out_lines"_a.none(), "scan"_a, "html"_a.none(), "source"_a, "execution"_a);
 }
 

@@ -88,8 +88,10 @@ void bind_grouping(nb::module_& module) {
   module.def("read_grouping", &read_grouping, ReleasesGil());
   module.def(
       "write_grouping",
-      [](const Grouping& grouping, const std::filesystem::path& path, const Execution& execution) {
-        write_whole(path, execution, [&](OutputFile& file) { write_grouping(grouping, file); });
+      [](const Grouping& grouping, const std::filesystem::path& path, bool keepdims,
+         const Execution& execution) {
+        write_whole(path, execution,
+                    [&](OutputFile& file) { write_grouping(grouping, file, {keepdims}); });
       },
       ReleasesGil());
   bind_encoder(module);

@@ -7,6 +7,7 @@
 #include "bindings.hpp"
 #include "conversions.hpp"
 #include "divgroup/files.hpp"
+#include "divgroup/records.hpp"
 
 namespace divgroup::python {
 namespace {
@@ -89,6 +90,28 @@ void bind_counting(nb::module_& module) {
       .def("vocabulary", &TokenIdCounter::vocabulary, ReleasesGil());
 }
 
+void bind_records(nb::module_& module) {
+  nb::class_<RecordOptions>(module, "RecordOptions")
+      .def(nb::init<>())
+      .def_rw("field", &RecordOptions::field)
+      .def_rw("source_field", &RecordOptions::source_field);
+  nb::class_<Record>(module, "Record")
+      .def_ro("text", &Record::text)
+      .def_ro("source", &Record::source)
+      .def_ro("line", &Record::line);
+  nb::class_<RecordReader>(module, "RecordReader")
+      .def(
+          "__init__",
+          [](RecordReader* self, const std::filesystem::path& path, const RecordOptions& options,
+             const Execution& execution) {
+            const GilReleased released;
+            new (self) RecordReader(path, options, execution);
+          },
+          nb::keep_alive<1, 4>())
+      .def("next", &RecordReader::next, ReleasesGil())
+      .def_prop_ro("bytes_read", &RecordReader::bytes_read);
+}
+
 void bind_words(nb::module_& module) {
   nb::class_<WordList>(module, "Words")
       .def_static("of", &words_from)
@@ -123,6 +146,7 @@ void bind_vocabulary(nb::module_& module) {
       .def_static("unpack_neighbours", &unpack_neighbours);
 
   bind_counting(module);
+  bind_records(module);
   module.def("by_token_id", &by_token_id, ReleasesGil());
   module.def(
       "merge",

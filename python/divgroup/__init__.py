@@ -15,6 +15,7 @@ import numpy as _numpy  # noqa: F401
 from ._batch import farthest_first_batch
 from ._core import VERSION as _VERSION
 from ._count import count
+from ._count_tokens import count_tokens
 from ._devices import CheckResult, Devices, Gpu, check_devices, devices
 from ._evaluate import evaluate
 from ._group import group
@@ -41,6 +42,7 @@ __all__ = [
     "check_devices",
     "coreset",
     "count",
+    "count_tokens",
     "devices",
     "evaluate",
     "farthest_first",

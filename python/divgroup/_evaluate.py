@@ -9,7 +9,7 @@ from ._corpus import DEFAULT_CORPUS_FORMAT, Corpus, Lines, corpus_options, paths
 from ._grouping import Grouping, resolve_grouping
 from ._options import DEFAULT_DEVICE, FilePath, Progress, Stream, execution
 from ._pairs import unpair
-from ._sources import Sources, split_sources
+from ._sources import Sources, named_sources, split_sources
 from ._untraced import untraced
 from ._vectors import VectorsLike, resolve_vectors
 from ._vocabulary import is_by_id, resolve_counts
@@ -60,6 +60,7 @@ def evaluate(
     how = execution(device, threads, gpu_memory, progress, stream)
     source = "" if isinstance(grouping, Grouping) else os.fspath(grouping)
     grouping = resolve_grouping(grouping, how)
+    counts, given_names = named_sources(counts)
     counts = unpair(counts)
     several = None if counts is None else split_sources(counts)
     if isinstance(several, _core.CountTable):
@@ -73,7 +74,8 @@ def evaluate(
     inputs = _core.Inputs(vectors=rows, row_words=names, grouping=grouping._native, lines=text)
     inputs.corpora, inputs.corpus_options = paths, corpus_options(corpus_format, field)
     held = paths_and_lines(held_out, name="held_out")
-    return _core.eval(inputs, vocabulary, sources, *held, bool(scan), html, source, how)
+    named = _core.Words.of(iter(given_names or [f"counts[{at}]" for at in range(len(sources))]))
+    return _core.eval(inputs, vocabulary, sources, named, *held, bool(scan), html, source, how)
 
 
 def _vocabulary_of(counts: Sources, grouping: Grouping, how: _core.Execution) -> _core.Vocabulary:

@@ -6,7 +6,7 @@ from . import _core
 from ._grouping import Grouping, resolve_grouping
 from ._options import DEFAULT_DEVICE, FilePath, Progress, Stream, configured, execution, whole
 from ._pairs import unpair
-from ._sources import Sources, tabulate
+from ._sources import Sources, named_sources, tabulate
 from ._untraced import untraced
 from ._vectors import VectorsLike, resolve_vectors
 from ._vocabulary import Vocabulary
@@ -26,6 +26,7 @@ def group(
     keep_entropy: float | None = None,
     per_word: int | None = None,
     balance_each: bool | None = None,
+    vocab_size: int | None = None,
     seed: int = _DEFAULTS.seed,
     pin: Iterable[Word | int] | Word | int = (),
     init: Grouping | FilePath | None = None,
@@ -47,8 +48,9 @@ def group(
             falling count and then by bytes; if its keys are integers, they are token ids. Without
             counts, each row of `vectors` counts 1.
 
-            Several sources are a list of such counts, or a dense or SciPy sparse matrix with a row
-            for each token id and a column for each source.
+            Several sources are a list of such counts, vocabularies by name as from `count_tokens`,
+            or a dense or SciPy sparse matrix with a row for each token id and a column for each
+            source.
 
             "context" takes a `Vocabulary` from `count(neighbours=True)`, a list of them, or
             sequences of token ids as `count(ids=...)` does.
@@ -64,6 +66,8 @@ def group(
         per_word: How many different groups each word gets. The default is that of `init`, or 1.
         balance_each: Make the loads even within each source. That is the default for a list of
             sources or a matrix; False adds them up.
+        vocab_size: Give a row to every token id below this, such as a model's padded vocabulary
+            size. An id past it is an error.
         seed: For the methods that draw at random.
         pin: Words or ids that get a group of their own: the first gets 0, the next 1, and so on.
         init: A grouping, or its path, to start the entropy search from. Its words may move.
@@ -112,6 +116,7 @@ def group(
     rows, names = (None, None) if embedding is None else (embedding._native, embedding._words)
     words = numbers = table = None
     if counts is not None:
+        counts = named_sources(counts)[0]
         if not options.needs_neighbours:
             counts = unpair(counts, are_sources=balance_each is not None)
         each = None if balance_each is None else options.balance_each
@@ -129,7 +134,8 @@ def group(
     given = [pin] if isinstance(pin, Word) or not isinstance(pin, Iterable) else pin
     pins = [checked_token("pin", one) for one in given]
     inputs = _core.Inputs(numbers, words, table, rows, names, start)
-    group_of, own_words, summary, measures = _core.group(inputs, options, pins, how)
+    size = None if vocab_size is None else whole("vocab_size", vocab_size)
+    group_of, own_words, summary, measures = _core.group(inputs, options, pins, size, how)
     grouping = Grouping.__new__(Grouping)
     vars(grouping).update(measures, summary=how.notes + summary)
     return grouping._set(group_of, grouping.per_word, grouping.groups, own_words or words)

@@ -153,13 +153,13 @@ class Grouping:
             native, has_words=native.words != _core.Words.numerals(len(native.words))
         )
 
-    def save(self, path: FilePath) -> None:
+    def save(self, path: FilePath, *, keepdims: bool = False) -> None:
         """Write `word<TAB>group`, or `id<TAB>group`, lines, with a cell for each group.
 
-        A name that ends in .npy gets an int32 array with a row for each token id. The file is whole
-        or not there.
+        A name that ends in .npy gets an int32 array with a row for each token id. With one group a
+        word that is a vector, or a column under `keepdims`. The file is whole or not there.
         """
-        _core.write_grouping(self._native, os.fspath(path), execution())
+        _core.write_grouping(self._native, os.fspath(path), bool(keepdims), execution())
 
     def save_marian_vocabulary(
         self, path: FilePath, *, prefix: str = _ENCODE_DEFAULTS.prefix

@@ -3,7 +3,7 @@
 import itertools
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -25,6 +25,15 @@ class Tabulated(NamedTuple):
     counts: NDArray[np.uint64]
     table: _core.CountTable | None = None
     balance_each: bool = False
+
+
+def named_sources(counts: Any) -> tuple[Any, list[str] | None]:
+    """Make a list of a mapping from names to vocabularies, and return the names too."""
+    if isinstance(counts, Mapping) and not isinstance(counts, Vocabulary):
+        first = next(iter(counts.values()), None)
+        if isinstance(first, Vocabulary):
+            return list(counts.values()), [str(name) for name in counts]
+    return counts, None
 
 
 def split_sources(counts: Any) -> list[Any] | _core.CountTable | None:

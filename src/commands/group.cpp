@@ -1,13 +1,19 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "commands/inputs.hpp"
+#include "data/check_limits.hpp"
+#include "data/token_ids.hpp"
 #include "grouping/methods.hpp"
 
 namespace divgroup::commands {
 namespace {
 
-/// The loaded counts, after the words of a frozen start.
-Tabulated loaded_after(const WordList& first, const Loaded& loaded,
-                       std::span<const std::uint64_t> counts, const Execution& execution) {
-  if (loaded.words == nullptr && !are_token_ids(first)) {
+/// The loaded counts, to go after the words of a frozen start, if there is one.
+Tabulated copy_of_loaded(const WordList* first, const Loaded& loaded,
+                         std::span<const std::uint64_t> counts) {
+  if (first != nullptr && loaded.words == nullptr && !are_token_ids(*first)) {
     throw InputError(option::kInitial.name() +
                      " has words, but these counts are by token id; count the words");
   }
@@ -15,7 +21,15 @@ Tabulated loaded_after(const WordList& first, const Loaded& loaded,
                         {counts.begin(), counts.end()}},
                        {}};
   if (loaded.table != nullptr) counted.table = *loaded.table;
-  return put_first(first, counted, execution);
+  return counted;
+}
+
+void check_ids_fit(const WordList& words, std::size_t size) {
+  const std::vector<std::uint32_t> ids = token_ids_spelt_by(words);
+  if (ids.empty() || std::ranges::max(ids) < size) return;
+  throw InputError(fmt::format(
+      "{} is {}, which has no row for the token id {}; give the model's vocabulary size",
+      option::kVocabSize.name(), size, std::ranges::max(ids)));
 }
 
 std::vector<std::uint32_t> pinned_rows(const std::vector<Token>& pins, const WordList* words) {
@@ -40,6 +54,7 @@ Grouped group(const Inputs& inputs, const GroupRequest& request, const Execution
     throw OptionError("group needs a corpus (- for standard input), --counts or --vectors");
   }
   check_group_options(options, has_vectors, has_start);
+  check_word_count(request.vocab_size.value_or(0));
   if (loaded.table != nullptr && loaded.table->kind() == CountTable::Kind::kSources) {
     check_sources(loaded.table->totals());
   }
@@ -49,20 +64,29 @@ Grouped group(const Inputs& inputs, const GroupRequest& request, const Execution
   const TabulateOptions how = {.neighbours = needs_neighbours(options.method),
                                .balance_each = options.balance_each,
                                .prune = inputs.prune,
-                               .by_token_id = request.by_token_id,
+                               .by_token_id = request.by_token_id || request.vocab_size.has_value(),
                                .first = options.freeze ? &start.words() : nullptr};
   std::optional<Tabulated> counted;  // empty where the loaded counts serve as they are
   if (from_files) counted = tabulate_files(inputs, how, execution);
   InputVectors vectors(inputs, execution);
   bool has_words = from_files || (loaded.counts ? loaded.words : vectors.words) != nullptr;
   const bool is_bare = has_vectors && vectors.words == nullptr;
-  if (is_bare && !from_files && (options.freeze || !loaded.counts)) {  // before rows move
+  const bool rows_move = options.freeze || request.vocab_size;
+  if (is_bare && !from_files && (rows_move || !loaded.counts)) {
     vectors.name_after(has_words ? *loaded.words : WordList::numerals(vectors.rows->size()));
   }
   if (!loaded.counts && !from_files) {
     counted = tabulate({Vocabulary::once_each(distinct_names(*vectors.words))}, how, execution);
-  } else if (loaded.counts && options.freeze) {
-    counted = loaded_after(start.words(), loaded, *loaded.counts, execution);
+  } else if (loaded.counts && rows_move) {
+    counted = copy_of_loaded(how.first, loaded, *loaded.counts);
+  }
+  if (counted && request.vocab_size) {
+    if (options.freeze) check_ids_fit(start.words(), *request.vocab_size);
+    check_ids_fit(counted->vocabulary.words(), *request.vocab_size);
+    counted = put_first(WordList::numerals(*request.vocab_size), *counted, execution);
+  }
+  if (counted && options.freeze && (loaded.counts || request.vocab_size)) {
+    counted = put_first(start.words(), *counted, execution);
   }
   if (options.freeze && !has_words) has_words = start.words() != WordList::numerals(start.size());
 

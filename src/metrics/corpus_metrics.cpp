@@ -101,6 +101,7 @@ TextMeasures evaluate_text(const Grouping& grouping, const GroupSets& sets, cons
     ids[1].push_back(entries[id].set);
     if (counts_pairs) ids[2].push_back(entries[id].word);
   };
+  const SourceMeter meter(grouping);
   const auto end_source = [&](std::size_t source) {
     if (of_source.empty()) return;
     counts.resize(entries.size());
@@ -111,8 +112,7 @@ TextMeasures evaluate_text(const Grouping& grouping, const GroupSets& sets, cons
       its_counts.push_back(std::exchange(entries[id].in_source, 0));
       counts[id] += its_counts.back();
     }
-    result.sources.push_back(
-        balance_of_source(text.names[source], grouping, its_words, its_counts));
+    result.sources.push_back(meter.balance(text.names[source], its_words, its_counts));
     result.corpus.unknown_tokens += result.sources.back().unknown_tokens;
   };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
 #include <utility>
 
 #include "data/renumber.hpp"
@@ -73,14 +74,25 @@ void add_balances(const Grouping& grouping, std::span<const NamedCounts> sources
                   std::vector<SourceBalance>& balances, const Execution& execution) {
   if (sources.empty()) return;
   const WordIndex index(grouping.words());
+  const SourceMeter meter(grouping);
   ThreadTeam team(execution.threads);
   for (std::size_t at = 0; at < sources.size(); ++at) {
     report_progress(execution, "measuring sources", at, sources.size());
     const Vocabulary& counted = *sources[at].counts;
     const std::vector<std::uint32_t> words =
         places_among(grouping.words(), index, counted.words(), team);
-    balances.push_back(balance_of_source(sources[at].name, grouping, words, counted.counts()));
+    balances.push_back(meter.balance(sources[at].name, words, counted.counts()));
   }
+}
+
+/// A routing table's balance on all the counts. Other groupings need none.
+std::optional<SourceBalance> lone_balance(const Grouping& grouping, const CountedGrouping& joined) {
+  if (grouping.groups() > kMostExperts) return std::nullopt;
+  const SourceMeter meter(grouping);
+  if (!meter.by_token_id()) return std::nullopt;
+  std::vector<std::uint32_t> words(joined.counts.size());
+  std::iota(words.begin(), words.end(), 0);
+  return meter.balance("all tokens", words, joined.counts);
 }
 
 }  // namespace
@@ -114,6 +126,8 @@ Evaluation evaluate(const Grouping& grouping, const EvaluateOptions& options,
                       ? join_counts(grouping, *counted)
                       : join_counts(grouping, Vocabulary::once_each(grouping.words()));
   const CountedGrouping& joined = result.joined;
+  if (counted != nullptr && result.sources.empty())
+    result.lone_source = lone_balance(grouping, joined);
   step(1);
   result.balance = evaluate_balance(std::span(joined.counts).first(grouping.size()),
                                     grouping.group_of(), grouping.groups(), grouping.per_word());

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <ranges>
 #include <utility>
 
@@ -22,46 +21,17 @@ constexpr std::size_t kPicksLabelled = 10;
 constexpr std::size_t kLabelBytes = 16;
 constexpr std::size_t kFewRows = 300;
 
-/// A linear axis upwards, over the values of both curves.
-struct DistanceAxis {
-  DistanceAxis(std::span<const Coverage::Step> steps, Measure measure)
-      : low(std::min(steps.back().picked.*measure, steps.back().random.*measure)),
-        high(std::max(steps.front().picked.*measure, steps.front().random.*measure)) {
-    high = std::min(high, std::numeric_limits<double>::max());
-    if (high < 1e-300) high = 1;
-    if (low > 0.99 * high) low = 0;
-    const double span = high - low;
-    tick = std::pow(10, std::floor(std::log10(span / 2)));
-    tick *= span / tick > 14 ? 5 : span / tick > 6 ? 2 : 1;
-    low = std::floor(low / tick) * tick;
-  }
-
-  [[nodiscard]] double at(double value) const {
-    return kBottom + (kTop - kBottom) * ((std::min(value, high) - low) / (high - low));
-  }
-
-  [[nodiscard]] std::string grid() const {
-    std::string lines;
-    for (int index = 0; low + index * tick <= high; ++index) {
-      lines += grid_line(at(low + index * tick), fmt::format("{:.4g}", low + index * tick));
-    }
-    return lines;
-  }
-
-  double low;
-  double high;
-  double tick;
-};
-
 std::string plot_distances(std::span<const Coverage::Step> steps, Measure measure) {
   const std::size_t last = steps.back().picks;
   const auto x_at = [&](std::size_t picks) {
     return kLeft + (kRight - kLeft) * std::log(static_cast<double>(picks)) /
                        std::log(static_cast<double>(std::max<std::size_t>(last, 2)));
   };
-  const DistanceAxis y(steps, measure);
+  const LinearAxis y(std::min(steps.back().picked.*measure, steps.back().random.*measure),
+                     std::max(steps.front().picked.*measure, steps.front().random.*measure));
   std::string body = y.grid();
-  for (std::size_t power = 1; x_at(power) < x_at(last) - 50; power *= 10) {
+  const double taken = room_for(short_number(last)) + 16;
+  for (std::size_t power = 1; x_at(power) < x_at(last) - taken; power *= 10) {
     body += label(x_at(power), kBottom + 18, "middle", short_number(power));
   }
   body += label(x_at(last) + 8, kBottom + 18, "end", short_number(last));
@@ -78,8 +48,8 @@ std::string plot_distances(std::span<const Coverage::Step> steps, Measure measur
                         fmt::format(kDot, key_x, 7.0), label(key_x + 8, 11, "start", name));
   };
   add_curve("second", &Coverage::Step::random, kRight - 80, "random rows");
-  add_curve("first", &Coverage::Step::picked, kRight - 140, "picks");
-  return picture("picks", "distance", body);
+  add_curve("first", &Coverage::Step::picked, kRight - 145, "picks");
+  return picture("picks", y.title("distance"), body);
 }
 
 /// Puts dots in a picture of this width, at one scale both ways, and as high as they need.

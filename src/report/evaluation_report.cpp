@@ -81,11 +81,14 @@ void add_source(Report& report, std::size_t index, const SourceBalance& source) 
   if (known) report.figures.back().value = source.busiest;
   report.figures.push_back({key + "busiest_floor", {}});
   if (known) report.figures.back().value = source.busiest_floor;
-  const std::string balance =
-      known ? fmt::format("{:.6f} of {:.6f} bits, busiest {:.3f} times the mean (floor {:.3f})",
-                          source.entropy_bits, source.bound_bits, source.busiest,
-                          source.busiest_floor)
-            : "none in a group";
+  report.figures.push_back({key + "round_robin_busiest", {}});
+  if (known) report.figures.back().value = source.round_robin_busiest;
+  const std::string balance = known ? fmt::format(
+                                          "{:.6f} of {:.6f} bits, busiest {:.3f} times the mean "
+                                          "(floor {:.3f}, round-robin {:.3f})",
+                                          source.entropy_bits, source.bound_bits, source.busiest,
+                                          source.busiest_floor, source.round_robin_busiest)
+                                    : "none in a group";
   report.lines.push_back(
       {fmt::format("source {}", index + 1),
        fmt::format("{}: {} tokens, {}", source.name, Report::number(source.tokens), balance)});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,9 @@ std::string escape(std::string_view text);
 std::string shown_word(std::string_view word, std::size_t bytes = 60);
 
 std::string figures_table(const Report& report);
+
+/// A table's row of "th" or "td" cells, set to the right.
+std::string number_row(std::string_view tag, std::initializer_list<std::string> cells);
 
 /// A whole page with its style sheet. `title` is a user's text, and the others are HTML.
 std::string page(std::string_view heading, std::string_view title, std::string_view body);

@@ -10,6 +10,7 @@
 #include "divgroup/sweep.hpp"
 #include "report/figures.hpp"
 #include "report/html_page.hpp"
+#include "report/source_loads.hpp"
 #include "report/svg_plots.hpp"
 
 namespace divgroup {
@@ -40,9 +41,9 @@ std::string sample_words(const Evaluation& evaluation, std::vector<std::uint32_t
   std::string cell;
   for (const std::uint32_t member :
        std::span(members).first(std::min(members.size(), kWordsShown))) {
-    cell +=
-        fmt::format("<bdi>{}</bdi><small>{}</small> ", shown_word(evaluation.joined.words[member]),
-                    Report::number(evaluation.joined.counts[member]));
+    cell += fmt::format("<span><bdi>{}</bdi><wbr><small>{}</small></span> ",
+                        shown_word(evaluation.joined.words[member]),
+                        Report::number(evaluation.joined.counts[member]));
   }
   return members.size() > kWordsShown ? cell + "…" : cell;
 }
@@ -73,24 +74,18 @@ std::string samples_table(const Evaluation& evaluation,
         group, Report::number(evaluation.balance.loads[group]),
         Report::number(evaluation.balance.sizes[group]), sample_words(evaluation, members[group]));
   }
-  return "<table>\n" + rows + "</table>";
+  return "<table class=samples>\n" + rows + "</table>";
 }
 
 }  // namespace
 
 std::string html_report(const Sweep& sweep, std::string_view title) {
-  std::string rows;
-  const auto add_row = [&](std::string_view tag, std::initializer_list<std::string> cells) {
-    rows += "<tr>";
-    for (const std::string& cell : cells)
-      rows += fmt::format("<{0} class=number>{1}</{0}>", tag, cell);
-    rows += "</tr>\n";
-  };
-  add_row("th", {"groups", "bits", "share kept", "tokens alone", "words in the largest group"});
+  std::string rows = number_row(
+      "th", {"groups", "bits", "share kept", "tokens alone", "words in the largest group"});
   for (const SweepRow& row : sweep.rows) {
-    add_row("td", {Report::number(row.groups), fmt::format("{:.6f}", row.entropy_bits),
-                   percent(row.entropy_share), percent(row.alone_share),
-                   Report::number(row.largest_group)});
+    rows += number_row("td", {Report::number(row.groups), fmt::format("{:.6f}", row.entropy_bits),
+                              percent(row.entropy_share), percent(row.alone_share),
+                              Report::number(row.largest_group)});
   }
   return page(
       "Sweep", title,
@@ -115,7 +110,7 @@ std::string html_report(const Evaluation& evaluation, std::string_view title) {
       R"html(<p>Entropy is what a group id tells about a token; no grouping into this many groups passes the upper
 bound. The more sequences stay distinct after encoding, the less a model loses by reading ids.</p>
 {notes}{figures}
-<div class="plots">
+{sources}<div class="plots">
 <section><h2>Group loads</h2>{loads}
 <p>At the bound, only groups of a single frequent word rise above a level line.</p></section>
 <section><h2>Group sizes</h2>{sizes}</section>
@@ -126,7 +121,8 @@ bound. The more sequences stay distinct after encoding, the less a model loses b
 )html",
 
       fmt::arg("notes", notes_on_figures(evaluation)),
-      fmt::arg("figures", figures_table(evaluation.report)), fmt::arg("loads", plot_loads(loads)),
+      fmt::arg("figures", figures_table(evaluation.report)),
+      fmt::arg("sources", source_loads(evaluation)), fmt::arg("loads", plot_loads(loads)),
       fmt::arg("sizes", plot_sizes(evaluation.balance.sizes)),
       fmt::arg("samples", samples_table(evaluation, heaviest_first)));
   return page("Grouping", title, body);

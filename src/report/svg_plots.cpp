@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <string_view>
 #include <vector>
 
@@ -19,7 +20,8 @@ std::string plot_loads(std::span<const std::uint64_t> falling_loads) {
   std::uint64_t power = 1;
   for (int decade = 0; decade <= std::max(x.decades, y.decades); ++decade, power *= 10) {
     const auto value = static_cast<double>(power);
-    if (decade <= y.decades) body += grid_line(y.at(value), short_number(power));
+    if (decade <= y.decades && decade % (1 + y.decades / 13) == 0)
+      body += grid_line(y.at(value), short_number(power));
     if (decade <= x.decades)
       body += label(x.at(value), kBottom + 18, "middle", short_number(power));
   }
@@ -73,26 +75,34 @@ std::string plot_sizes(std::span<const std::uint32_t> sizes) {
   std::vector<std::uint64_t> bars(bar_of(most) + 1);
   for (const std::uint32_t size : sizes) ++bars[bar_of(size)];
 
-  const auto tallest = static_cast<double>(std::ranges::max(bars));
-  const double step = (kRight - kLeft) / static_cast<double>(bars.size());
-  const double width = std::min(0.8 * step, 60.0);
-  std::string body = grid_line(kBottom, "0");
-  for (std::size_t bar = 0; bar < bars.size(); ++bar) {
-    const double middle = kLeft + step * (static_cast<double>(bar) + 0.5);
-    const double height = (kBottom - kTop) * static_cast<double>(bars[bar]) / tallest;
+  const auto name_of = [&](std::size_t bar) {
     const std::uint64_t from =
         doubling ? (std::uint64_t{1} << (std::bit_width(least) + bar)) / 2 : least + bar;
+    return Report::number(from) + (doubling && from > 1 ? "+" : "");
+  };
+  const std::uint64_t tallest = std::ranges::max(bars);
+  const LinearAxis y(0, std::max(2.0, static_cast<double>(tallest)));
+  const double step = (kRight - kLeft) / static_cast<double>(bars.size());
+  const double width = std::min(0.8 * step, 60.0);
+  const bool counts_fit = room_for(Report::number(tallest)) <= step;
+  std::string body = counts_fit ? grid_line(kBottom, "0") : y.grid();
+  const double room = room_for(name_of(bars.size() - 1)) + 2;  // the last name is the longest
+  const double shift = std::max(0.0, kRight - step / 2 + room / 2 - kPictureWidth);
+  const auto stride = static_cast<std::size_t>(std::ceil((room + shift) / step));
+  for (std::size_t bar = 0; bar < bars.size(); ++bar) {
+    const double middle = kLeft + step * (static_cast<double>(bar) + 0.5);
+    const double top = y.at(static_cast<double>(bars[bar]));
     body +=
         fmt::format(R"(<rect class="bar" x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}"/>)",
-                    middle - width / 2, kBottom - height, width, height);
-    if (bars[bar] > 0)
-      body += label(middle, kBottom - height - 5, "middle", Report::number(bars[bar]));
-    if (bars.size() <= 12 || bar % 3 == 0) {
-      body += label(middle, kBottom + 18, "middle",
-                    Report::number(from) + (doubling && from > 1 ? "+" : ""));
+                    middle - width / 2, top, width, kBottom - top);
+    if (counts_fit && bars[bar] > 0)
+      body += label(middle, top - 5, "middle", Report::number(bars[bar]));
+    if ((bars.size() - 1 - bar) % stride == 0) {
+      body +=
+          label(std::min(middle, kPictureWidth - room / 2), kBottom + 18, "middle", name_of(bar));
     }
   }
-  return picture("words in the group", "groups", body);
+  return picture("words in the group", counts_fit ? "groups" : y.title("groups"), body);
 }
 
 }  // namespace divgroup

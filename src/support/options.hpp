@@ -51,6 +51,8 @@ inline constexpr Option kPin = {"pins", "--pin", "pin"};
 inline constexpr Option kInitial = {"initial", "--init", "init"};
 inline constexpr Option kBalanceEach = {"balance_each", "--balance-each", "balance_each"};
 inline constexpr Option kPerWord = {"per_word", "--per-word", "per_word"};
+inline constexpr Option kVocabSize = {"vocab_size", "--vocab-size", "vocab_size"};
+inline constexpr Option kKeepdims = {"keepdims", "--keepdims", "keepdims"};
 inline constexpr Option kKeepEntropy = {"keep_entropy", "--keep-entropy", "keep_entropy"};
 inline constexpr Option kFreeze = {"freeze", "--freeze", "freeze=True"};
 inline constexpr Option kMetric = {"metric", "--metric", "metric"};

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -77,6 +78,58 @@ def test_an_array_has_a_row_for_every_id_and_reads_back(run):
             assert run("encode --grouping saved.npy", stdin=b"5 3\n").out == expected
 
 
+def test_a_table_takes_a_models_length_and_shape(run, sources):
+    line = f"group {sources} --balance-each --groups 8"
+    run(f"{line} -o short.npy")
+    run(f"{line} --vocab-size 512 --keepdims -o table.npy")
+    table, short = np.load("table.npy"), np.load("short.npy")
+    assert table.shape == (512, 1)
+    assert np.array_equal(table[: len(short), 0], short)
+    assert np.ptp(np.bincount(table[len(short) :, 0])) <= 1
+    assert rows_of(run(f"{line} --vocab-size 512").out) == {
+        str(id_): row for id_, row in enumerate(table.tolist())
+    }
+    run(f"{line} --init table.npy --freeze --vocab-size 640 -o grown.npy")
+    assert np.load("grown.npy").shape == (640,)
+    assert np.array_equal(np.load("grown.npy")[:512], table[:, 0])
+    assert "id 511" in run(f"{line} --init table.npy --freeze --vocab-size 400", status=1).err
+
+
+@pytest.mark.parametrize("name", ["table.npy", "table.tsv"])
+@pytest.mark.parametrize("shown", [1, 2])
+def test_the_page_has_every_load_beside_round_robins(run, sources, name, shown):
+    run(f"group {sources} --balance-each --groups 7 --per-word 3 -o {name}")
+    corpora = sources.split()[:shown]
+    figures = json.loads(run(f"eval --grouping {name} --json --html page.html", *corpora).out)
+    parts = Path("page.html").read_text().split("<h2>Group loads")[0].split("<h3>")[1:]
+    for at, (corpus, part) in enumerate(zip(corpora, parts, strict=True)):
+        ids = np.loadtxt(corpus, int).reshape(-1, 1)
+        groups = run(f"encode --grouping {name} {corpus}").out.replace(",", " ").split()
+        ours = np.bincount(np.array(groups, int))
+        in_turn = np.bincount(((ids + np.arange(3)) % 7).ravel())
+        cells = [int(n.replace(",", "")) for n in re.findall(r"<td class=number>(.*?)<", part)]
+        assert cells == np.c_[range(7), ours, in_turn].ravel().tolist()
+        bars = 232 - np.array(re.findall(r" 232V([\d.]+)h", part), float)
+        loads = np.r_[ours, in_turn]
+        assert bars / bars.max() == pytest.approx(loads / loads.max(), abs=1e-3)
+        if shown > 1:
+            busiest = figures["sources"][at]["round_robin_busiest"]
+            assert busiest == pytest.approx(in_turn.max() / in_turn.mean())
+
+
+def test_the_page_stays_short_for_many_sources_or_groups(run):
+    shards = [f"{number}.txt" for number in range(70)]
+    for number, shard in enumerate(shards):
+        Path(shard).write_text("a b" + " a" * number)
+    run("eval --grouping groups.tsv --html page.html", *shards)
+    page = Path("page.html").read_text()
+    assert re.findall("<h3>(.*)</h3>", page) == shards[:5:-1]
+    assert "64 least even of the 70 sources" in page
+    Path("wide.tsv").write_text("a\t0\nb\t1\n" + "".join(f"w{n}\t{n}\n" for n in range(1025)))
+    run("eval --grouping wide.tsv --grouping-format tab --html page.html 0.txt 1.txt")
+    assert "<h3>" not in Path("page.html").read_text()
+
+
 @pytest.mark.parametrize(
     ("form", "line"),
     [
@@ -123,6 +176,10 @@ def test_context_recovers_what_entropy_loses_and_the_page_shows_it(run):
         ("group corpus.txt --counts empty.txt --groups 2 --balance-each", 1, "empty.txt is empty"),
         ("group --counts counts.tsv --groups 2 --method context", 1, "give a corpus"),
         ("group corpus.txt --groups 2 -o words.npy", 1, "token id"),
+        ("group corpus.txt --groups 2 --vocab-size 9", 1, "words that are ids"),
+        ("group ids.txt --groups 2 --vocab-size 5", 1, "no row for the token id 5"),
+        ("group ids.txt --groups 2 --vocab-size 99999999999", 1, "pass the limit"),
+        ("group ids.txt --groups 2 --keepdims", 2, "--keepdims shapes an array"),
         ("group corpus.txt --init sets.tsv --per-word 1", 1, "has 2 groups a word"),
         ("encode --grouping ragged.tsv corpus.txt", 1, "has 2 cells, where the other rows have 3"),
         ("encode --grouping twice.tsv corpus.txt", 1, "has group 2 twice"),
@@ -131,6 +188,7 @@ def test_context_recovers_what_entropy_loses_and_the_page_shows_it(run):
 )
 def test_mistakes_get_a_clear_error(run, line, status, message):
     Path("empty.txt").touch()
+    Path("ids.txt").write_text("5 0 2\n")
     Path("sets.tsv").write_text(SETS)
     Path("ragged.tsv").write_text(SETS + "d\t1\n")
     Path("twice.tsv").write_text(SETS + "d\t2\t2\n")

@@ -28,11 +28,12 @@ void check_round_trip(const Vocabulary& vocabulary) {
 
 void check_round_trip(const Grouping& grouping) {
   // Ids that are far apart are read only under a named format.
-  write_and_read(grouping, write_grouping,
-                 [](const std::filesystem::path& path, const GroupingFileOptions&,
-                    const Execution& execution) {
-                   return read_grouping(path, {.format = TableFormat::kTab}, execution);
-                 });
+  write_and_read(
+      grouping, [](const Grouping& one, OutputFile& file) { write_grouping(one, file); },
+      [](const std::filesystem::path& path, const GroupingFileOptions&,
+         const Execution& execution) {
+        return read_grouping(path, {.format = TableFormat::kTab}, execution);
+      });
 }
 
 void check_round_trip(const WordVectors& table) {

@@ -20,9 +20,9 @@ def failures_in(thing, name, **names):
     return runner.failures
 
 
-def check_module(module, **names):
+def check_module(module, but=(), **names):
     names |= vars(module) | {"divgroup": divgroup, "np": np}
-    for name in sorted(set(module.__all__) - RECORDS):
+    for name in sorted(set(module.__all__) - RECORDS - set(but)):
         assert failures_in(getattr(module, name), name, **names) == 0
 
 
@@ -33,7 +33,12 @@ def test_the_package_example():
 
 
 def test_the_package():
-    check_module(divgroup)
+    check_module(divgroup, but=["count_tokens"])
+
+
+def test_counting_tokens():
+    pytest.importorskip("tokenizers", reason="needs transformers")
+    assert failures_in(divgroup.count_tokens, "count_tokens", divgroup=divgroup) == 0
 
 
 def test_decoding():

@@ -1,6 +1,8 @@
 """Runs the README, the tutorial and the recipes as they are written."""
 
 import doctest
+import gzip
+import json
 import os
 import re
 import subprocess
@@ -18,6 +20,10 @@ def blocks(page, language):
     found = re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)
     assert found
     return found
+
+
+def recipe_with(text):
+    return next(code for code in blocks("docs/recipes.md", "python") if text in code)
 
 
 def bash(script, **environment):
@@ -80,8 +86,8 @@ def test_the_recipes_run(corpus):
     Path("train.en").write_bytes(b"".join(lines[:500]))
 
     bash("".join(blocks("docs/recipes.md", "sh")), PATH=f"{Path.cwd()}/build:{os.environ['PATH']}")
-    exec(blocks("docs/recipes.md", "python")[0], {})
-    assert np.load("routes.npy").shape == (50_257, 6)
+    assert np.load("ids.npy").shape == (129_280, 6)
+    assert "round-robin" in Path("ids.html").read_text()
     assert (
         len({*Path("core.txt").read_text().split(), *Path("more.txt").read_text().split()}) == 1500
     )
@@ -96,6 +102,58 @@ def test_the_recipes_run(corpus):
     assert Path("factored.en").read_text().count("|g") == 500 * 12
 
 
+@pytest.mark.parametrize("per_token", [6, 1])
+def test_the_routing_table_steers_deepseek_v4(torch, per_token):
+    transformers = pytest.importorskip("transformers", minversion="5", reason="needs transformers")
+    if torch.__version__ < "2" or not hasattr(transformers, "DeepseekV4Model"):
+        pytest.skip("needs transformers: this one lacks DeepSeek-V4, or PyTorch 2")
+    from tokenizers import Tokenizer, models, pre_tokenizers
+
+    tokenizer = Tokenizer(models.WordLevel({f"w{id_}": id_ for id_ in range(3000)}))
+    tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+    tokenizer.save("tokenizer.json")
+    random = np.random.default_rng(0)
+    sources = [random.permutation(3000)[random.integers(400, size=(100, 40))] for _ in range(2)]
+    code, prose = (
+        "\n".join(json.dumps({"text": " ".join(f"w{id_}" for id_ in text)}) for text in source)
+        for source in sources
+    )
+    Path("code.jsonl").write_text(code)
+    Path("prose.jsonl.gz").write_bytes(gzip.compress(prose.encode()))
+    exec(recipe_with("count_tokens").replace("per_word=6", f"per_word={per_token}"), {})
+    assert "prose.jsonl.gz" in Path("routes.html").read_text()
+
+    config = transformers.DeepseekV4Config(
+        hidden_size=8,
+        moe_intermediate_size=4,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        head_dim=16,
+        q_lora_rank=4,
+        o_groups=1,
+        o_lora_rank=4,
+        index_n_heads=2,
+        index_head_dim=16,
+        n_routed_experts=64,
+        num_experts_per_tok=per_token,
+    )
+    model = transformers.DeepseekV4Model(config)
+    exec(recipe_with("tid2eid"), {"model": model})
+    table = np.load("routes.npy")
+    assert table.shape == (config.vocab_size, per_token)
+    chosen = []
+    for layer in model.layers:
+        layer.mlp.gate.register_forward_hook(lambda _, __, output: chosen.append(output[2].numpy()))
+    for source in sources:
+        ids = np.append(source, [config.vocab_size - 1] * 40).reshape(-1, 40)
+        with torch.no_grad():
+            assert model(torch.from_numpy(ids)).last_hidden_state.isfinite().all()
+        for experts in chosen[-2:]:
+            assert np.array_equal(experts, table[ids.ravel()])
+            loads = np.bincount(experts[: source.size].ravel(), minlength=64)
+            assert loads.max() < 1.1 * loads.mean()
+
+
 def test_parquet_shards_give_the_chosen_ids():
     arrow = pytest.importorskip("pyarrow", reason="needs pyarrow")
     parquet = pytest.importorskip("pyarrow.parquet", reason="needs pyarrow")
@@ -107,6 +165,6 @@ def test_parquet_shards_give_the_chosen_ids():
     for part in range(12):
         parquet.write_table(table.slice(100 * part, 100), f"shards/part-{part}.parquet")
 
-    exec(blocks("docs/recipes.md", "python")[1], {})
+    exec(recipe_with('Vectors.load("shards"'), {})
     expected = ids[divgroup.farthest_first(rows, limit=12, scores=quality)]
     assert np.loadtxt("chosen.txt", int).tolist() == expected.tolist()

@@ -32,9 +32,10 @@ bool list_requires(std::string_view list, std::string_view name) {
   std::istringstream names(spaced);
   bool found = false;
   for (std::string one; names >> one;) {
-    if (one != "emulation" && one != "torch" && one != "transformers" && one != "gpu") {
+    if (one != "emulation" && one != "torch" && one != "transformers" && one != "browser" &&
+        one != "gpu") {
       throw std::invalid_argument("DIVGROUP_REQUIRE has the unknown name '" + one +
-                                  "'; choose from emulation, torch, transformers, gpu");
+                                  "'; choose from emulation, torch, transformers, browser, gpu");
     }
     found = found || one == name;
   }

@@ -148,7 +148,11 @@ void declare_group(CLI::App& program, Arguments& args) {
       ->type_name("K");
   app.add_flag("--balance-each", args.group.balance_each,
                "Make the loads even within each corpus and --counts file");
+  add_number<std::size_t>(app, "--vocab-size", args.vocab_size,
+                          "Give every token id below N a row, as a model's table has");
   group.takes_output();
+  app.add_flag("--keepdims", args.grouping_output.keepdims,
+               "With one group a word, write a .npy array as V x 1");
   group.takes_counts();
   group.takes_vectors();
   add_choice(app, "--metric", args.group.metric, "How --method distance measures");

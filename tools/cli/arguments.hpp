@@ -23,6 +23,8 @@ struct Arguments : commands::Inputs {
   std::filesystem::path html;
 
   GroupOptions group;
+  std::optional<std::size_t> vocab_size;
+  GroupingOutputOptions grouping_output;
   std::vector<std::string> words;    ///< --pin, or those to show.
   std::vector<std::size_t> numbers;  ///< --groups of sweep, or --group of show.
   std::optional<std::size_t> limit;

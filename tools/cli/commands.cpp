@@ -39,12 +39,17 @@ void run_count(const Arguments& args, Console& console) {
 }
 
 void run_group(const Arguments& args, Console& console) {
+  check_grouping_output(args.output, args.grouping_output);
   Outputs outputs(args, Content::kTableOrArray, Content::kJson);
-  auto [words, result, report] = commands::group(
-      args, {args.group, {args.words.begin(), args.words.end()}, takes_token_ids(args.output)},
-      args.execution);
+  auto [words, result, report] = commands::group(args,
+                                                 {args.group,
+                                                  {args.words.begin(), args.words.end()},
+                                                  takes_token_ids(args.output),
+                                                  args.vocab_size},
+                                                 args.execution);
   console.erase_bar();
-  write_grouping({std::move(words), std::move(result.group_of), result.per_word}, outputs.result);
+  write_grouping({std::move(words), std::move(result.group_of), result.per_word}, outputs.result,
+                 args.grouping_output);
   if (outputs.report) outputs.report->write(report.json());
   outputs.commit();
   console.summarise(report);

@@ -60,7 +60,7 @@ bool CorpusReader::open_next_file(const Execution& execution) {
   begin_text(file_.emplace(paths_[next_path_++], execution));
   line_ = 1;
   const std::string_view head = file_->peek(kCorpusHeadBytes);
-  lines_end_in_cr_ = !contains(head, '\n') && contains(trim(head), '\r');
+  lines_end_in_cr_ = head_ends_lines_in_cr(head);
   if (settle_on_field(file_->name(), head, options_, company_)) {
     field_.emplace(*file_, options_.field, lines_end_in_cr_ ? '\r' : '\n');
   }

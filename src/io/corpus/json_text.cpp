@@ -15,14 +15,16 @@
 namespace divgroup {
 namespace {
 
-/// Shows each string that no array holds, by its keys joined with dots. It builds no tree.
+/// Shows each string or integer that no array holds, by its keys joined with dots. It builds no
+/// tree.
 class FieldVisitor final : public nlohmann::json::json_sax_t {
  public:
   using OnField = std::function<void(std::string_view name, std::string& value)>;
 
   /// Returns the offset of the first fault, which is the size if the text ends too early.
-  static std::optional<std::size_t> visit(std::string_view text, OnField on_field) {
-    FieldVisitor visitor(std::move(on_field));
+  static std::optional<std::size_t> visit(std::string_view text, OnField on_field,
+                                          OnField on_integer = {}) {
+    FieldVisitor visitor(std::move(on_field), std::move(on_integer));
     if (!nlohmann::json::sax_parse(text, &visitor)) return std::min(visitor.fault_, text.size());
     const std::size_t zero = text.find('\0');  // the parser takes it for the end
     return zero == std::string_view::npos ? std::nullopt : std::optional(zero);
@@ -30,12 +32,12 @@ class FieldVisitor final : public nlohmann::json::json_sax_t {
 
   bool null() override { return true; }
   bool boolean(bool) override { return true; }
-  bool number_integer(number_integer_t) override { return true; }
-  bool number_unsigned(number_unsigned_t) override { return true; }
+  bool number_integer(number_integer_t value) override { return integer(value); }
+  bool number_unsigned(number_unsigned_t value) override { return integer(value); }
   bool number_float(number_float_t, const string_t&) override { return true; }
   bool binary(binary_t&) override { return true; }
   bool string(string_t& value) override {
-    if (open_arrays_ == 0 && !key_starts_.empty()) on_field_(name_, value);
+    if (at_field()) on_field_(name_, value);
     return true;
   }
   bool start_object(std::size_t) override {
@@ -68,9 +70,20 @@ class FieldVisitor final : public nlohmann::json::json_sax_t {
   }
 
  private:
-  explicit FieldVisitor(OnField on_field) : on_field_(std::move(on_field)) {}
+  FieldVisitor(OnField on_field, OnField on_integer)
+      : on_field_(std::move(on_field)), on_integer_(std::move(on_integer)) {}
+
+  [[nodiscard]] bool at_field() const { return open_arrays_ == 0 && !key_starts_.empty(); }
+
+  bool integer(auto value) {
+    if (!on_integer_ || !at_field()) return true;
+    std::string numeral = std::to_string(value);
+    on_integer_(name_, numeral);
+    return true;
+  }
 
   OnField on_field_;
+  OnField on_integer_;
   std::string name_;
   std::vector<std::size_t> key_starts_;  // in name_, for each open object
   std::size_t open_arrays_ = 0;
@@ -119,27 +132,62 @@ std::optional<std::string> likeliest_field(std::string_view record) {
   return best;
 }
 
-FieldExtractor::FieldExtractor(std::string source, std::string field)
-    : source_(std::move(source)), field_(std::move(field)) {}
+FieldExtractor::FieldExtractor(std::string name, std::string field, std::string source_field)
+    : name_(std::move(name)), field_(std::move(field)), source_field_(std::move(source_field)) {}
 
 void FieldExtractor::fail(std::string_view draft) const {
-  throw InputError(fmt::format("{}, line {}: {}", source_, lines_ + 1, draft));
+  throw InputError(fmt::format("{}, line {}: {}", name_, lines_ + 1, draft));
 }
 
-void FieldExtractor::append(std::string_view lines, char line_end, std::string& text) {
+void FieldExtractor::take(std::string_view lines, char line_end, const OnRecord& on_record) {
   for (; !lines.empty(); ++lines_) {
     std::string_view line = lines.substr(0, lines.find(line_end));
     lines.remove_prefix(std::min(line.size() + 1, lines.size()));
     while (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
-    if (!trim(line).empty()) append_record(line, text);
+    if (trim(line).empty()) continue;
+    Record record = record_of(line);
+    on_record(record);
   }
 }
 
-void FieldExtractor::append_record(std::string_view line, std::string& text) {
-  std::optional<std::string> found;
-  const auto fault = FieldVisitor::visit(line, [&](std::string_view name, std::string& value) {
-    if (name == field_) found = std::move(value);
-  });
+bool FieldExtractor::take(InputFile& file, std::size_t bytes, char line_end,
+                          const OnRecord& on_record) {
+  for (std::size_t size = bytes; size <= kRecordBytes; size *= 2) {
+    const std::string_view seen = file.peek(size);
+    if (seen.empty()) return false;
+    const std::string_view lines =
+        seen.size() < size ? seen : seen.substr(0, seen.rfind(line_end) + 1);  // npos + 1 is 0
+    if (lines.empty()) continue;
+    take(lines, line_end, on_record);
+    file.skip(lines.size());
+    return true;
+  }
+  fail(fmt::format("the record is longer than the limit of {} bytes; split it", kRecordBytes));
+}
+
+FieldExtractor::OnRecord FieldExtractor::appending_to(std::string& text) {
+  return [&text](Record& record) {
+    std::ranges::replace_if(record.text, is_blank, ' ');
+    text.append(record.text).push_back('\n');
+  };
+}
+
+Record FieldExtractor::record_of(std::string_view line) {
+  std::optional<std::string> text;
+  std::optional<std::string> source;
+  const auto on_source = [&](std::string_view name, std::string& value) {
+    if (name == source_field_) source = value;
+  };
+  const auto on_string = [&](std::string_view name, std::string& value) {
+    on_source(name, value);
+    if (name == field_) text = std::move(value);
+  };
+  const auto fault = source_field_.empty() ? FieldVisitor::visit(line, on_string)
+                                           : FieldVisitor::visit(line, on_string, on_source);
+  if (!any_record_ && (fault || !text) && !trim_front(line).starts_with('{')) {
+    fail(fmt::format("it starts with {}, but JSON lines have one object on each line",
+                     excerpt(line)));
+  }
   if (fault == line.size()) {
     fail("the record ends too early; JSON lines have one whole record on each line");
   }
@@ -147,15 +195,21 @@ void FieldExtractor::append_record(std::string_view line, std::string& text) {
     fail(fmt::format("it is not JSON in UTF-8 at byte {}, {}; mend or drop the line", *fault + 1,
                      excerpt(line.substr(*fault))));
   }
-  if (!found) {
+  if (!text) {
     const auto other = any_record_ ? std::nullopt : likeliest_field(line);
     fail(fmt::format("the record has no string {}; {}", excerpt(field_),
-                     other ? "name one that it has, as with " + option::kField.set_to(*other)
-                           : "give it one, even if empty, or drop the line"));
+                     other && *other != source_field_
+                         ? "name one that it has, as with " + option::kField.set_to(*other)
+                         : "give it one, even if empty, or drop the line"));
   }
-  std::ranges::replace_if(*found, is_blank, ' ');
-  text.append(*found).push_back('\n');
+  if (!source && !source_field_.empty()) {
+    fail(fmt::format("the record has no string or integer {} to name its source; {}",
+                     excerpt(source_field_),
+                     any_record_ ? "give it one, or drop the line"
+                                 : "name one that it has, with a.b for b inside a"));
+  }
   any_record_ = true;
+  return {std::move(*text), std::move(source).value_or(""), lines_ + 1};
 }
 
 FieldReader::FieldReader(InputFile& file, std::string field, char line_end)
@@ -174,18 +228,7 @@ std::size_t FieldReader::read(char* buffer, std::size_t size) {
 bool FieldReader::take_records() {
   text_.clear();
   used_ = 0;
-  for (std::size_t size = 1 << 18; size <= kRecordBytes; size *= 2) {
-    const std::string_view bytes = file_.peek(size);
-    if (bytes.empty()) return false;
-    const std::string_view lines =
-        bytes.size() < size ? bytes : bytes.substr(0, bytes.rfind(line_end_) + 1);  // npos + 1 is 0
-    if (lines.empty()) continue;
-    extractor_.append(lines, line_end_, text_);
-    file_.skip(lines.size());
-    return true;
-  }
-  extractor_.fail(
-      fmt::format("the record is longer than the limit of {} bytes; split it", kRecordBytes));
+  return extractor_.take(file_, 1 << 18, line_end_, FieldExtractor::appending_to(text_));
 }
 
 }  // namespace divgroup

@@ -2,10 +2,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "divgroup/records.hpp"
 #include "io/stream/input_file.hpp"
 
 // The text that JSON holds.
@@ -21,32 +23,41 @@ bool parses_as_json(std::string_view text, bool may_be_cut);
 /// needs no quoting in a shell is given.
 std::optional<std::string> likeliest_field(std::string_view record);
 
-/// Turns JSON lines into lines of text, one for each record.
+/// Takes the text, and perhaps the name of its source, out of each record of JSON lines.
 class FieldExtractor {
  public:
-  /// `source` is what errors call the lines.
-  FieldExtractor(std::string source, std::string field);
+  using OnRecord = std::function<void(Record&)>;
 
-  /// Takes the next whole lines. Throws InputError unless each is blank or a record with the field.
-  void append(std::string_view lines, char line_end, std::string& text);
+  static constexpr std::size_t kRecordBytes = 1 << 28;
+
+  /// `name` is what errors call the lines.
+  FieldExtractor(std::string name, std::string field, std::string source_field = {});
+
+  /// Takes the next whole lines. Throws InputError unless each is blank or has the fields.
+  void take(std::string_view lines, char line_end, const OnRecord& on_record);
+
+  /// The same for about so many bytes of a file, or a longer line. Returns false at the end.
+  bool take(InputFile& file, std::size_t bytes, char line_end, const OnRecord& on_record);
+
+  /// Makes one line of `text` of each record.
+  static OnRecord appending_to(std::string& text);
+
+ private:
+  Record record_of(std::string_view line);
 
   /// An InputError about the next line.
   [[noreturn]] void fail(std::string_view draft) const;
 
- private:
-  void append_record(std::string_view line, std::string& text);
-
-  std::string source_;
+  std::string name_;
   std::string field_;
+  std::string source_field_;
   std::uint64_t lines_ = 0;
   bool any_record_ = false;
 };
 
-/// Reads a file of JSON lines as the text that a FieldExtractor gives.
+/// Reads a file of JSON lines as lines of text, one for each record.
 class FieldReader {
  public:
-  static constexpr std::size_t kRecordBytes = 1 << 28;
-
   FieldReader(InputFile& file, std::string field, char line_end);
 
   /// As InputFile::read().

@@ -21,7 +21,9 @@ LineSource lines_as_corpus(LineSource lines, const CorpusOptions& options, Compa
     if (!std::exchange(settled, true) && settle_on_field("the lines", text, options, company)) {
       extractor.emplace("the lines", options.field);
     }
-    if (extractor) extractor->append(std::exchange(text, {}), '\n', text);
+    if (extractor) {
+      extractor->take(std::exchange(text, {}), '\n', FieldExtractor::appending_to(text));
+    }
     drop_marks(text);
     return true;
   };

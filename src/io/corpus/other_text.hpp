@@ -4,11 +4,17 @@
 #include <string_view>
 
 #include "divgroup/corpus.hpp"
+#include "support/text.hpp"
 
 namespace divgroup {
 
 /// The kind of a corpus is told from this many bytes at its start.
 inline constexpr std::size_t kCorpusHeadBytes = 1 << 16;
+
+/// Whether the lines of a corpus with this start end in CR, as old Macs save text.
+inline bool head_ends_lines_in_cr(std::string_view head) {
+  return !contains(head, '\n') && contains(trim(head), '\r');
+}
 
 /// Whether a corpus is all that its call reads, so that a field can only be meant for it.
 enum class Company { kAlone, kAmongOthers };

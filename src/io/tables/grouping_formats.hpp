@@ -30,6 +30,6 @@ inline constexpr std::uint64_t kNoise = ~std::uint64_t{0};
 
 GroupRows read_npy_grouping(InputFile& file, const Execution& execution);
 
-void write_npy_grouping(const Grouping& grouping, OutputFile& file);
+void write_npy_grouping(const Grouping& grouping, OutputFile& file, bool keepdims);
 
 }  // namespace divgroup

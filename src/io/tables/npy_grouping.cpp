@@ -69,9 +69,9 @@ GroupRows read_npy_grouping(InputFile& file, const Execution& execution) {
   return {WordList::numerals(words), std::move(ids), per_word};
 }
 
-void write_npy_grouping(const Grouping& grouping, OutputFile& file) {
+void write_npy_grouping(const Grouping& grouping, OutputFile& file, bool keepdims) {
   std::vector<std::uint64_t> shape = {grouping.size()};
-  if (grouping.per_word() > 1) shape.push_back(grouping.per_word());
+  if (grouping.per_word() > 1 || keepdims) shape.push_back(grouping.per_word());
   const std::size_t row_bytes = grouping.per_word() * sizeof(std::int32_t);
   std::string values(grouping.size() * row_bytes, '\0');
   // The words are distinct, so they fill every row.

@@ -12,6 +12,7 @@
 #include "io/stream/signatures.hpp"
 #include "io/tables/counts_checks.hpp"
 #include "io/tables/grouping_formats.hpp"
+#include "support/options.hpp"
 #include "support/text.hpp"
 
 namespace divgroup {
@@ -148,8 +149,17 @@ void write_counts(const Vocabulary& vocabulary, OutputFile& file) {
 
 bool takes_token_ids(const std::filesystem::path& path) { return names_array(path); }
 
-void write_grouping(const Grouping& grouping, OutputFile& file) {
-  if (takes_token_ids(file.path())) return write_npy_grouping(grouping, file);
+void check_grouping_output(const std::filesystem::path& path,
+                           const GroupingOutputOptions& options) {
+  if (options.keepdims && !takes_token_ids(path)) {
+    throw OptionError(option::kKeepdims.name() + " shapes an array; end the output's name in .npy");
+  }
+}
+
+void write_grouping(const Grouping& grouping, OutputFile& file,
+                    const GroupingOutputOptions& options) {
+  check_grouping_output(file.path(), options);
+  if (takes_token_ids(file.path())) return write_npy_grouping(grouping, file, options.keepdims);
   RowWriter writer(grouping.words(), file);
   for (std::size_t word = 0; word < grouping.size(); ++word) {
     writer.write(grouping.words()[word], grouping.groups_of(word));
