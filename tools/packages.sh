@@ -34,7 +34,7 @@ install_python_packages() {
 
 # For the test of the HTML pages. Ubuntu has Chromium only as a snap, so there that test skips.
 install_browser() {
-  if has_package chromium-headless-shell; then
+  if grep -qsx ID=debian /etc/os-release || has_package chromium-headless-shell; then
     install_packages chromium-headless-shell fonts-dejavu-core
   fi
 }

@@ -61,6 +61,7 @@ std::string loads_of_source(const SourceBalance& source) {
 
 std::string source_loads(const Evaluation& evaluation) {
   std::vector<const SourceBalance*> sources;
+  sources.reserve(evaluation.sources.size() + 1);
   for (const SourceBalance& source : evaluation.sources) sources.push_back(&source);
   if (evaluation.lone_source) sources.push_back(&*evaluation.lone_source);
   std::erase_if(sources, [](const SourceBalance* source) { return source->loads.empty(); });
