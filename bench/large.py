@@ -14,16 +14,20 @@ import numpy as np
 from measure import PROGRAM, Command, Cost, median, print_header, print_row, shape_of
 
 JOBS = {
-    "order": "order --limit 1%",
-    "medoids": "medoids -k 1%",
-    "diverse": "group --method diverse --groups 4000",
+    "order": "order --limit {}",
+    "medoids": "medoids -k {}",
+    "diverse": "group --method diverse --groups {}",
 }
 CLUSTERS = 2000
 BLOCK = 20_000
+DRAWN_ROWS = 400_000
 
 
 def make_embeddings(path: Path, rows: int, dimensions: int) -> None:
-    """Clusters of unequal size around a common mean, with a decaying spectrum along random axes."""
+    """Clusters of unequal size around a common mean, with a decaying spectrum along random axes.
+
+    Drawing is slow, so each row after the first DRAWN_ROWS joins halves of two of those.
+    """
     random = np.random.default_rng(0)
     axes = np.linalg.qr(random.standard_normal((dimensions, dimensions)))[0]
     mixing = (axes / np.sqrt(np.arange(5, dimensions + 5))[:, None]).astype(np.float32)
@@ -32,6 +36,11 @@ def make_embeddings(path: Path, rows: int, dimensions: int) -> None:
     matrix = np.lib.format.open_memmap(path, "w+", np.float16, (rows, dimensions))
     for start in range(0, rows, BLOCK):
         size = min(BLOCK, rows - start)
+        if start >= DRAWN_ROWS:
+            for half in (slice(dimensions // 2), slice(dimensions // 2, None)):
+                others = random.integers(DRAWN_ROWS, size=size)
+                matrix[start : start + size, half] = matrix[others, half]
+            continue
         block = 0.8 * random.standard_normal((size, dimensions), np.float32)
         block += centres[random.choice(CLUSTERS, size, p=shares / shares.sum())]
         block = block @ mixing
@@ -59,6 +68,7 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=400_000)
     parser.add_argument("--dimensions", type=int, default=768)
     parser.add_argument("--jobs", nargs="*", choices=JOBS, default=["order", "medoids"])
+    parser.add_argument("--picks", type=int, default=4000, help="or groups")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--program", type=Path, default=PROGRAM)
     parser.add_argument("--beside", type=Path, help="an older program, for the order alone")
@@ -67,18 +77,17 @@ def main() -> None:
         make_embeddings(args.matrix, args.rows, args.dimensions)
     rows, dimensions = shape_of(args.matrix)
 
-    commands: dict[str, Command] = {
-        f"`{JOBS[job]}`": [args.program, *JOBS[job].split()] for job in args.jobs
-    }
+    jobs = [JOBS[job].format(args.picks) for job in args.jobs]
+    commands: dict[str, Command] = {f"`{job}`": [args.program, *job.split()] for job in jobs}
     if args.beside:
-        commands["the older order"] = [args.beside, "order", "--limit", str(-(-rows // 100))]
+        commands["the older order"] = [args.beside, *JOBS["order"].format(args.picks).split()]
     flags: Command = ["--vectors", args.matrix, "--device", "cpu", "--quiet"]
     rounds = [[run_watched([*one, *flags]) for one in commands.values()] for _ in range(args.runs)]
     print_header("job", "time (s)", "private memory (MB)", "bytes a value")
     for name, costs in zip(commands, zip(*rounds, strict=True), strict=True):
         peak = max(cost.megabytes for cost in costs)
         each = peak * 1e6 / (rows * dimensions)
-        print_row(name, f"{median(costs).seconds:.1f}", f"{peak:.0f}", f"{each:.2f}")
+        print_row(name, f"{median(costs).seconds:.2f}", f"{peak:.0f}", f"{each:.2f}")
 
 
 if __name__ == "__main__":

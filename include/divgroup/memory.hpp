@@ -8,7 +8,7 @@
 namespace divgroup {
 
 /// Throws a std::bad_alloc, whose what() gives both sizes, if this process cannot get `bytes` more:
-/// by the system's available memory and swap, its cgroups' limits, or its own. Small sizes pass
+/// by the system's memory and swap, its cgroups' limits, or its own. Small sizes pass
 /// unchecked. `purpose` is what needs them, as in "a copy of the matrix". `remedy` is a way to need
 /// less, as in "use fewer rows".
 DIVGROUP_API void check_memory(std::uint64_t bytes, std::string_view purpose,

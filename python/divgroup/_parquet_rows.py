@@ -89,7 +89,7 @@ def _decode(
 def read_shards(
     files: list[ParquetFile], column: str, scratch: FilePath | None, how: _core.Execution
 ) -> list[Shard]:
-    """Return the rows of all files, in Arrow's own buffers or in a mapped file under `scratch`."""
+    """Return the rows of all files, in memory or in a mapped file under `scratch`."""
     pieces = [piece for file in files for piece in _pieces_of(file, column)]
     if scratch is not None:
         return _read_to_scratch(pieces, column, scratch, how)
@@ -98,7 +98,8 @@ def read_shards(
         f"the column {column!r}",
         "keep it on disk, with divgroup.Vectors.load(path, scratch=folder)",
     )
-    return _decode(pieces, column, lambda shard: shard, how)
+    # Arrow's own buffers have grown by doubling, and would take half as much again.
+    return _decode(pieces, column, lambda shard: shard._replace(matrix=shard.matrix.copy()), how)
 
 
 def _read_to_scratch(

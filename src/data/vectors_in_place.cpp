@@ -46,6 +46,7 @@ Vectors Vectors::in_place(std::span<const MatrixShard> shards,
     return shard.column_stride == 1 || shard.columns == 1;
   };
   if (std::ranges::all_of(rows->shards, side_by_side)) vectors.in_place_ = rows;
+  if (!vectors.is_in_place()) check_memory_for_copy(size, vectors.dimensions());
   vectors.reserve(size);
 
   Execution of_shard = execution;

@@ -34,28 +34,19 @@ std::uint64_t left_of(std::uint64_t limit, std::uint64_t used) {
   return limit - std::min(limit, used);
 }
 
-/// What one cgroup leaves, of either version. The system gives up its file cache on demand.
+/// What one cgroup leaves, of either version.
 std::uint64_t room_in_cgroup(const std::filesystem::path& group, bool v2, std::uint64_t free_swap) {
   const auto limit = figure_in(group / (v2 ? "memory.max" : "memory.limit_in_bytes"));
   if (!limit || *limit >> 62 != 0) return UINT64_MAX;
-  const auto figure = [&](const char* file, std::string_view key = {}) {
-    return figure_in(group / file, key).value_or(0);
+  const auto held = [&](const std::string& key) {
+    return figure_in(group / "memory.stat", v2 ? key : "total_" + key).value_or(0);
   };
-  const auto cached = [&](std::string_view key) { return figure("memory.stat", key); };
-  if (v2) {
-    const std::uint64_t cache =
-        cached("active_file ") + cached("inactive_file ") + cached("slab_reclaimable ");
-    const std::uint64_t swap = left_of(figure_in(group / "memory.swap.max").value_or(UINT64_MAX),
-                                       figure("memory.swap.current"));
-    return left_of(*limit + cache + std::min(swap, free_swap), figure("memory.current"));
-  }
-  // Version 1 does not say how much of the kernel's memory is cache.
-  const std::uint64_t cache = cached("total_active_file ") + cached("total_inactive_file ") +
-                              figure("memory.kmem.usage_in_bytes");
-  const std::uint64_t room = left_of(*limit + cache + free_swap, figure("memory.usage_in_bytes"));
-  const auto with_swap = figure_in(group / "memory.memsw.limit_in_bytes");
-  if (!with_swap) return room;
-  return std::min(room, left_of(*with_swap + cache, figure("memory.memsw.usage_in_bytes")));
+  const auto most = [&](const char* file) { return figure_in(group / file).value_or(UINT64_MAX); };
+  // Version 1 limits memory and swap together.
+  const std::uint64_t swap =
+      v2 ? left_of(most("memory.swap.max"), figure_in(group / "memory.swap.current").value_or(0))
+         : left_of(most("memory.memsw.limit_in_bytes"), *limit + held("swap "));
+  return left_of(*limit + std::min(swap, free_swap), held("active_anon ") + held("inactive_anon "));
 }
 
 /// The least that the process's cgroup and those above it leave. In a container the mount's top is
@@ -89,9 +80,13 @@ MemoryRoom memory_room(const std::filesystem::path& root) {
   const auto lower_to = [&](std::uint64_t bytes, std::string_view bound) {
     if (bytes < room.bytes) room = {bytes, bound};
   };
-  const std::uint64_t free_swap = figure_in(root / "proc/meminfo", "SwapFree:").value_or(0);
-  if (const auto available = figure_in(root / "proc/meminfo", "MemAvailable:"))
-    lower_to(*available + free_swap, "the machine");
+  const auto machine = [&](std::string_view key) { return figure_in(root / "proc/meminfo", key); };
+  const std::uint64_t free_swap = machine("SwapFree:").value_or(0);
+  // Not MemAvailable, which leaves out caches such as that of ZFS.
+  const std::uint64_t held =
+      machine("Active(anon):").value_or(0) + machine("Inactive(anon):").value_or(0);
+  if (const auto total = machine("MemTotal:"))
+    lower_to(left_of(*total + free_swap, held), "the machine");
   lower_to(room_in_cgroups(root, free_swap), "the limit on its container or cgroup");
   const auto own_limit = [&](auto resource, std::string_view key, std::string_view bound) {
     rlimit limit = {};
@@ -125,7 +120,7 @@ void check_memory_for_rows(std::string_view job, std::uint64_t rows, std::uint64
 void check_memory_for_copy(std::uint64_t rows, std::uint64_t dimensions) {
   check_memory_for_rows(
       "a copy of", rows, 4 * dimensions,
-      "have them read in place, from uncompressed .npy files of floats in C order");
+      "have them read in place, as floats in C order are from an array or an uncompressed .npy");
 }
 
 }  // namespace divgroup

@@ -9,7 +9,8 @@
 
 namespace divgroup {
 
-/// How much more memory the process can get. What is not known counts in its favour.
+/// The most memory that the process could still get. Only the anonymous pages of programs count as
+/// taken, as the system may give up any cache, and what is not known counts in its favour.
 struct MemoryRoom {
   std::uint64_t bytes = UINT64_MAX;
   std::string_view bound;  ///< What sets it, for a message.

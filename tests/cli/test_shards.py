@@ -73,4 +73,4 @@ def test_a_job_that_cannot_fit_says_what_it_needs(run, command, order, job):
     if order == ">":
         assert "read in place" in error
         np.save("large.npy", rows.view("f2"))
-        run(command, preexec_fn=limit_data(need // 2))
+        run(command, preexec_fn=limit_data(need * 3 // 4))

@@ -9,11 +9,14 @@
 namespace divgroup::test {
 namespace {
 
-/// A folder that stands for /, on a machine with 9,000 kB available and 1,000 kB of free swap.
+/// A folder that stands for /, on a machine with 9,000 kB that no program holds, and 1,000 kB of
+/// free swap.
 class MemoryFigures : public testing::Test {
  protected:
   MemoryFigures() {
-    put("proc/meminfo", "MemFree: 5 kB\nMemAvailable:    9000 kB\nSwapFree:   1000 kB\n");
+    put("proc/meminfo",
+        "MemTotal:   9700 kB\nMemAvailable: 5 kB\nActive(anon): 300 kB\nInactive(anon): 400 kB\n"
+        "SwapFree:   1000 kB\n");
   }
 
   void put(const std::string& name, std::string_view text) {
@@ -26,7 +29,7 @@ class MemoryFigures : public testing::Test {
   TemporaryFolder root;
 };
 
-TEST_F(MemoryFigures, TheMachineHasItsAvailableMemoryAndSwap) { EXPECT_EQ(room(), 10'240'000); }
+TEST_F(MemoryFigures, TheMachineHasItsCachesAndSwap) { EXPECT_EQ(room(), 10'240'000); }
 
 TEST_F(MemoryFigures, TheTightestCgroupAboveCountsWithItsCacheFree) {
   put("proc/self/cgroup", "0::/pod/job\n");
@@ -34,7 +37,7 @@ TEST_F(MemoryFigures, TheTightestCgroupAboveCountsWithItsCacheFree) {
   EXPECT_EQ(room(), 10'240'000);
   put("sys/fs/cgroup/pod/memory.max", "5000\n");
   put("sys/fs/cgroup/pod/memory.current", "4900\n");
-  put("sys/fs/cgroup/pod/memory.stat", "anon 7\ninactive_file 300\nactive_file 20\n");
+  put("sys/fs/cgroup/pod/memory.stat", "anon 7\ninactive_anon 4500\nactive_anon 80\n");
   EXPECT_EQ(room(), 1'024'420);
   put("sys/fs/cgroup/pod/memory.swap.max", "0\n");
   EXPECT_EQ(room(), 420);
@@ -44,10 +47,10 @@ TEST_F(MemoryFigures, AContainerOfVersionOneSeesOnlyItsOwnCgroup) {
   put("proc/self/cgroup", "5:cpu:/other\n4:memory:/docker/abc\n0::/\n");
   put("sys/fs/cgroup/memory/memory.limit_in_bytes", "5000\n");
   put("sys/fs/cgroup/memory/memory.usage_in_bytes", "4900\n");
-  put("sys/fs/cgroup/memory/memory.stat", "active_file 1\ntotal_active_file 20\n");
+  put("sys/fs/cgroup/memory/memory.stat",
+      "active_anon 1\ntotal_active_anon 4880\ntotal_swap 100\n");
   EXPECT_EQ(room(), 1'024'120);
   put("sys/fs/cgroup/memory/memory.memsw.limit_in_bytes", "6000\n");
-  put("sys/fs/cgroup/memory/memory.memsw.usage_in_bytes", "5000\n");
   EXPECT_EQ(room(), 1020);
 }
 

@@ -139,6 +139,7 @@ class FramedMultiplier final : public Multiplier {
     for (const std::uint32_t row : rows) {
       seen_[row] = standings.seen[row];
       const bool met_all = seen_[row] == members_[points_.frame_of(row)].listed;
+      if (met_all) standings.check_owned(row);
       standings.seen[row] = met_all ? static_cast<std::uint32_t>(listed_) : 0;
     }
     return pairs;

@@ -7,9 +7,11 @@
 #include <vector>
 
 #include "backend/order_engine.hpp"
+#include "divgroup/error.hpp"
 #include "support/large_vector.hpp"
 
-// The CPU's OrderEngine keeps the standings, and has a Multiplier hold the codes and do the meeting.
+// The CPU's OrderEngine keeps the standings, and has a Multiplier hold the codes and do the
+// meeting.
 namespace divgroup::cpu {
 
 /// What is known of each point. Gaps only fall, so that of a row which has not met the latest picks
@@ -26,6 +28,13 @@ struct Standings {
     gaps[position] = gap;
     owners[position] = rank;
     return true;
+  }
+
+  /// A point that has met every pick has a nearest one, unless rows in place are no longer what was
+  /// coded.
+  void check_owned(std::uint32_t position) const {
+    if (owners[position] == kNone)
+      throw InputError("the vectors changed during the call; give it a copy of them");
   }
 
   LargeVector<Gap> gaps;              ///< To the nearest pick; kNoGap once picked, or for a copy.

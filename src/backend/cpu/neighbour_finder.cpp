@@ -1,5 +1,7 @@
 #include "backend/cpu/neighbour_finder.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <cstring>
 #include <numeric>
@@ -68,6 +70,10 @@ class CpuFinder final : public PartFinder {
             meet(task, indices, panels, scratch);
             list(indices, task.length, scratch, keys);
           });
+    // The caller's memory peaks next, as it joins the lists.
+    words_ = LargeVector<std::uint32_t>();
+    order_ = LargeVector<std::uint32_t>();
+    if (keys.size_bytes() >= kLargeLists) malloc_trim(0);
   }
 
   void add_up(const ColumnSets& columns, std::span<std::int64_t> sums) override {
@@ -78,6 +84,7 @@ class CpuFinder final : public PartFinder {
 
  private:
   static constexpr std::size_t kChunkBytes = 3 << 18;
+  static constexpr std::size_t kLargeLists = 16 << 20;
   static constexpr std::size_t kColumnsInLine = 16;
 
   struct Scratch {
@@ -251,7 +258,7 @@ class CpuFinder final : public PartFinder {
   LargeVector<std::int32_t> corrections_;
   std::vector<Scratch> scratch_;  // for each thread
 
-  // These are of the last task.
+  // These are of the task at hand.
   LargeVector<std::uint32_t> words_;
   LargeVector<float> column_scales_;
   LargeVector<float> column_squares_;

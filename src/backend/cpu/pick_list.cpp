@@ -137,6 +137,9 @@ class PickList::Block {
     drop_outdone();
     put_off(horizon);
     settle();
+    for (const Item& item : items_) {
+      if (standings_->seen[item.id] == list_.layout_.size()) standings_->check_owned(item.id);
+    }
     return pairs;
   }
 

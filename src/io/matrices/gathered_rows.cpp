@@ -6,6 +6,7 @@
 #include "data/while_unchanged.hpp"
 #include "divgroup/limits.hpp"
 #include "io/stream/messages.hpp"
+#include "support/memory.hpp"
 
 namespace divgroup {
 
@@ -48,6 +49,11 @@ Vectors& GatheredRows::copy_for(const InputFile& file, std::size_t dimensions) {
   }
   earlier_rows_ = copy_.size();
   return copy_;
+}
+
+// A limit on address space has counted what is reserved.
+void GatheredRows::check_room_for(std::size_t rows) const {
+  if (earlier_rows_ + rows > reserved_) check_memory_for_copy(rows, dimensions_);
 }
 
 // Doubling keeps the time of many shards linear.

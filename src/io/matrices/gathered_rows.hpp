@@ -30,6 +30,9 @@ class GatheredRows {
   /// What the rows of a file that is not mapped are appended to.
   Vectors& copy_for(const InputFile& file, std::size_t dimensions);
 
+  /// Throws if so many rows of the file cannot fit in that.
+  void check_room_for(std::size_t rows) const;
+
   /// Makes room in that for so many rows of the file.
   void reserve(std::size_t rows);
 

@@ -6,7 +6,6 @@
 
 #include "divgroup/limits.hpp"
 #include "io/stream/messages.hpp"
-#include "support/memory.hpp"
 #include "support/progress.hpp"
 #include "support/text.hpp"
 #include "support/thread_team.hpp"
@@ -83,7 +82,7 @@ void VectorCollector::add(std::size_t rows, std::span<const std::string_view> wo
   wait_for_append();
   // A stream's stated size is believed once it has given a mebibyte.
   if (!fits_ && shape_.rows > 0 && (file_.size() || rows_ * row_bytes_ >= 1 << 20)) {
-    check_memory_for_copy(shape_.rows, shape_.dimensions);
+    gathered_.check_room_for(shape_.rows);
     fits_ = true;
   }
   if (rows_ > reserved_) make_room();

@@ -1,9 +1,12 @@
 #include "io/stream/bus_guard.hpp"
 
+#include <pthread.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstdint>
@@ -13,42 +16,65 @@
 namespace divgroup {
 namespace {
 
-/// A handler may take this lock: its holder has the signal blocked, and reads no map.
+/// A handler may take this lock: its holder has signals blocked, and reads no map.
 class BusLock {
  public:
-  BusLock() {
-    sigset_t bus;
-    sigemptyset(&bus);
-    sigaddset(&bus, SIGBUS);
-    pthread_sigmask(SIG_BLOCK, &bus, &mask_);
-    while (taken_.test_and_set(std::memory_order_acquire)) syscall(SYS_sched_yield);
-  }
+  BusLock() { take(); }
   BusLock(const BusLock&) = delete;
   BusLock& operator=(const BusLock&) = delete;
-  ~BusLock() {
+  ~BusLock() { release(); }
+
+  static void take() {
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    while (taken_.test_and_set(std::memory_order_acquire)) syscall(SYS_sched_yield);
+    holders_mask_ = before;
+  }
+
+  static void release() {
+    const sigset_t before = holders_mask_;
     taken_.clear(std::memory_order_release);
-    pthread_sigmask(SIG_SETMASK, &mask_, nullptr);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
   }
 
  private:
   static inline std::atomic_flag taken_;
-  sigset_t mask_ = {};
+  static inline sigset_t holders_mask_;
 };
+
+/// A child must not inherit the lock from a thread that it does not have.
+[[maybe_unused]] const int kBusLockHeldInFork =
+    pthread_atfork(BusLock::take, BusLock::release, BusLock::release);
 
 }  // namespace
 
+/// Each handler that this one displaces has a *slot*, with an entry point that chains to it. So one
+/// that came later, and chains back to an earlier entry point, makes no circle.
+///
 /// All of it is under the BusLock, and none has a destructor to run at exit.
 struct BusHandler {
   using Action = struct sigaction;
+  static constexpr std::size_t kSlots = 8;
 
   static inline BusGuard* guards = nullptr;
   static inline std::size_t count = 0;
+  static inline std::array<Action, kSlots> displaced;
+  static inline std::size_t slots = 0;
 
-  static inline std::optional<Action> first;      // what the process had before this handler
-  static inline std::optional<Action> late;       // what displaced this one, and may chain to it
-  static inline std::optional<void*> given_late;  // the last address that went to that one
+  template <std::size_t kSlot>
+  static void enter(int signal, siginfo_t* info, void* context) {
+    handle(kSlot, signal, info, context);
+  }
 
-  static bool is_own(const Action& action) { return action.sa_sigaction == handle; }
+  static constexpr std::array<void (*)(int, siginfo_t*, void*), kSlots> kEntries = {
+      enter<0>, enter<1>, enter<2>, enter<3>, enter<4>, enter<5>, enter<6>, enter<7>};
+
+  /// kSlots for a handler that is not this one.
+  static std::size_t slot_of(const Action& action) {
+    return std::ranges::find(kEntries, action.sa_sigaction) - kEntries.begin();
+  }
 
   static Action current() {
     Action action = {};
@@ -58,20 +84,21 @@ struct BusHandler {
 
   static void install() {
     const Action found = current();
-    if (is_own(found)) return;
-    (first ? late : first) = found;
-    given_late.reset();
+    if (slot_of(found) < kSlots) return;
+    std::size_t slot = 0;
+    while (slot < slots && displaced[slot].sa_handler != found.sa_handler) ++slot;
+    if (slot == kSlots) return;
+    slots = std::max(slots, slot + 1);
+    displaced[slot] = found;
     Action own = {};
-    own.sa_sigaction = handle;
+    own.sa_sigaction = kEntries[slot];
     own.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART;
     sigaction(SIGBUS, &own, nullptr);
   }
 
-  /// It stays if another handler may chain to it.
   static void uninstall() {
-    if (!first || late || !is_own(current())) return;
-    sigaction(SIGBUS, &*first, nullptr);
-    first.reset();
+    if (const std::size_t slot = slot_of(current()); slot < kSlots)
+      sigaction(SIGBUS, &displaced[slot], nullptr);
   }
 
   static bool mend(const void* address) {
@@ -86,23 +113,16 @@ struct BusHandler {
     return false;
   }
 
-  /// A signal that the late handler sends back, or leaves unmended, goes on to the first.
-  static Action next_for(const siginfo_t& info, bool is_fault) {
-    const bool returned = given_late && (!is_fault || *given_late == info.si_addr);
-    if (!late || returned) return first.value_or(Action{});
-    given_late = info.si_addr;
-    return *late;
-  }
-
-  static void handle(int signal, siginfo_t* info, void* context) {
+  static void handle(std::size_t slot, int signal, siginfo_t* info, void* context) {
     const int error = errno;
     const bool is_fault = info->si_code > 0;  // not sent by kill() or raise()
     std::optional<Action> next;
-    if (const BusLock lock; !is_fault || !mend(info->si_addr)) next = next_for(*info, is_fault);
+    if (const BusLock lock; !is_fault || !mend(info->si_addr)) next = displaced[slot];
     errno = error;
     if (!next || (next->sa_handler == SIG_IGN && !is_fault)) return;
-    if (next->sa_handler == SIG_DFL || next->sa_handler == SIG_IGN) {
-      std::signal(signal, SIG_DFL);
+    const bool is_fatal = next->sa_handler == SIG_DFL || next->sa_handler == SIG_IGN;
+    if (is_fatal || (next->sa_flags & SA_RESETHAND) != 0) std::signal(signal, SIG_DFL);
+    if (is_fatal) {
       std::raise(signal);
     } else if ((next->sa_flags & SA_SIGINFO) != 0) {
       next->sa_sigaction(signal, info, context);
@@ -133,7 +153,7 @@ std::size_t BusGuard::count() {
 }
 
 void BusGuard::renew() {
-  if (BusHandler::is_own(BusHandler::current())) return;
+  if (BusHandler::slot_of(BusHandler::current()) < BusHandler::kSlots) return;
   const BusLock lock;
   BusHandler::install();
 }

@@ -4,7 +4,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <cstdint>
+#include <ctime>
+#include <thread>
 #include <utility>
 
 #include "divgroup/error.hpp"
@@ -20,11 +23,21 @@ std::size_t in_whole_pages(std::size_t bytes) {
   return round_up(bytes, static_cast<std::size_t>(sysconf(_SC_PAGESIZE)));
 }
 
+/// Files are dated by a clock that ticks every few milliseconds, so a second write within one tick
+/// would not show.
+void wait_for_tick_after(const timespec& written) {
+  for (timespec now = {}; clock_gettime(CLOCK_REALTIME_COARSE, &now) == 0 &&
+                          now.tv_sec == written.tv_sec && now.tv_nsec == written.tv_nsec;) {
+    std::this_thread::sleep_for(std::chrono::microseconds(200));
+  }
+}
+
 }  // namespace
 
 std::unique_ptr<MappedFile> MappedFile::map(int descriptor, const struct stat& opened,
                                             const std::string& name) {
   if (BusGuard::count() >= kMostMaps) return nullptr;
+  wait_for_tick_after(opened.st_mtim);
   const auto size = static_cast<std::size_t>(opened.st_size);
   void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
   if (start == MAP_FAILED) return nullptr;

@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -12,6 +13,7 @@
 
 #include "divgroup/commands.hpp"
 #include "divgroup/files.hpp"
+#include "io/stream/bus_guard.hpp"
 #include "io/stream/npy_header.hpp"
 #include "support/random.hpp"
 #include "tests/io/reading.hpp"
@@ -43,7 +45,7 @@ class MappedVectors : public ReadingTest {
     return bytes.append(reinterpret_cast<const char*>(own.data()), own.size() * sizeof(Value));
   }
 
-  /// Dated in the past, as a write within the same tick of the clock would not show.
+  /// Dated in the past, so that a reader need not wait for the clock to tick.
   fs::path saved(std::string_view name, std::string_view bytes) {
     fs::path path = folder.write(name, bytes);
     fs::last_write_time(path, fs::last_write_time(path) - std::chrono::hours(1));
@@ -66,11 +68,10 @@ class MappedVectors : public ReadingTest {
     std::fstream(path, std::ios::in | std::ios::out | std::ios::binary) << bytes;
   }
 
-  /// Raises SIGBUS on a map that is not the library's.
-  void read_past_the_end() {
+  /// A page that is not the library's, and raises SIGBUS.
+  const volatile char* past_the_end() {
     const int file = open(folder.write("other", "").c_str(), O_RDONLY);
-    const void* page = mmap(nullptr, 1, PROT_READ, MAP_PRIVATE, file, 0);
-    _exit(*static_cast<const volatile char*>(page));
+    return static_cast<char*>(mmap(nullptr, 1, PROT_READ, MAP_PRIVATE, file, 0));
   }
 
   std::vector<float> values = drawn(1);
@@ -192,7 +193,7 @@ TEST_F(MappedVectors, AFileThatChangesAtAnyStepOfAnyJobIsAnError) {
         commands::eval(inputs, {}, how);
       }};
   const std::string bytes = matrix(0, kRows);
-  values = drawn(2);
+  for (float& value : values) value = -value;  // of the same lengths, so that no sum overflows
   commands::Inputs inputs;
   for (std::size_t job = 0; job < jobs.size(); ++job) {
     // The steps from the first that reads the matrix, ever further apart.
@@ -201,7 +202,8 @@ TEST_F(MappedVectors, AFileThatChangesAtAnyStepOfAnyJobIsAnError) {
         inputs.vectors = saved("rows.npy", bytes);
         steps = 0;
         const auto change = [&](const Progress& progress) {
-          if ((steps > 0 || progress.stage == "normalising") && steps++ == step)
+          const bool is_over = progress.stage == "measuring" && progress.done == 2;  // for eval
+          if (!is_over && (steps > 0 || progress.stage == "normalising") && steps++ == step)
             cut ? fs::resize_file(inputs.vectors, 5000) : write_into(inputs.vectors, matrix(0, 99));
           return true;
         };
@@ -214,6 +216,34 @@ TEST_F(MappedVectors, AFileThatChangesAtAnyStepOfAnyJobIsAnError) {
       }
     }
   }
+}
+
+// Rows that wait have only a bound from their codes, which the changed rows do not keep.
+TEST(RowsThatChange, LeaveNoRowOfACoresetWithoutAPick) {
+  constexpr std::size_t kRows = 3000;
+  constexpr std::size_t kWidth = 16;
+  int refusals = 0;
+  for (std::size_t step = 1, steps = 2; step < steps; step *= 2) {
+    Random random(0);
+    std::vector<float> values(kRows * kWidth);
+    for (float& value : values) value = static_cast<float>(random.below(200)) - 100;
+    const Vectors vectors = Vectors::in_place(
+        {.data = values.data(), .rows = kRows, .columns = kWidth, .row_stride = kWidth});
+    steps = 0;
+    const auto change = [&](const Progress& /*progress*/) {
+      if (steps++ == step) std::ranges::fill(values, 0);
+      return true;
+    };
+    try {
+      const Execution how = {.device = Device::kCpu, .threads = 1, .on_progress = change};
+      EXPECT_LT(std::ranges::max(coreset(vectors, {.limit = 1000}, how).nearest), kRows);
+    } catch (const InputError& error) {
+      EXPECT_THAT(error.what(), mentions("the vectors changed"));
+      ++refusals;
+      steps = SIZE_MAX;
+    }
+  }
+  EXPECT_GT(refusals, 0);
 }
 
 TEST_F(MappedVectors, ARunOnAChangedFileStopsSoon) {
@@ -251,21 +281,74 @@ TEST_F(MappedVectors, ADeletedFileThatIsCutShortIsAnError) {
   EXPECT_THROW(farthest_first(vectors), FileError);
 }
 
+TEST_F(MappedVectors, AWriteJustAfterTheLastIsSeen) {
+  for (int attempt = 0; attempt < 5; ++attempt) {
+    const fs::path path = folder.write(fmt::format("rows{}.npy", attempt), matrix(0, 2));
+    const Vectors vectors = mapped(path);
+    write_into(path, matrix(2, 4));
+    EXPECT_THROW(vectors.check_unchanged(), FileError);
+  }
+}
+
+struct sigaction displaced_by_test;
+
+void handle_bus_errors(void (*handler)(int), unsigned flags = 0) {
+  struct sigaction action = {};
+  action.sa_handler = handler;
+  action.sa_flags = static_cast<int>(flags);
+  sigaction(SIGBUS, &action, &displaced_by_test);
+}
+
 TEST_F(MappedVectors, OtherBusErrorsGoWhereTheyDid) {
   GTEST_FLAG_SET(death_test_style, "fast");
   const fs::path path = saved("rows.npy", matrix(0, kRows));
-  const auto fault_under = [&](void (*before)(int), void (*after)(int)) {
-    std::signal(SIGBUS, before);
+  const auto fault_under = [&](void (*before)(int), void (*after)(int), unsigned flags = 0) {
+    handle_bus_errors(before, flags);
     const Vectors vectors = mapped(path);
-    if (after != nullptr) std::signal(SIGBUS, after);
+    if (after != nullptr) handle_bus_errors(after);
     vectors.check_unchanged();
-    read_past_the_end();
+    _exit(*past_the_end());
   };
   const auto leave = [](int) { _exit(7); };
+  const auto step_aside = [](int) { sigaction(SIGBUS, &displaced_by_test, nullptr); };
+  const auto nothing = [](int) {};
   EXPECT_EXIT(fault_under(SIG_DFL, nullptr), testing::KilledBySignal(SIGBUS), "");
+  EXPECT_EXIT(fault_under(nothing, nullptr, SA_RESETHAND), testing::KilledBySignal(SIGBUS), "");
   EXPECT_EXIT(fault_under(leave, nullptr), testing::ExitedWithCode(7), "");
   EXPECT_EXIT(fault_under(SIG_DFL, leave), testing::ExitedWithCode(7), "");
-  EXPECT_EXIT(fault_under(leave, [](int) {}), testing::ExitedWithCode(7), "");
+  EXPECT_EXIT(fault_under(leave, step_aside), testing::ExitedWithCode(7), "");
+}
+
+TEST_F(MappedVectors, ALaterHandlerGetsEveryBusErrorButOurs) {
+  GTEST_FLAG_SET(death_test_style, "fast");
+  const auto run = [&] {
+    static volatile std::sig_atomic_t seen = 0;
+    const fs::path path = saved("rows.npy", matrix(0, kRows));
+    const Vectors vectors = mapped(path);
+    handle_bus_errors([](int) { seen = seen + 1; });
+    const auto cut = [&](const Progress& /*progress*/) { return truncate(path.c_str(), 0) == 0; };
+    error_of<FileError>([&] { medoids(vectors, {.k = 20}, {.threads = 1, .on_progress = cut}); });
+    for (int sent = 0; sent < 3; ++sent) std::raise(SIGBUS);
+    _exit(seen);
+  };
+  EXPECT_EXIT(run(), testing::ExitedWithCode(3), "");
+}
+
+TEST_F(MappedVectors, AProcessMayForkWhileAThreadMapsFiles) {
+  std::jthread other([](const std::stop_token& stop) {
+    while (!stop.stop_requested()) const BusGuard guard(nullptr, 0);
+  });
+  for (int attempt = 0; attempt < 8; ++attempt) {
+    const pid_t child = fork();
+    if (child == 0) {
+      alarm(20);
+      BusGuard::count();
+      std::raise(SIGKILL);  // as a sanitizer would look for the other thread at exit
+    }
+    int status = 0;
+    ASSERT_EQ(waitpid(child, &status, 0), child);
+    ASSERT_EQ(WTERMSIG(status), SIGKILL);
+  }
 }
 
 }  // namespace
