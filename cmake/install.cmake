@@ -18,7 +18,8 @@ install(TARGETS divgroup EXPORT divgroup INCLUDES DESTINATION ${CMAKE_INSTALL_IN
 install(DIRECTORY include/divgroup TYPE INCLUDE)
 if(TARGET divgroup_cuda)
   # In a Python environment, NVIDIA's packages for CUDA 13 and 12 put cuBLAS in these folders.
-  divgroup_find_libraries_in(divgroup_cuda $ORIGIN/../nvidia/cu13/lib $ORIGIN/../nvidia/cublas/lib)
+  divgroup_find_libraries_in(divgroup_cuda $ORIGIN/../nvidia/cu13/lib $ORIGIN/../nvidia/cublas/lib
+    ${DIVGROUP_CUBLAS_FOLDER})
   install(TARGETS divgroup_cuda LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endif()
 

@@ -95,7 +95,11 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 add_library(divgroup_cuda MODULE ${sources})
 target_include_directories(divgroup_cuda PRIVATE
   ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(divgroup_cuda PRIVATE divgroup_threads CUDA::cudart_static CUDA::cublas)
+target_link_libraries(divgroup_cuda PRIVATE divgroup_threads CUDA::cudart_static ${CMAKE_DL_LIBS})
+
+# cuBLAS is loaded only when it is needed, and then also looked for here.
+cmake_path(GET CUDA_cublas_LIBRARY PARENT_PATH cublas_folder)
+set(DIVGROUP_CUBLAS_FOLDER ${cublas_folder} CACHE INTERNAL "")
 
 # CMake before 3.25.2 does not know nvcc's flag for C++20.
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)

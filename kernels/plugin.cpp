@@ -4,6 +4,7 @@
 #include "backend/scoring.hpp"
 #include "kernels/grouping/scan.hpp"
 #include "kernels/grouping/shortlist.hpp"
+#include "kernels/grouping/squared_sums.hpp"
 #include "kernels/grouping/tile_costs.hpp"
 #include "kernels/runtime/gpu.hpp"
 #include "kernels/sampling/batch/queue_batch.hpp"
@@ -41,6 +42,17 @@ class CudaBackend final : public Backend {
   MeasuredRows measure(const DeviceMatrix& matrix) override {
     const CurrentDevice current(index_);
     return measure_matrix(held_->gpu, matrix);
+  }
+
+  void copy_to_host(const DeviceMatrix& matrix, std::byte* to, const Tick& tick) override {
+    const CurrentDevice current(index_);
+    download_matrix(held_->gpu, matrix, to, staying_current(tick));
+  }
+
+  std::vector<double> squared_sums(const DeviceMatrix& matrix, std::span<const std::uint32_t> rows,
+                                   std::span<const std::size_t> starts) override {
+    const CurrentDevice current(index_);
+    return gpu::squared_sums(held_->gpu, matrix, rows, starts);
   }
 
   Order order(const Points& points, const OrderTask& task, RunRounds rounds,

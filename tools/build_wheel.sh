@@ -21,9 +21,8 @@ CMAKE_GENERATOR=Ninja TMPDIR=$work pip wheel --no-clean --no-deps --wheel-dir "$
   --config-settings build-dir="$PWD/build/wheel/{wheel_tag}" .
 tag=$(basename "$work"/plain/*.whl .whl | cut -d- -f3-)
 
-# cuBLAS is hundreds of megabytes that only a GPU needs, and the driver belongs to the machine.
-auditwheel repair --exclude 'libcublas*' --exclude 'libcuda.so*' --wheel-dir "$work/repaired" \
-  "$work"/plain/*.whl
+# The plug-in links neither the driver nor cuBLAS, so the wheel carries neither.
+auditwheel repair --wheel-dir "$work/repaired" "$work"/plain/*.whl
 
 wheel unpack --dest "$work/unpacked" "$work"/repaired/*.whl
 python tools/add_licences.py "$work"/unpacked/* "build/wheel/$tag"

@@ -2,7 +2,8 @@
 //
 //   divgroup_gpu_bench              the timings, whose results it compares too
 //   divgroup_gpu_bench --batches    the same for farthest-first over a batch
-//   divgroup_gpu_bench --check      orders matrices on the device, of every type and layout
+//   divgroup_gpu_bench --check      orders and groups matrices on the device, of every type and
+//   layout
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -23,7 +24,7 @@ namespace divgroup::bench {
 namespace {
 
 constexpr std::size_t kComparedPicks = 10'000;
-constexpr double kCpuPatience = 25;  // seconds
+constexpr double kCpuPatience = 5;  // seconds; `divgroup devices --check` has more
 
 struct Job {
   const char* name;
@@ -174,6 +175,12 @@ void check_device_matrices(gpu::Gpu& device) {
                                coreset(Vectors(matrix.at(matrix.bytes.data())), options,
                                        {.device = Device::kCpu})),
               "a matrix on the device is ordered otherwise than its host copy");
+    }
+    for (const Method method : {Method::kDistance, Method::kDiverse}) {
+      require(test::is_grouped_alike({matrix.at(copy.data()), device.stream()},
+                                     matrix.at(matrix.bytes.data()),
+                                     {.options = {.method = method, .groups = 400}, .pins = {5U}}),
+              "a matrix on the device is grouped otherwise than its host copy");
     }
   }
   fmt::print("Matrices on the device give the results of their host copies.\n");

@@ -31,7 +31,7 @@ struct Loaded {
   const WordList* row_words = nullptr;  ///< Without them, rows go by token id, or follow the words.
   const Grouping* grouping = nullptr;
   LineSource lines = {};                 ///< A corpus, for count() and eval().
-  const DeviceMatrix* on_gpu = nullptr;  ///< For order() and medoids(); see coreset_on_gpu().
+  const DeviceMatrix* on_gpu = nullptr;  ///< As `vectors`, for group(), order() and medoids().
   const Encoder* encoder = nullptr;      ///< For encode().
   const Scores* scores = nullptr;
   const ClusterMatrix* on_cluster = nullptr;  ///< For order() and medoids().

@@ -36,16 +36,21 @@ struct CheckResult {
   bool same = false;  ///< Whether both gave the same bytes.
   double seconds = 0;
   double baseline_seconds = 0;
+
+  /// If not, the baseline was stopped after that long, and `same` is about the first picks.
+  bool baseline_finished = true;
 };
 
 struct DeviceCheck {
   Device device = Device::kCpu;
   Device baseline = Device::kReference;
   std::vector<CheckResult> results;
+  bool whole_jobs = false;  ///< Library calls from host memory, in place of single steps.
 };
 
-/// Checks and times the CPU against the reference and, if there is one, the GPU against the CPU. It
-/// takes some seconds.
+/// Checks and times the CPU against the reference and, if there is one, the GPU against the CPU.
+/// That takes some seconds. With a GPU, the last check has whole jobs at a million words, or at
+/// fewer if memory is short, and takes a minute or two.
 DIVGROUP_API std::vector<DeviceCheck> check_devices(const Execution& execution = {});
 
 }  // namespace divgroup

@@ -173,6 +173,8 @@ class DIVGROUP_API Vectors {
   };
 
   friend Directions directions_of(const Vectors& vectors, bool centred);
+  friend Vectors measured_in_place(RowsInPlace rows, std::size_t dimensions,
+                                   std::vector<double> lengths, Detail detail);
 
   /// Measures the rows, and keeps their directions unless these vectors are in place.
   void add(const MatrixShard& shard, const Execution& execution);

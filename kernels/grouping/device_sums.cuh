@@ -8,9 +8,11 @@ namespace divgroup::gpu {
 /// SumsView::value().
 __device__ inline std::int32_t row_value(const DeviceSumsView& view, std::size_t index,
                                          std::size_t at) {
-  if (index >= view.words.rows) return view.stand_ins[(index - view.words.rows) * view.stride + at];
-  if (view.scales == nullptr) return view.directions[index * view.stride + at];
-  return direction_of(element(view.words, index, at), view.scales[index]);
+  const DeviceWordsView& words = view.words;
+  if (index >= words.size) return view.stand_ins[(index - words.size) * view.stride + at];
+  if (words.scales == nullptr) return words.directions[index * view.stride + at];
+  const std::size_t row = words.rows != nullptr ? words.rows[index] : index;
+  return row == kNone ? 0 : direction_of(element(words.matrix, row, at), words.scales[index]);
 }
 
 __device__ inline float entry_value(const DeviceSumsView& view, const LayerEntry& entry, Side side,

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cub/warp/warp_reduce.cuh>
 
-#include "kernels/runtime/launch.cuh"
+#include "kernels/runtime/warp.cuh"
 
 namespace divgroup::gpu {
 namespace {
@@ -84,8 +83,6 @@ __global__ void __launch_bounds__(kThreads)
     nominate_kernel(const std::uint64_t* counts, const std::uint32_t* partner_of, std::size_t words,
                     const Partner* partners, std::size_t partner_count, ScanRules rules,
                     Nomination* nominations) {
-  using Reduce = cub::WarpReduce<Nomination, kLanesPerWord>;
-  __shared__ Reduce::TempStorage reduce_storage[kWordsPerBlock];
   __shared__ std::int64_t tile_counts[kPartnersPerTile];
   __shared__ std::int64_t tile_rests[kPartnersPerTile];
 
@@ -124,15 +121,19 @@ __global__ void __launch_bounds__(kThreads)
     }
   }
 
-  const Nomination best = Reduce(reduce_storage[word_in_block]).Reduce(search.best, Better{});
+  const Nomination best = lanes_fold<kLanesPerWord>(search.best, Better{});
   if (lane == 0 && word < words) nominations[word] = best;
 }
 
-/// The words of one launch.
-struct WordTile {
-  WordTile(Gpu& gpu, std::size_t words)
-      : counts(gpu, words), partner_of(gpu, words), nominations(gpu, words) {}
+/// The partners, and the words of one launch.
+struct ScanSpace {
+  ScanSpace(Gpu& gpu, std::size_t partner_count, std::size_t words)
+      : partners(gpu, partner_count),
+        counts(gpu, words),
+        partner_of(gpu, words),
+        nominations(gpu, words) {}
 
+  DeviceArray<Partner> partners;
   DeviceArray<std::uint64_t> counts;
   DeviceArray<std::uint32_t> partner_of;
   DeviceArray<Nomination> nominations;
@@ -142,22 +143,24 @@ struct WordTile {
 
 std::vector<Nomination> scan(Gpu& gpu, const ScanInput& input, const Tick& tick) {
   const std::size_t words = input.counts.size();
-  const DeviceArray<Partner> partners(gpu, input.partners);
-  const WordTile tile =
-      fit_to_memory(gpu, std::min(words, kWordsPerLaunch) * kBytesPerWord, [&](std::size_t budget) {
-        return WordTile(gpu, std::max<std::size_t>(budget / kBytesPerWord, 1));
-      });
+  const auto make_space = [&](std::size_t budget) {
+    const std::size_t in_launch = std::max<std::size_t>(budget / kBytesPerWord, 1);
+    return gpu.in_one_block([&] { return ScanSpace(gpu, input.partners.size(), in_launch); });
+  };
+  const ScanSpace space = fit_to_memory(gpu, std::min(words, kWordsPerLaunch) * kBytesPerWord,
+                                        make_space, input.partners.size_bytes());
+  gpu.upload(input.partners, space.partners.data());
 
   std::vector<Nomination> nominations(words);
-  for (std::size_t first = 0; first < words; first += tile.counts.size()) {
+  for (std::size_t first = 0; first < words; first += space.counts.size()) {
     tick(first, words);
-    const std::size_t size = std::min(tile.counts.size(), words - first);
-    gpu.upload(input.counts.subspan(first, size), tile.counts.data());
-    gpu.upload(input.partner_of.subspan(first, size), tile.partner_of.data());
-    launch(gpu, "scanning", nominate_kernel, blocks_for(size, kWordsPerBlock), tile.counts.data(),
-           tile.partner_of.data(), size, partners.data(), partners.size(), input.rules,
-           tile.nominations.data());
-    gpu.download(tile.nominations.data(), std::span(nominations).subspan(first, size));
+    const std::size_t size = std::min(space.counts.size(), words - first);
+    gpu.upload(input.counts.subspan(first, size), space.counts.data());
+    gpu.upload(input.partner_of.subspan(first, size), space.partner_of.data());
+    launch(gpu, "scanning", nominate_kernel, blocks_for(size, kWordsPerBlock), space.counts.data(),
+           space.partner_of.data(), size, space.partners.data(), input.partners.size(), input.rules,
+           space.nominations.data());
+    gpu.download(space.nominations.data(), std::span(nominations).subspan(first, size));
   }
   return nominations;
 }

@@ -1,8 +1,8 @@
 #include "kernels/grouping/shortlist.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <cub/warp/warp_reduce.cuh>
 #include <vector>
 
 #include "kernels/grouping/device_sums.cuh"
@@ -30,6 +30,17 @@ __host__ __device__ std::size_t first_pair(std::size_t layer, std::size_t start)
   return (start + layer) / 2;
 }
 
+/// What a product with the row at this place counts for in the check. They are odd and differ, so
+/// neither a wrong product nor two that change places go unseen.
+__device__ std::uint32_t list_weight(unsigned place) { return 2 * place + 1; }
+
+/// The CPU's order of adding, which CUB's reduction does not promise. Every lane gets the sum.
+__device__ float folded_in_halves(float term) {
+  for (int distance = kWarpSize / 2; distance > 0; distance /= 2)
+    term += __shfl_xor_sync(kAllLanes, term, distance);
+  return term;
+}
+
 /// In every kernel that takes one, blockIdx.y is the side.
 struct ListJob {
   DeviceSumsView view;
@@ -44,8 +55,8 @@ struct ListJob {
   float* centres;            ///< [layer][side][width]
   std::int8_t* codes;        ///< [side][entry][width]
   std::int8_t* paired;       ///< [side][pair][2 width]
-  std::uint32_t* code_sums;  ///< [layer][side][width], modulo 2^32 as the rest.
-  std::uint32_t* totals;     ///< Of each row's products: [side][entry].
+  std::uint32_t* code_sums;  ///< Weighted, and modulo 2^32 as the next: [layer][side][width].
+  std::uint32_t* totals;     ///< Of each row's weighted products: [side][entry].
   Listing* listings;
 };
 
@@ -105,8 +116,7 @@ __global__ void __launch_bounds__(kThreads) encode_entries_kernel(ListJob job) {
       squares += one * one;
       largest = fmaxf(largest, fabsf(one));
     }
-    squares = warp_sum(squares);
-    const float factor = code_factor(squares, warp_max(largest), job.length);
+    const float factor = code_factor(folded_in_halves(squares), warp_max(largest), job.length);
     for (unsigned at = lane_index(); at < job.width; at += kWarpSize) {
       std::int8_t* pair = rows.paired + place / 2 * 2 * job.width;
       pair[place_in_pair(place, at)] = rows.own[place * job.width + at] =
@@ -117,10 +127,10 @@ __global__ void __launch_bounds__(kThreads) encode_entries_kernel(ListJob job) {
   }
   __syncthreads();
   for (unsigned at = threadIdx.x; at < job.view.stride; at += kThreads) {
-    int sum = 0;
+    std::uint32_t sum = 0;
     for (unsigned place = rows.first; place < rows.size && place < rows.first + kWarpSize; ++place)
-      sum += rows.own[place * job.width + at];
-    atomicAdd(&job.code_sums[of_side + at], static_cast<unsigned>(sum));
+      sum += list_weight(place) * rows.own[place * job.width + at];
+    atomicAdd(&job.code_sums[of_side + at], sum);
   }
 }
 
@@ -171,14 +181,13 @@ __global__ void __launch_bounds__(kThreads) fused_list_kernel(ListJob job) {
       const unsigned place = column + 8 * j + 2 * t + odd;
       const int product = products[i / 2][j][i % 2 * 2 + odd];
       const std::int32_t key = place < rows.size ? list_key(product, place) : kNoListKey;
-      totals[i] += place < rows.size ? product : 0;
+      totals[i] += place < rows.size ? list_weight(place) * product : 0;
       best[i][odd] = key > best[i][odd] ? key : best[i][odd];
     }
   }
 #pragma unroll
   for (unsigned i = 0; i < 4; ++i) {
-    totals[i] += __shfl_xor_sync(kAllLanes, totals[i], 1);
-    totals[i] += __shfl_xor_sync(kAllLanes, totals[i], 2);
+    totals[i] = lanes_sum<4>(totals[i]);
     const unsigned place = rows.first + i / 2 * 16 + 2 * g + i % 2;
     if (place >= rows.size) continue;
     std::int32_t* keys = job.listings[rows.start + place].keys[rows.side];
@@ -191,8 +200,6 @@ __global__ void __launch_bounds__(kThreads) fused_list_kernel(ListJob job) {
 /// The same without tensor cores. A block owns a strip, and a thread one bucket of a row.
 __global__ void __launch_bounds__(kThreads) plain_list_kernel(ListJob job) {
   static_assert(kThreads == kWarpSize * kShortlist);
-  using Reduce = cub::WarpReduce<std::uint32_t, kShortlist>;
-  __shared__ Reduce::TempStorage storage[kWarpSize];
   const StripRows rows(job, blockIdx.x);
   const unsigned place = rows.first + threadIdx.x / kShortlist;
   if (place >= rows.size) return;  // all the lanes of a row
@@ -201,37 +208,73 @@ __global__ void __launch_bounds__(kThreads) plain_list_kernel(ListJob job) {
   for (unsigned other = threadIdx.x % kShortlist; other < rows.size; other += kShortlist) {
     const std::int32_t product =
         code_product(rows.own + place * job.width, rows.others + other * job.width, job.width);
-    total += product;
+    total += list_weight(other) * product;
     best = list_key(product, other) > best ? list_key(product, other) : best;
   }
   job.listings[rows.start + place].keys[rows.side][threadIdx.x % kShortlist] = best;
-  total =
-      Reduce(storage[threadIdx.x / kShortlist]).Reduce(total, [](std::uint32_t a, std::uint32_t b) {
-        return a + b;
-      });
+  total = lanes_sum<kShortlist>(total);
   if (threadIdx.x % kShortlist == 0) rows.totals[place] = total;
 }
 
-/// A thread owns a row, whose products must add up to its product with the other side's sum. If
-/// they do not, the wave's first factor gets a minus sign, so that one copy brings the host
-/// everything.
+/// A block owns a strip, and eight threads a row, whose products must add up to its product with
+/// the other side's sum. If they do not, the wave's first factor gets a minus sign, so that one
+/// copy brings the host everything.
 __global__ void __launch_bounds__(kThreads) check_lists_kernel(ListJob job) {
-  if (warp_index() >= job.strip_count) return;
-  const StripRows rows(job, warp_index());
-  const unsigned place = rows.first + lane_index();
-  if (place >= rows.size) return;
+  constexpr unsigned kLanes = kThreads / kWarpSize;
+  const StripRows rows(job, blockIdx.x);
+  const unsigned place = rows.first + threadIdx.x / kLanes;
+  if (place >= rows.size) return;  // all the lanes of a row
+  const unsigned lane = threadIdx.x % kLanes;
   const std::int8_t* codes = rows.own + place * job.width;
   const std::uint32_t* sums = job.code_sums + (2 * rows.layer + 1 - rows.side) * job.width;
   std::uint32_t expected = 0;
-  for (unsigned at = 0; at < job.view.stride; ++at) expected += int{codes[at]} * sums[at];
-  if (expected != rows.totals[place])
+  for (unsigned at = lane; at < job.view.stride; at += kLanes)
+    expected += int{codes[at]} * sums[at];
+  expected = lanes_sum<kLanes>(expected);
+  if (lane == 0 && expected != rows.totals[place])
     atomicOr(reinterpret_cast<unsigned*>(job.listings->factors), 1U << 31);
   if (rows.side == kWordSide) return;
-  job.listings[rows.start + place].own_product =
-      code_product(codes, rows.others + place * job.width, job.width);
+  const std::int32_t own_product = lanes_sum<kLanes>(
+      code_product(codes, rows.others + place * job.width, job.width, lane, kLanes));
+  if (lane == 0) job.listings[rows.start + place].own_product = own_product;
 }
 
 }  // namespace
+
+Shortlister::WorkSpace::WorkSpace(Gpu& gpu, const Room& most)
+    : room(most),
+      sums(gpu, most.groups, most.stand_ins, most.stride),
+      entries(gpu, most.entries),
+      starts(gpu, most.layers + 1),
+      strips(gpu, most.entries / kWarpSize + most.layers),
+      centres(gpu, 2 * most.layers * round_up(most.stride, kListStep)),
+      codes(gpu, 2 * most.entries * round_up(most.stride, kListStep)),
+      paired(gpu, 4 * first_pair(most.layers, most.entries) * round_up(most.stride, kListStep)),
+      totals(gpu, centres.size() + 2 * most.entries),
+      listings(gpu, most.entries) {}
+
+bool Shortlister::make_room(const ShortlistTask& task) {
+  const SumsView& view = task.view;
+  const Wave& wave = task.wave;
+  Room room = space_ && space_->room.stride == view.stride ? space_->room : Room{view.stride};
+  if (view.groups <= room.groups && view.stand_in_count <= room.stand_ins &&
+      wave.entries.size() <= room.entries && wave.layers() <= room.layers) {
+    return false;
+  }
+  // A wave has at most a word of each group. Room for many layers and stand-ins costs little beside
+  // that, and spares nearly every job a second allocation.
+  const auto grow = [&](std::size_t& size, std::size_t wanted) {
+    size = std::max({size, wanted > size ? 2 * wanted : 0, room.entries / 16});
+  };
+  room.groups = std::max(room.groups, view.groups);
+  room.entries = std::max({room.entries, view.groups, wave.entries.size()});
+  grow(room.layers, wave.layers());
+  grow(room.stand_ins, view.stand_in_count);
+  room.layers = std::min(room.layers, room.entries);
+  space_.reset();
+  space_.emplace(gpu_.in_one_block([&] { return WorkSpace(gpu_, room); }));
+  return true;
+}
 
 void Shortlister::run(const ShortlistTask& task, std::span<Listing> listings, ThreadTeam& team,
                       const Tuning& tuning) {
@@ -241,36 +284,32 @@ void Shortlister::run(const ShortlistTask& task, std::span<Listing> listings, Th
     for (std::uint32_t first = 0; first < wave.layer(layer).size(); first += kWarpSize)
       strips.push_back({layer, first});
   }
-  const DeviceSumsView& view = sums_.update(task, team);
+  if (task.kept == ShortlistTask::Kept::kNothing) words_.send(task.view, team);
+  const bool is_new = make_room(task);
+  WorkSpace& space = *space_;
+  const DeviceSumsView view = space.sums.update(task, words_.view(), is_new, team);
   const std::size_t width = round_up(view.stride, std::size_t{kListStep});
   const std::size_t of_layers = 2 * wave.layers() * width;
-  const std::size_t rows = 2 * wave.entries.size();
-  const std::size_t pairs = first_pair(wave.layers(), wave.entries.size());
-  entries_.assign(wave.entries);
-  starts_.assign(wave.starts);
-  strips_.assign(strips);
-  centres_.reserve(of_layers);
-  codes_.reserve(rows * width);
-  paired_.reserve(4 * pairs * width);
-  totals_.reserve(of_layers + rows);
-  listings_.reserve(listings.size());
-  gpu_.clear(totals_.data(), of_layers + rows);
+  gpu_.upload(wave.entries, space.entries.data());
+  gpu_.upload(wave.starts, space.starts.data());
+  gpu_.upload<Strip>(strips, space.strips.data());
+  gpu_.clear(space.totals.data(), of_layers + 2 * wave.entries.size());
 
   const ListJob job = {view,
-                       entries_.data(),
-                       starts_.data(),
-                       strips_.data(),
+                       space.entries.data(),
+                       space.starts.data(),
+                       space.strips.data(),
                        wave.layers(),
                        strips.size(),
-                       pairs,
+                       first_pair(wave.layers(), wave.entries.size()),
                        static_cast<unsigned>(width),
                        code_length(view.stride),
-                       centres_.data(),
-                       codes_.data(),
-                       paired_.data(),
-                       totals_.data(),
-                       totals_.data() + of_layers,
-                       listings_.data()};
+                       space.centres.data(),
+                       space.codes.data(),
+                       space.paired.data(),
+                       space.totals.data(),
+                       space.totals.data() + of_layers,
+                       space.listings.data()};
   const auto both_sides = [](std::size_t items, std::size_t in_block) {
     return Grid(dim3(blocks_for(items, in_block), 2), kThreads);
   };
@@ -281,8 +320,8 @@ void Shortlister::run(const ShortlistTask& task, std::span<Listing> listings, Th
   } else {
     launch(gpu_, "listing", fused_list_kernel, both_sides(strips.size(), kWarps), job);
   }
-  launch(gpu_, "checking lists", check_lists_kernel, both_sides(strips.size(), kWarps), job);
-  gpu_.download(listings_.data(), listings);
+  launch(gpu_, "checking lists", check_lists_kernel, both_sides(strips.size(), 1), job);
+  gpu_.download(space.listings.data(), listings);
   if (std::signbit(listings.front().factors[0])) throw DeviceError(kWrongProduct);
 }
 

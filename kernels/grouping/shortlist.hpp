@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "backend/backend.hpp"
@@ -10,7 +11,7 @@
 namespace divgroup::gpu {
 
 /// Backend::shortlist. The words and the sums stay on the device from one wave to the next, and
-/// the codes never leave it. Waves are many short calls, so its arrays only ever grow.
+/// the codes never leave it. The words take one allocation, and all else shares another.
 class Shortlister {
  public:
   explicit Shortlister(Gpu& gpu) : gpu_(gpu) {}
@@ -26,16 +27,36 @@ class Shortlister {
   };
 
  private:
+  /// The most that a task may have.
+  struct Room {
+    std::size_t stride = 0;
+    std::size_t groups = 0;
+    std::size_t stand_ins = 0;
+    std::size_t entries = 0;
+    std::size_t layers = 0;
+  };
+
+  struct WorkSpace {
+    WorkSpace(Gpu& gpu, const Room& most);
+
+    Room room;
+    DeviceSums sums;
+    DeviceArray<LayerEntry> entries;
+    DeviceArray<std::uint32_t> starts;
+    DeviceArray<Strip> strips;
+    DeviceArray<float> centres;
+    DeviceArray<std::int8_t> codes;
+    DeviceArray<std::int8_t> paired;
+    DeviceArray<std::uint32_t> totals;
+    DeviceArray<Listing> listings;
+  };
+
+  /// Returns whether that took a new work space.
+  bool make_room(const ShortlistTask& task);
+
   Gpu& gpu_;
-  DeviceSums sums_{gpu_};
-  DeviceArray<LayerEntry> entries_{gpu_};
-  DeviceArray<std::uint32_t> starts_{gpu_};
-  DeviceArray<Strip> strips_{gpu_};
-  DeviceArray<float> centres_{gpu_};
-  DeviceArray<std::int8_t> codes_{gpu_};
-  DeviceArray<std::int8_t> paired_{gpu_};
-  DeviceArray<std::uint32_t> totals_{gpu_};
-  DeviceArray<Listing> listings_{gpu_};
+  DeviceWords words_{gpu_};
+  std::optional<WorkSpace> space_;
 };
 
 }  // namespace divgroup::gpu

@@ -60,9 +60,9 @@ inline std::size_t sort_pairs(const Gpu& gpu, std::span<std::byte> scratch, Sort
                               std::size_t count, int bits) {
   constexpr std::string_view kAction = "sorting";
   std::size_t bytes = scratch.size();
-  const auto sort = [&] {
+  const auto sort = [&] {  // with a count of 32 bits, CUB's kernel for Blackwell spills
     check(cub::DeviceRadixSort::SortPairs(scratch.data(), bytes, buffers.keys, buffers.values,
-                                          static_cast<int>(count), 0, bits, gpu.stream()),
+                                          count, 0, bits, gpu.stream()),
           kAction);
   };
   scratch.empty() ? sort() : gpu.queue(kAction, sort);

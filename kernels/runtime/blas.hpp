@@ -20,10 +20,14 @@ inline std::size_t product_tile_bytes(const Gpu& gpu) {
   return std::max(gpu.l2_cache_bytes() * 2 / 5, std::size_t{16} << 20);
 }
 
-/// cuBLAS on the job's stream.
+/// cuBLAS on the job's stream. The first one loads the library, or throws a DeviceError that says
+/// how to get it.
 class Blas {
  public:
   explicit Blas(const Gpu& gpu);
+  Blas(const Blas&) = delete;
+  Blas& operator=(const Blas&) = delete;
+  ~Blas();
 
   /// products[j * a_rows + i] = the dot product of row i of `a` and row j of `b`, exactly. The rows
   /// are `width` codes long. All three sizes and all three addresses are multiples of 16.
@@ -31,10 +35,13 @@ class Blas {
                 std::size_t width, std::int32_t* products) const;
 
  private:
+  struct Library;
   struct Destroy {
-    void operator()(cublasHandle_t handle) const { cublasDestroy(handle); }
+    decltype(&cublasDestroy) destroy;
+    void operator()(cublasHandle_t handle) const { destroy(handle); }
   };
   const Gpu& gpu_;
+  std::unique_ptr<const Library> library_;
   std::unique_ptr<cublasContext, Destroy> handle_;
 };
 

@@ -4,10 +4,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cub/util_type.cuh>
 
 #include "kernels/runtime/warp.cuh"
 
-// What the threads of a block do together. Their number is a power of two, chosen at the launch.
+// What the threads of a block do together.
 namespace divgroup::gpu {
 
 #ifdef __CUDACC__
@@ -30,41 +31,31 @@ struct Contender {
   }
 };
 
-/// The winner of each run of `lanes` lanes.
-__device__ inline Contender lanes_winner(Contender best, unsigned lanes) {
-  for (int distance = static_cast<int>(lanes / 2); distance > 0; distance /= 2) {
-    best.meet({__shfl_xor_sync(kAllLanes, best.key, distance),
-               __shfl_xor_sync(kAllLanes, best.row, distance)});
-  }
-  return best;
-}
-
-/// Every thread calls, and gets the result. cub::BlockReduce would fix the block's size at compile
-/// time, and tell only one thread.
-__device__ inline Contender block_winner(Contender best) {
-  __shared__ std::int64_t keys[kWarpSize];
-  __shared__ std::uint32_t rows[kWarpSize];
-  best = lanes_winner(best, kWarpSize);
+/// Every thread calls, and gets the result. `Value()` must change nothing when it is combined. The
+/// launch may choose the block's size, which cub::BlockReduce would fix at compile time.
+template <class Value, class Combine>
+__device__ Value block_fold(Value value, const Combine& combine,
+                            cub::Uninitialized<Value> (&of_warps)[kWarpSize]) {
+  value = lanes_fold<kWarpSize>(value, combine);
   __syncthreads();  // the last call's results have been read
-  if (lane_index() == 0) {
-    keys[threadIdx.x / kWarpSize] = best.key;
-    rows[threadIdx.x / kWarpSize] = best.row;
-  }
+  if (lane_index() == 0) of_warps[threadIdx.x / kWarpSize].Alias() = value;
   __syncthreads();
-  const unsigned warps = blockDim.x / kWarpSize;
-  const unsigned warp = lane_index() & (warps - 1);
-  return lanes_winner({keys[warp], rows[warp]}, warps);
+  return warp_fold(lane_index() < blockDim.x / kWarpSize ? of_warps[lane_index()].Alias() : Value(),
+                   combine);
 }
 
-/// Likewise.
+__device__ inline Contender block_winner(Contender best) {
+  __shared__ cub::Uninitialized<Contender> of_warps[kWarpSize];
+  const auto winner = [](Contender one, Contender other) {
+    one.meet(other);
+    return one;
+  };
+  return block_fold(best, winner, of_warps);
+}
+
 __device__ inline unsigned block_sum(unsigned term) {
-  __shared__ unsigned sum;
-  __syncthreads();
-  if (threadIdx.x == 0) sum = 0;
-  __syncthreads();
-  atomicAdd(&sum, term);
-  __syncthreads();
-  return sum;
+  __shared__ cub::Uninitialized<unsigned> of_warps[kWarpSize];
+  return block_fold(term, [](unsigned a, unsigned b) { return a + b; }, of_warps);
 }
 
 }  // namespace divgroup::gpu

@@ -4,10 +4,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cub/util_ptx.cuh>
+#include <cub/warp/warp_reduce.cuh>
 
 #include "kernels/runtime/launch.cuh"
 
-// What the lanes of a warp do together. Every lane must call, and every lane gets the result.
+// What the lanes of a warp do together. CUB combines values in an order of its own choosing, so no
+// result may hang on how a sum of floats is rounded.
 namespace divgroup::gpu {
 
 __device__ inline unsigned lane_index() { return threadIdx.x % kWarpSize; }
@@ -18,17 +21,32 @@ __device__ inline std::size_t thread_index() {
 }
 __device__ inline std::size_t warp_index() { return thread_index() / kWarpSize; }
 
+/// A run of `kLanes` lanes calls, and its first lane gets the result. For a power of two CUB
+/// shuffles registers, and its storage is empty.
+template <unsigned kLanes, class Value, class Combine>
+__device__ Value lanes_fold(Value value, const Combine& combine) {
+  static_assert((kLanes & (kLanes - 1)) == 0);
+  typename cub::WarpReduce<Value, kLanes>::TempStorage storage;
+  return cub::WarpReduce<Value, kLanes>(storage).Reduce(value, combine);
+}
+
+/// Likewise. From compute capability 8.0 on, 32-bit integers take one instruction.
+template <unsigned kLanes, class Value>
+__device__ Value lanes_sum(Value value) {
+  static_assert((kLanes & (kLanes - 1)) == 0);
+  typename cub::WarpReduce<Value, kLanes>::TempStorage storage;
+  return cub::WarpReduce<Value, kLanes>(storage).Sum(value);
+}
+
+/// Here and in the next two, every lane calls and gets the result.
 template <class Value, class Combine>
 __device__ Value warp_fold(Value value, const Combine& combine) {
-  for (int distance = kWarpSize / 2; distance > 0; distance /= 2) {
-    value = combine(value, __shfl_xor_sync(kAllLanes, value, distance));
-  }
-  return value;
+  return cub::ShuffleIndex<kWarpSize>(lanes_fold<kWarpSize>(value, combine), 0, kAllLanes);
 }
 
 template <class Value>
 __device__ Value warp_sum(Value value) {
-  return warp_fold(value, [](Value a, Value b) { return a + b; });
+  return cub::ShuffleIndex<kWarpSize>(lanes_sum<kWarpSize>(value), 0, kAllLanes);
 }
 
 template <class Value>

@@ -21,6 +21,31 @@ struct Products {
   }
 };
 
+/// A lane's codes of one slab, as mma() takes them: those of two rows in alternate registers.
+template <unsigned kChunks>
+struct RowCodes {
+  int4 pairs[kRowsPerLane / 2][kChunks][2];
+
+  /// A lane takes piece t of each chunk, of both its rows and its pick. That is not the order that
+  /// mma() names, but a product does not depend on the order of the dimensions. The masks clear the
+  /// rows past the last. That step also puts each value in its register once; from a bare load,
+  /// ptxas would move it there for every mma().
+  __device__ void load(const int4* const (&rows)[kRowsPerLane], const int (&masks)[kRowsPerLane],
+                       unsigned slab) {
+#pragma unroll
+    for (unsigned i = 0; i < kRowsPerLane / 2 * kChunks; ++i) {
+      const unsigned m = i / kChunks;
+      const unsigned piece = (slab * kChunks + i % kChunks) * kPieces;
+      const int4 low = rows[2 * m][piece];
+      const int4 high = rows[2 * m + 1][piece];
+      const int a = masks[2 * m];
+      const int b = masks[2 * m + 1];
+      pairs[m][i % kChunks][0] = {low.x & a, high.x & b, low.y & a, high.y & b};
+      pairs[m][i % kChunks][1] = {low.z & a, high.z & b, low.w & a, high.w & b};
+    }
+  }
+};
+
 /// One slab of one panel, in shared memory. Eight lanes read 128 bytes in a row, so no two of them
 /// meet in a bank.
 template <unsigned kChunks>
@@ -47,9 +72,7 @@ struct Stage {
     __pipeline_commit();
   }
 
-  /// A lane takes piece t of each chunk, of both its rows and its pick. That is not the order that
-  /// mma() names, but a product does not depend on the order of the dimensions.
-  __device__ void multiply(const int4 (&rows)[kRowsPerLane][kChunks], Products& products) const {
+  __device__ void multiply(const RowCodes<kChunks>& rows, Products& products) const {
     const unsigned g = lane_index() / 4;
 #pragma unroll
     for (unsigned chunk = 0; chunk < kChunks; ++chunk) {
@@ -58,10 +81,8 @@ struct Stage {
         const int4 b = pieces[chunk][g / 2 * kSetSize + 2 * n + g % 2][lane_index() % 4];
 #pragma unroll
         for (unsigned m = 0; m < kRowsPerLane / 2; ++m) {
-          const int4 low = rows[2 * m][chunk];
-          const int4 high = rows[2 * m + 1][chunk];
-          mma(products.sums[m][n], {low.x, high.x, low.y, high.y}, {b.x, b.y});
-          mma(products.sums[m][n], {low.z, high.z, low.w, high.w}, {b.z, b.w});
+          mma(products.sums[m][n], rows.pairs[m][chunk][0], {b.x, b.y});
+          mma(products.sums[m][n], rows.pairs[m][chunk][1], {b.z, b.w});
         }
       }
     }
@@ -90,7 +111,7 @@ struct LaneRows {
 #pragma unroll
       for (unsigned member = 0; member < kSetSize; ++member) {
         top = products.of(r, member) > top ? products.of(r, member) : top;
-        totals[r] += products.of(r, member);
+        totals[r] += member_weight(member) * products.of(r, member);
       }
       any |= may_touch(top, set_ball, balls[r]);
     }
@@ -134,27 +155,23 @@ __global__ void __launch_bounds__(kThreads, 1) fused_screen_kernel(ScreenJob job
   const bool has_rows = warp_row < job.row_count;
   LaneRows rows{warp_row + lane_index() / 4};
   const int4* row_pieces[kRowsPerLane];
+  int masks[kRowsPerLane];
 #pragma unroll
   for (unsigned r = 0; r < kRowsPerLane; ++r) {
     const bool real = rows.row(r) < job.row_count;
     if (real) rows.balls[r] = job.row_balls[rows.row(r)];
+    masks[r] = static_cast<int>(rows.row(r) - job.row_count) >> 31;  // all ones if it is real
     row_pieces[r] =
         reinterpret_cast<const int4*>(row_codes(job, real ? rows.row(r) : 0)) + lane_index() % 4;
   }
 
-  int4 codes[kRowsPerLane][kChunks] = {};
+  RowCodes<kChunks> codes = {};
   unsigned turn = 0;
   for (unsigned panel = picks.begin; panel < picks.end; ++panel) {
     Products products = {};
 #pragma unroll 1
     for (unsigned slab = 0; slab < slabs; ++slab, turn ^= 1) {
-      if (slabs > 1 || panel == picks.begin) {
-#pragma unroll
-        for (unsigned i = 0; i < kRowsPerLane * kChunks; ++i) {
-          codes[i / kChunks][i % kChunks] =
-              row_pieces[i / kChunks][(slab * kChunks + i % kChunks) * kPieces];
-        }
-      }
+      if (slabs > 1 || panel == picks.begin) codes.load(row_pieces, masks, slab);
       __pipeline_wait_prior(0);
       __syncthreads();  // this stage is whole, and no one still reads the other
       const bool last_slab = slab + 1 == slabs;
@@ -171,10 +188,8 @@ __global__ void __launch_bounds__(kThreads, 1) fused_screen_kernel(ScreenJob job
 
   std::uint32_t checksum = 0;
 #pragma unroll
-  for (unsigned r = 0; r < kRowsPerLane; ++r) {
-    if (rows.row(r) < job.row_count) checksum += row_weight(rows.row(r)) * rows.totals[r];
-  }
-  checksum = warp_sum(checksum * set_weight(lane_index() % kSets));
+  for (unsigned r = 0; r < kRowsPerLane; ++r) checksum += row_weight(rows.row(r)) * rows.totals[r];
+  checksum = lanes_sum<kWarpSize>(checksum * set_weight(lane_index() % kSets));
   if (lane_index() == 0) atomicAdd(&job.status->checksum, checksum);
 }
 

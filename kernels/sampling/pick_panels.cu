@@ -39,7 +39,7 @@ __global__ void __launch_bounds__(kThreads)
   for (unsigned i = threadIdx.x; i < code_stride; i += kThreads) {
     std::uint32_t sum = 0;
     for (unsigned place = 0; place < kPanel; ++place) {
-      sum += set_weight(place / kSetSize) * view.codes[(panel * kPanel + place) * code_stride + i];
+      sum += place_weight(place) * view.codes[(panel * kPanel + place) * code_stride + i];
     }
     view.sums[panel * code_stride + i] = sum;
   }

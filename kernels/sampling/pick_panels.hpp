@@ -20,7 +20,7 @@ struct PicksView {
   Ball* balls = nullptr;
   Ball* set_balls = nullptr;  ///< Null unless each set has one scale. See may_touch().
 
-  /// For each panel and dimension, the sum of the codes, each times its set_weight().
+  /// For each panel and dimension, the sum of the codes, each times its place_weight().
   std::uint32_t* sums = nullptr;
 };
 

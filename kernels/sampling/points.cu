@@ -126,21 +126,26 @@ void DevicePoints::upload(Part part, ThreadTeam& team, const Pulse& pulse) {
         std::memmove(to, directions.of(row, reinterpret_cast<std::int32_t*>(to)), row_bytes_);
         continue;
       }
-      const MatrixView stored = directions.in_place->has(row) ? directions.in_place->row(row) : MatrixView();
+      const MatrixView stored =
+          directions.in_place->has(row) ? directions.in_place->row(row) : MatrixView();
       const std::size_t bytes = stored.columns * size_of(*type_);
-      std::fill(std::copy_n(static_cast<const std::byte*>(stored.data), bytes, to), to + row_bytes_, std::byte{0});
+      std::fill(std::copy_n(static_cast<const std::byte*>(stored.data), bytes, to), to + row_bytes_,
+                std::byte{0});
     }
   };
   if (row_bytes_ > 0)
-    upload_staged(gpu_, part.size(), row_bytes_, fill, uploaded_.data() + part.begin * row_bytes_, team, pulse);
+    upload_staged(gpu_, part.size(), row_bytes_, fill, uploaded_.data() + part.begin * row_bytes_,
+                  team, pulse);
   if (view_.euclidean)
     gpu_.upload(points_.factors.subspan(part.begin, part.size()), view_.factors + part.begin);
   if (part.begin == 0 && view_.origin != nullptr && points_.on_device == nullptr)
     gpu_.upload(std::span(directions.origin, points_.stride), view_.origin);
   if (type_) {
-    launch(gpu_, "measuring the points", point_lengths_kernel, blocks_for(part.size(), kThreads), view_, part);
+    launch(gpu_, "measuring the points", point_lengths_kernel, blocks_for(part.size(), kThreads),
+           view_, part);
   } else if (view_.euclidean) {
-    launch(gpu_, "scaling the vectors", coordinates_kernel, blocks_for(part.size(), kWarps), view_, part);
+    launch(gpu_, "scaling the vectors", coordinates_kernel, blocks_for(part.size(), kWarps), view_,
+           part);
   }
 }
 
@@ -148,8 +153,13 @@ void DevicePoints::load(ThreadTeam& team, const Pulse& pulse) {
   const unsigned dimension_blocks = blocks_for(view_.stride, kThreads);
   if (points_.on_device != nullptr) {
     wait_for_writer(gpu_, *points_.on_device);
-    gpu_.upload(points_.rows, rows_.data());
-    if (view_.origin != nullptr) launch(gpu_, "reading the first row", origin_kernel, dimension_blocks, view_);
+    std::vector<std::uint32_t> rows(points_.rows.begin(), points_.rows.end());
+    if (const RowsInPlace* place = points_.directions.in_place; place != nullptr && place->chosen) {
+      for (std::uint32_t& row : rows) row = (*place->chosen)[row];
+    }
+    gpu_.upload<std::uint32_t>(rows, rows_.data());
+    if (view_.origin != nullptr)
+      launch(gpu_, "reading the first row", origin_kernel, dimension_blocks, view_);
   }
   const Part own = {0, static_cast<std::uint32_t>(view_.size)};
   upload(own, team, pulse);

@@ -9,8 +9,9 @@ namespace divgroup::gpu {
 
 /// A stored value, as seen from the origin.
 __device__ inline double offset_of(const PointsView& points, std::size_t position, std::size_t i) {
-  const double value =
-      element(points.stored, points.rows != nullptr ? points.rows[position] : position, i);
+  const std::size_t row = points.rows != nullptr ? points.rows[position] : position;
+  if (row == kNone) return 0;
+  const double value = element(points.stored, row, i);
   return points.origin != nullptr ? value - points.origin[i] : value;
 }
 
@@ -20,6 +21,7 @@ class PointReader {
   __device__ PointReader(const PointsView& points, std::size_t position)
       : points_(points), row_(points.rows != nullptr ? points.rows[position] : position) {
     if (points.values != nullptr) return;
+    if (row_ == kNone) row_ = 0;  // any will do, at a scale of zero
     exponent_ = points.lengths[position].exponent;
     scale_ = points.lengths[position].scale();
     if (points.euclidean) factor_ = points.factors[position];
@@ -42,7 +44,8 @@ class PointReader {
  private:
   [[nodiscard]] __device__ std::int32_t exact(double value, std::size_t i) const {
     if (points_.origin != nullptr) value -= points_.origin[i];
-    const std::int32_t direction = direction_of(exponent_ == 0 ? value : ldexp(value, -exponent_), scale_);
+    const std::int32_t direction =
+        direction_of(exponent_ == 0 ? value : ldexp(value, -exponent_), scale_);
     return points_.euclidean ? coordinate(direction, factor_) : direction;
   }
 

@@ -35,7 +35,7 @@ struct PointsView {
   std::int32_t* values = nullptr;
 
   MatrixView stored = {};               ///< The rows in their own type.
-  const std::uint32_t* rows = nullptr;  ///< Each point's, or null if it is its position.
+  const std::uint32_t* rows = nullptr;  ///< Each point's or kNone; null if it is its position.
   double* origin = nullptr;             ///< Null for zero.
   RowLength* lengths = nullptr;
 

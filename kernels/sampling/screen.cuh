@@ -6,8 +6,13 @@
 // How the kernels read a ScreenJob.
 namespace divgroup::gpu {
 
-__device__ inline std::uint32_t row_weight(unsigned row) { return (2 * row + 1) * 0x9e3779b1U; }
-__device__ inline std::uint32_t set_weight(unsigned set) { return (2 * set + 1) * 0x85ebca6bU; }
+// The weights of Status::checksum. All are odd, and no two rows or places in a panel share one.
+__device__ inline std::uint32_t row_weight(unsigned row) { return 2 * row * 0x9e3779b1U + 1; }
+__device__ inline std::uint32_t set_weight(unsigned set) { return kPanel * set + 1; }
+__device__ inline std::uint32_t member_weight(unsigned member) { return 2 * member + 1; }
+__device__ inline std::uint32_t place_weight(unsigned place) {
+  return set_weight(place / kSetSize) * member_weight(place % kSetSize);
+}
 
 __device__ inline const std::int8_t* row_codes(const ScreenJob& job, unsigned row) {
   return job.row_codes + std::size_t{job.rows == nullptr ? row : job.rows[row]} * job.code_stride;

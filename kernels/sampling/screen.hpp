@@ -11,9 +11,10 @@ namespace divgroup::gpu {
 
 /// What the host reads back after a step.
 struct Status {
-  /// The screens add every product to it, weighted by its row and set. The sum of all those is also
-  /// the product of the rows' and the picks' weighted sums, which check_products() takes off. The
-  /// weights are odd, so one wrong product never leaves it at 0, and several only by rare chance.
+  /// The screens add every product to it, weighted by its row and its place in the panel. The sum
+  /// of all those is also the product of the rows' and the picks' weighted sums, which
+  /// check_products() takes off. The weights are odd, so one wrong product never leaves it at 0,
+  /// and several only by rare chance. They differ, so products that change places are noticed too.
   std::uint32_t checksum = 0;
   std::uint32_t unlike_bits = 0;  ///< From compare_bits().
   std::uint32_t count = 0;        ///< Of the step's results.

@@ -6,8 +6,8 @@
 #include "kernels/runtime/algorithms.cuh"
 #include "kernels/sampling/points.cuh"
 
-// Each struct with a call operator is a step of for_each_index(). Every sort is stable, and its rows
-// come by rising position, so ties go to the lowest.
+// Each struct with a call operator is a step of for_each_index(). Every sort is stable, and its
+// rows come by rising position, so ties go to the lowest.
 namespace divgroup::gpu {
 namespace {
 
@@ -75,7 +75,8 @@ struct SetHorizon {
 
   __device__ void operator()(std::uint32_t /*index*/) const {
     Place horizon = least;
-    if (sample.keys != nullptr && sample.keys[rank] != kLastKey && !ahead(least, sample.place(rank)))
+    if (sample.keys != nullptr && sample.keys[rank] != kLastKey &&
+        !ahead(least, sample.place(rank)))
       horizon = sample.place(rank);
     report->horizon = report->cutoff = horizon;
     report->woken = woken;
@@ -125,7 +126,8 @@ struct MarkBlock {
     first_panels[index / block_rows] = static_cast<std::uint32_t>(first);
     if (first == panels) return;
     const std::size_t rows = room - index < block_rows ? room - index : block_rows;
-    atomicAdd(&report->multiplied, static_cast<unsigned long long>(rows * (listed - first * kPanel)));
+    atomicAdd(&report->multiplied,
+              static_cast<unsigned long long>(rows * (listed - first * kPanel)));
   }
 };
 
@@ -220,11 +222,12 @@ __global__ void __launch_bounds__(kThreads) fingerprints_kernel(PointsView point
   const float terms[2] = {points.coded[position].scale, points.coded[position].error};
   std::uint64_t bits = 0;
   memcpy(&bits, terms, sizeof bits);
-  line.set(position, points.gaps[position] == kNoGap ? kLastKey : (hash + mixed(bits)) >> 1, position);
+  line.set(position, points.gaps[position] == kNoGap ? kLastKey : (hash + mixed(bits)) >> 1,
+           position);
 }
 
 /// A warp owns an entry, and measures its point against the first with the same fingerprint.
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kThreads, 1)
     equal_points_kernel(PointsView points, Keyed line, Keyed gaps_and_originals,
                         std::uint32_t* positions, std::uint32_t* count) {
   const std::size_t index = warp_index();
@@ -326,7 +329,8 @@ void DeviceStandings::wake(const HorizonSample& sample) {
   SetHorizon set = {report(), ranking_.finish()};
   if (const std::size_t size = divide_up(points_.size, sample.step); sample.rank < size) {
     const auto step = static_cast<std::uint32_t>(sample.step);
-    set.sample = sorter_->sort(size, 64, SampleRow{{ranking_, points_.gaps}, step, sorter_->line()});
+    set.sample =
+        sorter_->sort(size, 64, SampleRow{{ranking_, points_.gaps}, step, sorter_->line()});
     set.rank = sample.rank;
   }
   for_each_index(gpu_, "setting the horizon", 1, set);
@@ -348,9 +352,9 @@ const std::uint32_t* DeviceStandings::line_up(std::size_t room, std::size_t list
                                               unsigned block_rows) {
   const auto picks = static_cast<std::uint32_t>(listed);
   const auto panels = static_cast<std::uint32_t>(divide_up(listed, kPanel));
-  const Keyed line =
-      sorter_->sort(room, static_cast<int>(std::bit_width(panels)),
-                    KeyByPanel{report(), woken_.data(), seen_.data(), picks, panels, sorter_->line()});
+  const Keyed line = sorter_->sort(
+      room, static_cast<int>(std::bit_width(panels)),
+      KeyByPanel{report(), woken_.data(), seen_.data(), picks, panels, sorter_->line()});
   for_each_index(gpu_, "marking the blocks", room,
                  MarkBlock{report(), line, room, picks, panels, block_rows, first_panels_.data()});
   return line.values;
@@ -359,9 +363,10 @@ const std::uint32_t* DeviceStandings::line_up(std::size_t room, std::size_t list
 const std::uint32_t* DeviceStandings::choose(std::size_t room, std::size_t most, Pick* picks) {
   const Keyed line = sorter_->sort(
       room, 64, KeyByPlace{{{ranking_, points_.gaps}, report()}, woken_.data(), sorter_->line()});
-  for_each_index(gpu_, "choosing the candidates", std::max(room, most),
-                 ReportCandidate{report(), line, room, static_cast<std::uint32_t>(most), points_.gaps,
-                                 points_.owners, candidates(), candidate_rows_.data(), picks});
+  for_each_index(
+      gpu_, "choosing the candidates", std::max(room, most),
+      ReportCandidate{report(), line, room, static_cast<std::uint32_t>(most), points_.gaps,
+                      points_.owners, candidates(), candidate_rows_.data(), picks});
   return candidate_rows_.data();
 }
 
@@ -370,12 +375,14 @@ void DeviceStandings::sort_into(Pick* list, std::size_t kept, std::span<const Pi
   gpu_.upload(picks, unsorted_.data() + kept);
   const Keyed line = sorter_->sort(
       count, 32, KeyByLength{list, kept, unsorted_.data(), points_.coded, sorter_->line()});
-  for_each_index(gpu_, "listing the picks", count, GatherValue<Pick>{unsorted_.data(), line.values, list});
+  for_each_index(gpu_, "listing the picks", count,
+                 GatherValue<Pick>{unsorted_.data(), line.values, list});
 }
 
 std::vector<Gap> DeviceStandings::woken_gaps(std::size_t count) {
   Gap* gaps = reinterpret_cast<Gap*>(sorter_->line().keys);
-  for_each_index(gpu_, "gathering gaps", count, GatherValue<Gap>{points_.gaps, woken_.data(), gaps});
+  for_each_index(gpu_, "gathering gaps", count,
+                 GatherValue<Gap>{points_.gaps, woken_.data(), gaps});
   return gpu_.fetch(gaps, count);
 }
 
@@ -392,7 +399,8 @@ std::vector<EqualPoint> DeviceStandings::equal_points() {
   const std::vector<std::uint32_t> originals = gpu_.fetch(found.values, count);
   const std::vector<std::uint32_t> positions = gpu_.fetch(woken_.data(), count);
   std::vector<EqualPoint> equal(count);
-  for (std::size_t i = 0; i < count; ++i) equal[i] = {originals[i], positions[i], static_cast<Gap>(gaps[i])};
+  for (std::size_t i = 0; i < count; ++i)
+    equal[i] = {originals[i], positions[i], static_cast<Gap>(gaps[i])};
   return equal;
 }
 

@@ -12,6 +12,18 @@ using commands::Inputs;
 using commands::Token;
 using Tokens = nb::typed<nb::list, nb::any>;
 
+/// A DLPack capsule, exported for the execution's stream or else for the legacy default one, and
+/// the type of its numbers.
+using MatrixOnGpu = std::optional<std::pair<nb::ndarray<nb::ro, nb::ndim<2>>, std::string>>;
+
+/// `matrix` is what the inputs then point to.
+void load_on_gpu(Inputs& inputs, const MatrixOnGpu& on_gpu, const Execution& execution,
+                 DeviceMatrix& matrix) {
+  if (!on_gpu) return;
+  matrix = {matrix_view(on_gpu->first, on_gpu->second), execution.gpu.stream};
+  inputs.loaded.on_gpu = &matrix;
+}
+
 void make_inputs(Inputs* self, const std::optional<InArray<std::uint64_t>>& counts,
                  const WordList* words, const CountTable* table, const Vectors* vectors,
                  const WordList* row_words, const Grouping* grouping, const Encoder* encoder,
@@ -37,8 +49,10 @@ std::vector<Token> to_tokens(const Tokens& tokens) {
 
 /// The groups, the words, the summary, and the measures under the names of Grouping's attributes.
 std::tuple<OutArray<std::uint32_t>, WordList, nb::str, Figures> run_group(
-    const Inputs& inputs, const GroupOptions& options, const Tokens& pins,
-    std::optional<std::size_t> vocab_size, const Execution& execution) {
+    Inputs inputs, const GroupOptions& options, const Tokens& pins,
+    std::optional<std::size_t> vocab_size, const Execution& execution, const MatrixOnGpu& on_gpu) {
+  DeviceMatrix matrix;
+  load_on_gpu(inputs, on_gpu, execution, matrix);
   const commands::GroupRequest request = {options, to_tokens(pins), false, vocab_size};
   auto [words, result, report] =
       without_gil([&] { return commands::group(inputs, request, execution); });
@@ -64,23 +78,17 @@ std::tuple<OutArray<std::uint32_t>, WordList, nb::str, Figures> run_group(
 }
 
 /// `vectors` and `scores` name the files that the inputs were read from, if any.
-/// `on_gpu` is a DLPack capsule, exported for the execution's stream or else for the legacy default
-/// one, and the type of its numbers.
 std::tuple<OutArray<std::uint32_t>, OutArray<double>, OutArray<std::uint32_t>> run_order(
     Inputs inputs, const OrderOptions& options, nb::handle first,
     const std::optional<InArray<std::uint32_t>>& rows, const Tokens& start,
     const std::filesystem::path& start_file, const OptionalPath& html,
     const std::filesystem::path& vectors, const std::filesystem::path& scores,
-    const Execution& execution,
-    const std::optional<std::pair<nb::ndarray<nb::ro, nb::ndim<2>>, std::string>>& on_gpu) {
+    const Execution& execution, const MatrixOnGpu& on_gpu) {
   commands::OrderRequest request = {options, {}, to_tokens(start), start_file, html.has_value()};
   if (!first.is_none()) request.first = to_token(first);
   if (rows) request.options.start = copy_of(*rows);
   DeviceMatrix matrix;
-  if (on_gpu) {
-    matrix = {matrix_view(on_gpu->first, on_gpu->second), execution.gpu.stream};
-    inputs.loaded.on_gpu = &matrix;
-  }
+  load_on_gpu(inputs, on_gpu, execution, matrix);
   Coreset found = without_gil([&] {
     PageFile page(html, {vectors, scores, start_file}, execution);
     commands::Ordered ordered = commands::order(inputs, request, execution);
@@ -183,7 +191,7 @@ void bind_commands(nb::module_& module) {
          const Execution& execution) { commands::encode(inputs, options, output, {}, execution); },
       ReleasesGil());
   module.def("group", &run_group, "inputs"_a, "options"_a, "pins"_a, "vocab_size"_a.none(),
-             "execution"_a);
+             "execution"_a, "on_gpu"_a = nb::none());
   module.def("order", &run_order, "inputs"_a, "options"_a, "first"_a.none(), "rows"_a.none(),
              "start"_a, "start_file"_a, "html"_a.none(), "vectors"_a, "scores"_a, "execution"_a,
              "on_gpu"_a = nb::none());

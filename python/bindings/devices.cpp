@@ -21,7 +21,8 @@ void bind_devices(nb::module_& module) {
     for (const DeviceCheck& check : without_gil([&] { return check_devices(execution); })) {
       for (const CheckResult& one : check.results) {
         rows.append(nb::make_tuple(choice_name(check.device), choice_name(check.baseline),
-                                   one.problem, one.same, one.seconds, one.baseline_seconds));
+                                   one.problem, one.same, one.seconds, one.baseline_seconds,
+                                   one.baseline_finished, check.whole_jobs));
       }
     }
     return rows;

@@ -49,6 +49,10 @@ class CheckResult:
     """Whether both gave the same bytes."""
     seconds: float
     baseline_seconds: float
+    baseline_finished: bool = True
+    """If not, it was stopped after that long, and `same` is about the first picks."""
+    whole_job: bool = False
+    """A library call from host memory, in place of a single step."""
 
 
 def devices() -> Devices:
@@ -72,7 +76,8 @@ def check_devices(
 ) -> list[CheckResult]:
     """Check and time the CPU against the reference and, if there is one, a GPU against the CPU.
 
-    It takes some seconds. All is well if every result is `same`.
+    That takes some seconds. With a GPU, the last results are whole jobs at a million words, which
+    take a minute or two. All is well if every result is `same`.
 
     Example:
         >>> all(result.same for result in divgroup.check_devices())

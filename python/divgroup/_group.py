@@ -1,8 +1,10 @@
 """One call for every method."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from . import _core
+from ._gpu_arrays import gpu_of, read_on_gpu
 from ._grouping import Grouping, resolve_grouping
 from ._options import DEFAULT_DEVICE, FilePath, Progress, Stream, configured, execution, whole
 from ._pairs import unpair
@@ -56,7 +58,7 @@ def group(
             sequences of token ids as `count(ids=...)` does.
         vectors: A matrix with a row for each token id, or for each word of a `Vocabulary`. Or,
             joined by word: a path, a mapping from word to vector, a table with a column of words,
-            or `Vectors` with words.
+            or `Vectors` with words. A matrix on a GPU is read there.
         method: A name that `divgroup group --method` takes, such as "entropy" or "context".
         metric: How "distance" measures: "cosine" or "euclidean".
         groups: How many, those of pinned tokens included. The default is that of `init`, or else
@@ -112,7 +114,9 @@ def group(
     if counts is None and vectors is None:
         raise TypeError("group needs counts or vectors")
     start = None if init is None else resolve_grouping(init, how)._native
-    embedding = None if vectors is None else resolve_vectors(vectors, how)
+    shape = getattr(vectors, "shape", ())
+    on_gpu = len(shape) == 2 and gpu_of(vectors) is not None
+    embedding = None if vectors is None or on_gpu else resolve_vectors(vectors, how)
     rows, names = (None, None) if embedding is None else (embedding._native, embedding._words)
     words = numbers = table = None
     if counts is not None:
@@ -120,7 +124,7 @@ def group(
         if not options.needs_neighbours:
             counts = unpair(counts, are_sources=balance_each is not None)
         each = None if balance_each is None else options.balance_each
-        ids = len(rows) if rows is not None and names is None else 0
+        ids = shape[0] if on_gpu else len(rows) if rows is not None and names is None else 0
         words, numbers, table, options.balance_each = tabulate(
             counts, each, options.needs_neighbours, how, ids
         )
@@ -135,7 +139,13 @@ def group(
     pins = [checked_token("pin", one) for one in given]
     inputs = _core.Inputs(numbers, words, table, rows, names, start)
     size = None if vocab_size is None else whole("vocab_size", vocab_size)
-    group_of, own_words, summary, measures = _core.group(inputs, options, pins, size, how)
+    call = partial(_core.group, inputs, options, pins, size, how)
+    found = read_on_gpu(vectors, device, how.stream, call) if on_gpu else call()
+    if found is None:
+        embedding = resolve_vectors(vectors, how)
+        inputs = _core.Inputs(numbers, words, table, embedding._native, None, start)
+        found = _core.group(inputs, options, pins, size, how)
+    group_of, own_words, summary, measures = found
     grouping = Grouping.__new__(Grouping)
     vars(grouping).update(measures, summary=how.notes + summary)
     return grouping._set(group_of, grouping.per_word, grouping.groups, own_words or words)

@@ -141,9 +141,20 @@ class Backend {
   virtual std::vector<Nomination> scan(const ScanInput& input, const Tick& tick) = 0;
 
   /// Measures a matrix on this back end's GPU, as Vectors would on the host.
-  virtual MeasuredRows measure(const DeviceMatrix& /*matrix*/) {
-    throw InputError(
-        "only the GPU can order a DeviceMatrix; for another device, copy it to Vectors");
+  virtual MeasuredRows measure(const DeviceMatrix& /*matrix*/) { refuse_device_matrix(); }
+
+  /// Copies its rows to the host, one after another and in their own type. Ticks count rows.
+  virtual void copy_to_host(const DeviceMatrix& /*matrix*/, std::byte* /*to*/,
+                            const Tick& /*tick*/) {
+    refuse_device_matrix();
+  }
+
+  /// For each run of its `rows`, from one of `starts` to the next, the squared length of their
+  /// directions' sum. The squares are added by rising dimension.
+  virtual std::vector<double> squared_sums(const DeviceMatrix& /*matrix*/,
+                                           std::span<const std::uint32_t> /*rows*/,
+                                           std::span<const std::size_t> /*starts*/) {
+    refuse_device_matrix();
   }
 
   /// Each next pick has the greatest gap to its nearest earlier pick, then the lowest position.
@@ -197,6 +208,12 @@ class Backend {
 
   /// Whether order() and find_neighbours() keep every point's codes in the host's memory.
   [[nodiscard]] virtual bool codes_on_host() const { return false; }
+
+ private:
+  [[noreturn]] static void refuse_device_matrix() {
+    throw InputError(
+        "only the GPU can read a DeviceMatrix; for another device, copy it to Vectors");
+  }
 };
 
 }  // namespace divgroup

@@ -25,9 +25,9 @@ inline constexpr CheckSize kTinyCheck = {419, 37, 331, 45};
 using CrossCheck = std::vector<CheckResult>(Backend& tested, Backend& baseline,
                                             const CheckSize& size, const Execution& execution);
 
-/// Compares the bytes and times of `step(backend)`.
-template <class Step>
-CheckResult compare(std::string problem, Backend& tested, Backend& baseline, const Step& step) {
+/// Compares the bytes and times of `step(tested)` and `step(baseline)`.
+template <class Place, class Step>
+CheckResult compare(std::string problem, Place& tested, Place& baseline, const Step& step) {
   using Clock = std::chrono::steady_clock;
   const auto start = Clock::now();
   const auto actual = step(tested);

@@ -10,7 +10,7 @@
 #include "divgroup/export.hpp"
 
 // What libdivgroup_cuda.so offers. It uses no symbol of the main library, which loads it on demand
-// so that runs on the CPU do not pay for loading cuBLAS.
+// so that runs on the CPU do not pay for CUDA's runtime.
 namespace divgroup {
 
 /// The functions throw a DeviceError that names the cause: a driver too old, no GPU, no such

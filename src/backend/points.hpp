@@ -51,7 +51,7 @@ struct Points {
   std::span<const double> factors = {};
 
   /// In place of `directions`, for the back end that gave its lengths: a matrix with those
-  /// directions.
+  /// directions. Of `directions`, only RowsInPlace::chosen counts then.
   const DeviceMatrix* on_device = nullptr;
   bool from_first_row = false;  ///< Whether that matrix's first row is the origin.
 

@@ -13,7 +13,8 @@ namespace divgroup {
 Space::Space(const Vectors& vectors, Metric metric)
     : Space(vectors.lengths(), vectors.detail(), vectors.dimensions(), metric) {
   directions_ = directions_of(vectors, centred_);
-  is_here_ = true;
+  on_device_ = gpu_matrix_of(vectors);
+  is_here_ = on_device_ == nullptr;
 }
 
 Space::Space(const DeviceMatrix& matrix, const MeasuredRows& measured, Metric metric)

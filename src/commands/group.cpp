@@ -5,6 +5,7 @@
 #include "commands/inputs.hpp"
 #include "data/check_limits.hpp"
 #include "data/token_ids.hpp"
+#include "grouping/gpu_vectors.hpp"
 #include "grouping/methods.hpp"
 
 namespace divgroup::commands {
@@ -48,7 +49,8 @@ Grouped group(const Inputs& inputs, const GroupRequest& request, const Execution
   const Loaded& loaded = inputs.loaded;
   GroupOptions options = request.options;
   const bool from_files = !loaded.counts && has_count_files(inputs);
-  const bool has_vectors = loaded.vectors != nullptr || !inputs.vectors.empty();
+  const bool has_vectors =
+      loaded.vectors != nullptr || loaded.on_gpu != nullptr || !inputs.vectors.empty();
   const bool has_start = loaded.grouping != nullptr || !inputs.grouping.empty();
   if (!loaded.counts && !from_files && !has_vectors) {
     throw OptionError("group needs a corpus (- for standard input), --counts or --vectors");
@@ -69,6 +71,10 @@ Grouped group(const Inputs& inputs, const GroupRequest& request, const Execution
   std::optional<Tabulated> counted;  // empty where the loaded counts serve as they are
   if (from_files) counted = tabulate_files(inputs, how, execution);
   InputVectors vectors(inputs, execution);
+  if (loaded.on_gpu != nullptr) {
+    vectors.own.vectors = vectors_on_gpu(*loaded.on_gpu, options.method, execution);
+    vectors.rows = &vectors.own.vectors;
+  }
   bool has_words = from_files || (loaded.counts ? loaded.words : vectors.words) != nullptr;
   const bool is_bare = has_vectors && vectors.words == nullptr;
   const bool rows_move = options.freeze || request.vocab_size;

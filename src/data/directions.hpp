@@ -42,6 +42,10 @@ struct RowsInPlace {
   std::optional<std::vector<std::uint32_t>> chosen;
 
   std::shared_ptr<const RowKeeper> keeper;
+
+  /// The same rows on a GPU. If there are no shards, the host cannot read them at all.
+  std::optional<DeviceMatrix> on_gpu = {};
+  [[nodiscard]] const DeviceMatrix* gpu_matrix() const { return on_gpu ? &*on_gpu : nullptr; }
 };
 
 /// Rows' directions: held, or worked out again from rows in place and their lengths.
@@ -109,5 +113,14 @@ struct Directions {
 
 /// `centred` asks for those from Vectors::Detail::origin, which there must be.
 Directions directions_of(const Vectors& vectors, bool centred = false);
+
+/// Vectors in place, of rows that a GPU has measured.
+Vectors measured_in_place(RowsInPlace rows, std::size_t dimensions, std::vector<double> lengths,
+                          Vectors::Detail detail);
+
+/// RowsInPlace::on_gpu, or null.
+inline const DeviceMatrix* gpu_matrix_of(const Vectors& vectors) {
+  return vectors.is_in_place() ? directions_of(vectors).in_place->gpu_matrix() : nullptr;
+}
 
 }  // namespace divgroup

@@ -129,7 +129,7 @@ std::shared_ptr<const RowsInPlace> chosen_rows(const RowsInPlace& all,
     if (all.chosen && row != kNoWord) row = (*all.chosen)[row];
   }
   return std::make_shared<RowsInPlace>(
-      RowsInPlace{all.shards, all.starts, std::move(chosen), all.keeper});
+      RowsInPlace{all.shards, all.starts, std::move(chosen), all.keeper, all.on_gpu});
 }
 
 void check_rows(std::size_t rows) {
@@ -275,7 +275,7 @@ Vectors Vectors::select(std::span<const std::uint32_t> rows, const Execution& ex
   detail.signatures.resize(rows.size());
   detail.whole = detail_.whole;
   detail.float32 = detail_.float32;
-  if (!detail_.origin.empty() && std::ranges::find(rows, kNoWord) == rows.end()) {
+  if (!detail_.lengths.empty() && std::ranges::find(rows, kNoWord) == rows.end()) {
     detail.origin = detail_.origin;
     detail.directions.resize(rows.size() * held_stride);
     detail.lengths.resize(rows.size());
@@ -294,7 +294,7 @@ Vectors Vectors::select(std::span<const std::uint32_t> rows, const Execution& ex
       std::copy_n(directions_.data() + rows[i] * held_stride, held_stride, to);
       selected.lengths_[i] = lengths_[rows[i]];
       detail.signatures[i] = detail_.signatures[rows[i]];
-      if (detail.origin.empty()) continue;
+      if (detail.lengths.empty()) continue;
       std::copy_n(detail_.directions.data() + rows[i] * held_stride, held_stride,
                   detail.directions.data() + i * held_stride);
       detail.lengths[i] = detail_.lengths[rows[i]];

@@ -20,6 +20,15 @@ Directions directions_of(const Vectors& vectors, bool centred) {
           .origin = centred ? detail.origin.data() : nullptr};
 }
 
+Vectors measured_in_place(RowsInPlace rows, std::size_t dimensions, std::vector<double> lengths,
+                          Vectors::Detail detail) {
+  Vectors vectors(dimensions);
+  vectors.in_place_ = std::make_shared<RowsInPlace>(std::move(rows));
+  vectors.lengths_ = std::move(lengths);
+  vectors.detail_ = std::move(detail);
+  return vectors;
+}
+
 Vectors Vectors::in_place(std::span<const MatrixShard> shards,
                           std::shared_ptr<const RowKeeper> keeper, const Execution& execution) {
   if (shards.empty()) throw InputError("there are no shards of vectors; give at least one");

@@ -9,13 +9,13 @@
 #include "data/group_sizes.hpp"
 #include "data/total_count.hpp"
 #include "divgroup/error.hpp"
-#include "divgroup/evaluate.hpp"
 #include "divgroup/limits.hpp"
 #include "divgroup/metaphone.hpp"
 #include "grouping/entropy/many_columns/conditional.hpp"
 #include "grouping/entropy/measure.hpp"
 #include "grouping/freeze.hpp"
 #include "grouping/gaps.hpp"
+#include "grouping/gpu_vectors.hpp"
 #include "grouping/keep_entropy.hpp"
 #include "grouping/methods.hpp"
 #include "grouping/pins.hpp"
@@ -327,8 +327,7 @@ GroupResult group(const GroupInput& input, const GroupOptions& options,
   }
   if (!options.initial.empty()) result.changes = changes_from_start(input, options, result);
   if (input.vectors != nullptr && !result.mean_intra_distance) {
-    result.mean_intra_distance =
-        mean_intra_distance(*input.vectors, result.group_of, result.groups, result.per_word);
+    result.mean_intra_distance = mean_distance_of(*input.vectors, result, execution);
   }
   return result;
 }

@@ -111,6 +111,7 @@ constexpr auto kMethods = std::to_array<MethodEntry>({
      .name = "diverse",
      .run = by_diversity,
      .needs_vectors = true,
+     .reads_rows_on_host = true,
      .takes_initial = true,
      .takes_effort = true,
      .takes_slack = true,

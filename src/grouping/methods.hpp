@@ -22,7 +22,8 @@ struct MethodEntry {
   std::string_view name;
   GroupResult (*run)(const MethodTask&);
   bool needs_vectors = false;
-  bool takes_initial = false;  ///< And a tolerance: it runs an entropy search.
+  bool reads_rows_on_host = false;  ///< Even those of a matrix on a GPU, which it must copy.
+  bool takes_initial = false;       ///< And a tolerance: it runs an entropy search.
   bool takes_metric = false;
   bool takes_effort = false;
   bool takes_slack = false;

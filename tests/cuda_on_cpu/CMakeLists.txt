@@ -34,6 +34,9 @@ set_source_files_properties(threads.cpp PROPERTIES
   COMPILE_OPTIONS -fno-sanitize=thread
   COMPILE_DEFINITIONS CUDA_ON_CPU_TSAN=${tsan})
 
+set_source_files_properties(${PROJECT_SOURCE_DIR}/kernels/runtime/blas.cpp PROPERTIES
+  COMPILE_DEFINITIONS "dlopen=pretend_dlopen;dlsym=pretend_dlsym;dlerror=pretend_dlerror")
+
 set_source_files_properties(mma.cpp PROPERTIES COMPILE_OPTIONS "-fno-sanitize=all;-O3")
 
 list(GET CUDAToolkit_INCLUDE_DIRS 0 toolkit)

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <numeric>
+#include <string>
 
 #include "tests/cuda_on_cpu/machine.hpp"
 #include "tests/cuda_on_cpu/runtime.hpp"
 
-// The cuBLAS calls that the back end makes, defined against the toolkit's own prototypes.
+// The cuBLAS calls that the back end makes, defined against the toolkit's own prototypes. The
+// build gives kernels/runtime/blas.cpp the last three functions in place of the dynamic loader's.
 
 struct cublasContext {  // NOLINT(readability-identifier-naming): what a cublasHandle_t points to
   cudaStream_t stream = nullptr;
@@ -83,3 +86,24 @@ cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t a_operation
   });
   return CUBLAS_STATUS_SUCCESS;
 }
+
+extern "C" void* pretend_dlopen(const char* name, int /*flags*/) {
+  ++usage.cublas_loads;
+  return machine.has_cublas && name == std::string("libcublas.so.13") ? &machine : nullptr;
+}
+
+extern "C" void* pretend_dlsym(void* /*library*/, const char* name) {
+  cublasStatus_t (*const gemm)(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int, int,
+                               const void*, const void*, cudaDataType, int, const void*,
+                               cudaDataType, int, const void*, void*, cudaDataType, int,
+                               cublasComputeType_t, cublasGemmAlgo_t) = cublasGemmEx;
+  const std::map<std::string, void*> functions = {
+      {"cublasCreate_v2", reinterpret_cast<void*>(cublasCreate_v2)},
+      {"cublasDestroy_v2", reinterpret_cast<void*>(cublasDestroy_v2)},
+      {"cublasSetStream_v2", reinterpret_cast<void*>(cublasSetStream_v2)},
+      {"cublasGetStatusString", reinterpret_cast<void*>(cublasGetStatusString)},
+      {"cublasGemmEx", reinterpret_cast<void*>(gemm)}};
+  return functions.contains(name) ? functions.at(name) : nullptr;
+}
+
+extern "C" const char* pretend_dlerror() { return "no such file"; }

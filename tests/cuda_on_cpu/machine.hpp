@@ -23,6 +23,7 @@ struct Machine {
   int processors = 132;
   int shared_bytes = 227 << 10;  ///< The most that a block may be allowed.
   bool has_code_for_gpu = true;
+  bool has_cublas = true;
   std::size_t memory_bytes = std::size_t{80} << 30;
 
   std::size_t failing_call = kNever;        ///< Counted as in Usage::calls, from 0.
@@ -31,8 +32,9 @@ struct Machine {
   std::size_t faulting_launch = kNever;  ///< When this kernel runs, the context is lost.
   bool context_lost = false;             ///< Every call fails from then on, as on a GPU.
 
-  std::size_t wrong_mma = kNever;  ///< Its first product is too low by 1.
-  bool wrong_gemms = false;        ///< So are those of the first row, in every call of cuBLAS.
+  std::size_t wrong_mma = kNever;     ///< Its first product is too low by 1.
+  bool wrong_gemms = false;           ///< So are those of the first row, in every call of cuBLAS.
+  std::size_t swapping_mma = kNever;  ///< Its first two products change places.
 };
 
 struct Usage {
@@ -40,10 +42,11 @@ struct Usage {
   std::size_t allocations = 0;
   std::size_t pinned_allocations = 0;
   std::size_t library_steps = 0;  ///< Of Thrust and CUB, each of which is one launch or several.
-  std::size_t launches = 0;  ///< Of the project's own kernels.
-  std::size_t waits = 0;     ///< Synchronisations that found work to wait for.
+  std::size_t launches = 0;       ///< Of the project's own kernels.
+  std::size_t waits = 0;          ///< Synchronisations that found work to wait for.
   std::size_t mmas = 0;
   std::size_t gemms = 0;
+  std::size_t cublas_loads = 0;
   std::size_t frees = 0;
   std::size_t uploaded_bytes = 0;
   std::size_t pinned_bytes = 0;  ///< Those of them that came from pinned memory.

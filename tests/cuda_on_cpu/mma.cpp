@@ -38,7 +38,13 @@ void multiply_fragments(void* const* lanes) {
       held.d[i] += sum;
     }
   }
-  if (usage.mmas++ == machine.wrong_mma) --static_cast<Registers<Shape>*>(lanes[0])->d[0];
+  std::int32_t* first = static_cast<Registers<Shape>*>(lanes[0])->d;
+  if (usage.mmas == machine.swapping_mma) {
+    const std::int32_t step = first[1] - first[0];  // std::swap may be a sanitized copy
+    first[0] += step;
+    first[1] -= step;
+  }
+  if (usage.mmas++ == machine.wrong_mma) --first[0];
 }
 
 template <class Shape>

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <boost/context/fiber.hpp>
 #include <boost/context/protected_fixedsize_stack.hpp>
 #include <cstdlib>
@@ -91,6 +92,7 @@ struct Thread {
   unsigned mask = 0;
   unsigned source_lane = 0;
   std::uint64_t value = 0;
+  std::uint64_t* gathered = nullptr;
   void* operands = nullptr;
   void (*instruction)(void* const*) = nullptr;
   Exchange result;
@@ -135,6 +137,13 @@ class Scheduler {
     thread.source_lane = source_lane;
     suspend(State::kInWarpExchange);
     return thread.result;
+  }
+
+  void warp_gather(unsigned mask, std::uint64_t value, std::uint64_t* of_lanes) {
+    Thread& thread = threads_[threadIdx.x];
+    thread.gathered = of_lanes;
+    warp_exchange(mask, value, threadIdx.x % kWarpSize);
+    thread.gathered = nullptr;
   }
 
   void warp_instruction(void* operands, void (*run)(void* const*)) {
@@ -194,14 +203,18 @@ class Scheduler {
     for (unsigned i = 0; i < kWarpSize; ++i) {
       if ((mask >> i & 1) == 0) continue;
       if (lanes[i].state != State::kInWarpExchange || lanes[i].mask != mask) return false;
-      if (lanes[i].instruction != lanes[lane].instruction)
+      if (lanes[i].instruction != lanes[lane].instruction ||
+          (lanes[i].gathered == nullptr) != (lanes[lane].gathered == nullptr)) {
         misuse("a warp's lanes are in different calls");
+      }
       if (lanes[i].value != 0) non_zero |= 1U << i;
       operands[i] = lanes[i].operands;
     }
     if (lanes[lane].instruction != nullptr) lanes[lane].instruction(operands);
+    std::uint64_t* gathered = lanes[std::countr_zero(mask)].gathered;
     for (unsigned i = 0; i < kWarpSize; ++i) {
       if ((mask >> i & 1) == 0) continue;
+      if (gathered != nullptr) gathered[i] = lanes[i].value;
       lanes[i].result = {lanes[lanes[i].source_lane].value, non_zero};
       lanes[i].state = State::kReady;
     }
@@ -291,6 +304,10 @@ bool block_barrier(bool vote, int line) { return scheduler.block_barrier(vote, l
 
 Exchange warp_exchange(unsigned mask, std::uint64_t value, unsigned source_lane) {
   return scheduler.warp_exchange(mask, value, source_lane);
+}
+
+void warp_gather(unsigned mask, std::uint64_t value, std::uint64_t* of_lanes) {
+  scheduler.warp_gather(mask, value, of_lanes);
 }
 
 void warp_instruction(void* operands, void (*run)(void* const*)) {

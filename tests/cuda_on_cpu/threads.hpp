@@ -38,6 +38,9 @@ struct Exchange {
 /// Waits for the lanes of `mask`. Like a shuffle or a vote on a GPU, it does not order memory.
 Exchange warp_exchange(unsigned mask, std::uint64_t value, unsigned source_lane);
 
+/// The same, but the first lane of `mask` gets each of their values, at `of_lanes[lane]`.
+void warp_gather(unsigned mask, std::uint64_t value, std::uint64_t* of_lanes);
+
 /// Waits for the whole warp, and calls `run` once with each lane's `operands`.
 void warp_instruction(void* operands, void (*run)(void* const* lanes));
 

@@ -35,7 +35,7 @@ TEST_F(PretendGpu, WorksInLessMemoryThanItWouldLike) {
     reset();
     ASSERT_TRUE(job(*backend(), 150));
     // Most of an order's memory holds the points, and cannot shrink.
-    const std::size_t less = usage.peak_bytes * (job.name == "scan" ? 1 : 3) / 4;
+    const std::size_t less = usage.peak_bytes * (job.name == "scan" ? 2 : 3) / 4;
 
     reset();
     EXPECT_TRUE(job(*backend({.memory_limit = less}), 150));

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "backend/cuda_plugin.hpp"
+#include "backend/device/cuda_loader.hpp"
 #include "backend/reference/reference_backend.hpp"
 #include "divgroup/error.hpp"
 #include "kernels/runtime/gpu.hpp"
@@ -49,6 +50,13 @@ gpu::DeviceArray<T> ready_copy(gpu::Gpu& owner, std::span<const T> values) {
   owner.wait();
   return copy;
 }
+
+/// The same, and the library's own calls find that machine's GPUs.
+class PretendDevices : public PretendGpu {
+ protected:
+  PretendDevices() { stand_in_for_cuda_plugin(divgroup_cuda_plugin()); }
+  ~PretendDevices() override { stand_in_for_cuda_plugin(nullptr); }
+};
 
 /// A seeded problem of the given size. `run` returns whether a back end gets the reference's
 /// answer.

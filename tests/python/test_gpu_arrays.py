@@ -91,6 +91,19 @@ def test_auto_copies_an_array_to_the_host_if_its_gpu_cannot_be_used():
     assert picks.tolist() == divgroup.farthest_first(MATRIX[::2, ::3], start=[4, 5]).tolist()
 
 
+@without_driver
+def test_group_offers_an_array_to_its_gpu_first():
+    array, counts = PretendCupyArray(MATRIX), {7: 3, 1: 2, 250: 2, 4: 1}
+    options = {"method": "distance", "groups": 2}
+    with pytest.raises(RuntimeError, match="no NVIDIA driver"):
+        divgroup.group(vectors=array, device="cuda", **options)
+    assert array.streams == [1]
+    expected = divgroup.group(counts, vectors=MATRIX, **options)
+    with pytest.warns(UserWarning, match="copying the matrix to the host: no NVIDIA driver"):
+        assert divgroup.group(counts, vectors=array, **options) == expected
+    assert divgroup.group(counts, vectors=array, device="cpu", **options) == expected
+
+
 @pytest.mark.parametrize(
     ("host", "device"), [(MATRIX, "cpu"), (MATRIX, "reference"), ((9 * MATRIX).astype(int), "auto")]
 )
@@ -144,3 +157,15 @@ def test_a_cuda_tensor_gives_the_medoids_of_its_host_copy():
     ours, expected = divgroup.medoids(tensor, 0.05), divgroup.medoids(tensor.cpu(), 0.05)
     assert ours.picks.tolist() == expected.picks.tolist()
     assert ours.mean_distance == expected.mean_distance
+
+
+@pytest.mark.parametrize("method", ["distance", "diverse", "entropy"])
+def test_a_cuda_tensor_is_grouped_as_its_host_copy_is(method):
+    torch = pytest.importorskip("torch", reason="needs torch, gpu")
+    if not torch.cuda.is_available():
+        pytest.skip("needs gpu: PyTorch has none here")
+    tensor = torch.randn(20_000, 90, device="cuda", dtype=torch.float16)
+    options = {"method": method, "groups": 500, "pin": 3}
+    ours = divgroup.group(vectors=tensor, device="cuda", **options)
+    expected = divgroup.group(vectors=tensor.cpu(), device="cpu", **options)
+    assert (ours, ours.mean_intra_distance) == (expected, expected.mean_intra_distance)

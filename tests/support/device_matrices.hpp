@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "data/normalise.hpp"
+#include "divgroup/commands.hpp"
 #include "sampling/farthest_first/device_order.hpp"
 #include "support/random.hpp"
 
@@ -61,6 +62,24 @@ inline std::vector<StoredMatrix> awkward_matrices(std::ptrdiff_t rows, std::ptrd
           stored_matrix(NumberType::kFloat16, rows, columns, -2 * columns - 1, -2),
           stored_matrix(NumberType::kBfloat16, rows, columns, columns + 3, 1),
           stored_matrix(NumberType::kFloat32, rows, columns, 1, 0)};
+}
+
+/// Whether `group` gives the same for the matrix on a GPU, under `device`, as for its host copy on
+/// the CPU. `loaded` has the counts, and may have their words.
+inline bool is_grouped_alike(const DeviceMatrix& on_gpu, const MatrixView& on_host,
+                             const commands::GroupRequest& request, commands::Loaded loaded = {},
+                             Device device = Device::kCuda) {
+  commands::Inputs inputs;
+  inputs.loaded = std::move(loaded);
+  inputs.loaded.on_gpu = &on_gpu;
+  const commands::Grouped found = commands::group(inputs, request, {.device = device});
+  const Vectors copy(on_host);
+  inputs.loaded.on_gpu = nullptr;
+  inputs.loaded.vectors = &copy;
+  const commands::Grouped expected = commands::group(inputs, request, {.device = Device::kCpu});
+  return found.result.group_of == expected.result.group_of &&
+         found.result.mean_intra_distance == expected.result.mean_intra_distance &&
+         found.report.text() == expected.report.text();
 }
 
 /// NaN is among the distances, so `==` would not do.

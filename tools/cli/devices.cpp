@@ -13,15 +13,17 @@ std::string summary_line(std::string label, std::string text) {
 
 /// Prints a table that can be pasted into a report, and returns whether the devices agreed.
 bool print_check(const DeviceCheck& check) {
-  std::string table =
-      fmt::format("\n| problem | {} (s) | {} (s) | speed-up | result |\n|---|---|---|---|---|\n",
-                  choice_name(check.device), choice_name(check.baseline));
+  std::string table = fmt::format(
+      "\n| {} | {} (s) | {} (s) | speed-up | result |\n|---|---|---|---|---|\n",
+      check.whole_jobs ? "job" : "problem", choice_name(check.device), choice_name(check.baseline));
   bool agreed = true;
   for (const CheckResult& result : check.results) {
     agreed = agreed && result.same;
-    table += fmt::format("| {} | {:.4f} | {:.4f} | {:.2f} | {} |\n", result.problem, result.seconds,
+    table += fmt::format("| {0} | {1:.4f} | {2}{3:.4f} | {2}{4:.2f} | {5}{6} |\n", result.problem,
+                         result.seconds, result.baseline_finished ? "" : "over ",
                          result.baseline_seconds, result.baseline_seconds / result.seconds,
-                         result.same ? "same" : "DIFFERENT");
+                         result.same ? "same" : "DIFFERENT",
+                         result.baseline_finished ? "" : " first picks");
   }
   print_result(table);
   return agreed;

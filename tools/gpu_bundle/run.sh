@@ -39,7 +39,7 @@ step() {
 }
 
 # The steps' limits add up to 470 seconds.
-step devices 20 "${launch[@]}" "$bundle/bin/divgroup" devices --check
+step devices 110 "${launch[@]}" "$bundle/bin/divgroup" devices --check
 no_gpu=$(sed -n 's/^cuda  *not available: //p' "$out/devices.log")
 tests=("${launch[@]}" "$bundle/bin/divgroup_tests")
 gpu_bench=("${launch[@]}" "$bundle/bin/divgroup_gpu_bench")
@@ -58,7 +58,7 @@ else
   fi
   # shellcheck disable=SC2016  # the inner shell expands them
   into=(bash -c '"${@:2}" >"$1"' -)
-  step orders 170 "${into[@]}" "$out/orders.md" "${gpu_bench[@]}"
+  step orders 80 "${into[@]}" "$out/orders.md" "${gpu_bench[@]}"
   step batches 10 "${into[@]}" "$out/batches.md" "${gpu_bench[@]}" --batches
   if timeout 15 python3 -c 'import torch; assert torch.cuda.is_available()' &>/dev/null; then
     step pytorch 15 python3 "$bundle/torch_batches.py" "$out/batches.md"

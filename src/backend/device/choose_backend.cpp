@@ -20,8 +20,13 @@
 namespace divgroup {
 namespace {
 
-/// About a second of one core's work. Starting a GPU is taken to cost as much.
-constexpr double kMultiplyAddsWorthAGpu = 2e11;
+/// One core's multiply-adds in a second.
+constexpr double kCoreRate = 2e11;
+
+// What a GPU is taken to cost, in seconds. None of them is measured.
+constexpr double kGpuStart = 1;
+constexpr double kGpuWait = 1e-4;  // with the launches before it
+constexpr double kGpuByte = 1e-10;
 
 std::unique_ptr<Backend> cpu_backend(const Execution& execution) {
   return make_cpu_backend(execution.threads, cpu::chosen_kernels());
@@ -119,8 +124,8 @@ std::unique_ptr<Backend> trusted_gpu_or_cpu(
 }
 
 bool worth_a_gpu(const JobSize& size, unsigned threads) {
-  return size.products / resolve_threads(threads) >
-         std::max(kMultiplyAddsWorthAGpu, size.serial / 4);
+  const double overhead = kGpuStart + kGpuWait * size.waits + kGpuByte * size.bytes;
+  return size.products / resolve_threads(threads) > std::max(kCoreRate * overhead, size.serial / 4);
 }
 
 std::unique_ptr<Backend> choose_backend(const Execution& execution) {
@@ -160,6 +165,13 @@ std::unique_ptr<Backend> backend_holding(const DeviceMatrix& matrix, const Execu
     passed.push_back(key);
   }
   return gpu;
+}
+
+std::unique_ptr<Backend> choose_backend(const Execution& execution, const Vectors& vectors,
+                                        const JobSize& size, CrossCheck& check) {
+  const DeviceMatrix* matrix = gpu_matrix_of(vectors);
+  return matrix != nullptr ? backend_holding(*matrix, execution, check)
+                           : choose_backend(execution, size, check);
 }
 
 }  // namespace divgroup

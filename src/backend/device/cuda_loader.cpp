@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
+#include <atomic>
 #include <filesystem>
 #include <string_view>
 
@@ -20,9 +21,15 @@ const std::filesystem::path kPluginPath = [] {
          "libdivgroup_cuda.so";
 }();
 
+std::atomic<const CudaPlugin*> stand_in_plugin = nullptr;
+
 }  // namespace
 
-bool has_nvidia_driver() { return dlopen("libcuda.so.1", RTLD_LAZY) != nullptr; }
+void stand_in_for_cuda_plugin(const CudaPlugin* plugin) { stand_in_plugin = plugin; }
+
+bool has_nvidia_driver() {
+  return stand_in_plugin != nullptr || dlopen("libcuda.so.1", RTLD_LAZY) != nullptr;
+}
 
 const CudaPlugin& load_cuda_plugin(const std::string& path) {
   if (!std::filesystem::exists(path)) {
@@ -32,13 +39,8 @@ const CudaPlugin& load_cuda_plugin(const std::string& path) {
         path));
   }
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) {
-    const std::string_view cause = dlerror();
-    throw DeviceError(fmt::format("cannot load the CUDA plug-in: {}{}", cause,
-                                  cause.find("libcublas") == std::string_view::npos
-                                      ? ""
-                                      : "; install cuBLAS, or add its folder to LD_LIBRARY_PATH"));
-  }
+  if (library == nullptr)
+    throw DeviceError(fmt::format("cannot load the CUDA plug-in: {}", dlerror()));
   auto* entry =
       reinterpret_cast<decltype(&divgroup_cuda_plugin)>(dlsym(library, "divgroup_cuda_plugin"));
   if (entry == nullptr || entry()->version != std::string_view(DIVGROUP_VERSION)) {
@@ -50,6 +52,7 @@ const CudaPlugin& load_cuda_plugin(const std::string& path) {
 }
 
 const CudaPlugin& cuda_plugin() {
+  if (const CudaPlugin* stand_in = stand_in_plugin) return *stand_in;
   // A failure leaves it unset, so the next call tries again.
   static const CudaPlugin* const plugin = [] {
     if (!has_nvidia_driver()) {

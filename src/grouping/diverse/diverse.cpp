@@ -34,11 +34,16 @@ Diversified improve_diversity(std::span<const std::uint64_t> counts, const Vecto
     return static_cast<double>(std::min(layer, options.groups));
   };
   const double meetings = met(sizes.to_build) + (options.effort - 1.0) * met(sizes.to_trade);
-  const auto for_large =
-      choose_backend(execution,
-                     {.products = words * meetings * static_cast<double>(vectors.dimensions()),
-                      .serial = 4e5 * words * options.effort / resolve_threads(execution.threads)},
-                     check_shortlists);
+  // A wave has at most a word of each group. A GPU is waited for once in each, and a word's entry,
+  // listing and move take about 100 bytes.
+  const auto groups = static_cast<double>(options.groups);
+  const double placed = words * options.effort;
+  const JobSize size = {
+      .products = words * meetings * static_cast<double>(vectors.dimensions()),
+      .serial = 4e5 * placed / resolve_threads(execution.threads),
+      .waits = placed / groups,
+      .bytes = (4 * words + 8 * groups) * static_cast<double>(vectors.stride()) + 100 * placed};
+  const auto for_large = choose_backend(execution, vectors, size, check_shortlists);
   const auto cpu = choose_backend({.device = Device::kCpu, .threads = 1});
   return while_unchanged(&vectors, execution, [&](const Execution& watched) {
     return diversify(counts, vectors, std::move(group_of), options,

@@ -160,7 +160,12 @@ Coreset pick(const Space& space, const OrderOptions& options, bool assign,
 Coreset pick(const Vectors& vectors, const OrderOptions& options, bool assign,
              const Execution& execution) {
   const auto choose = [&](double multiply_adds) {
-    return choose_backend(execution, {multiply_adds}, check_orders);
+    // A GPU is waited for once in each wake, and the host ranks its picks.
+    const auto picks =
+        static_cast<double>(std::min(options.limit.of(vectors.size()), vectors.size()));
+    const auto bytes = static_cast<double>(4 * vectors.size() * vectors.stride());
+    return choose_backend(execution, vectors,
+                          {multiply_adds, 1e4 * picks, 100 + picks / 3000, bytes}, check_orders);
   };
   return while_unchanged(&vectors, execution, [&](const Execution& watched) {
     return pick(Space(vectors, options.metric), options, assign, choose, watched);

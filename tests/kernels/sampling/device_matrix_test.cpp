@@ -92,7 +92,7 @@ TEST_F(PretendGpu, AMatrixMustBeFiniteAndOnAGpu) {
   EXPECT_EQ(divgroup_cuda_plugin()->gpu_holding(matrix), 1);
   EXPECT_REFUSED(order_device_matrix(backend({.index = 1}), matrix, {}, {}),
                  "row 1 (counting from 0) holds NaN");
-  EXPECT_REFUSED(coreset_on_gpu(matrix, {}, {.device = Device::kCpu}), "only the GPU can order");
+  EXPECT_REFUSED(coreset_on_gpu(matrix, {}, {.device = Device::kCpu}), "only the GPU can read");
 
   matrix.view.data = values.data();
   EXPECT_REFUSED(divgroup_cuda_plugin()->gpu_holding(matrix), "not in a GPU's memory");

@@ -32,6 +32,31 @@ TEST_F(WrongProducts, AreNoticedInEveryStep) {
   }
 }
 
+TEST_F(WrongProducts, AreNoticedIfTwoOfASetChangePlaces) {
+  const Tuning tuning = {.screen = ScreenKernel::kFused};
+  order(tuning);
+  // The first instruction of a tile has the first two members of a set.
+  for (const std::size_t tile : {std::size_t{0}, usage.mmas / 32 - 1}) {
+    reset();
+    machine.swapping_mma = 32 * tile;
+    EXPECT_THAT([&] { order(tuning); }, fails_with("got a matrix product wrong")) << tile;
+  }
+}
+
+TEST_F(WrongProducts, AreNoticedIfTwoOfAShortlistChangePlaces) {
+  machine.swapping_mma = 0;
+  EXPECT_THAT([&] { shortlist_is_right(*backend(), 32, ignore_tick); },
+              fails_with("got a matrix product wrong"));
+}
+
+TEST_F(WrongProducts, AreTheOnlyReasonToLoadCublas) {
+  machine.has_cublas = false;
+  EXPECT_EQ(order({}), reference_order(set.points(), task));
+  EXPECT_EQ(usage.cublas_loads, 0U);
+  machine.wrong_mma = usage.mmas;
+  EXPECT_THAT([&] { order({}); }, fails_with("no such file; install cuBLAS 13"));
+}
+
 TEST_F(WrongProducts, MakeCublasDoTheOrderAgain) {
   EXPECT_FALSE(order({}).work.fell_back);
   EXPECT_EQ(usage.gemms, 0U);
@@ -66,6 +91,12 @@ TEST(WorthAGpu, TakesASecondOfProductsThatAreAFifthOfTheJob) {
   const JobSize half_serial = {.products = 1e13, .serial = 1.3e13};
   EXPECT_TRUE(worth_a_gpu(half_serial, 2));
   EXPECT_FALSE(worth_a_gpu(half_serial, 16));
+}
+
+TEST(WorthAGpu, CountsItsWaitsAndCopies) {
+  EXPECT_TRUE(worth_a_gpu({.products = 1e13, .waits = 400, .bytes = 1.2e9}, 16));
+  EXPECT_FALSE(worth_a_gpu({.products = 1e13, .waits = 40'000}, 16));
+  EXPECT_FALSE(worth_a_gpu({.products = 1e13, .bytes = 4e10}, 16));
 }
 
 }  // namespace

@@ -1,32 +1,46 @@
 #pragma once
 
-// CUB's own WarpReduce, with the two pieces of it that are assembly replaced.
+// Stands in for CUB's WarpReduce, and keeps only its promises: the first lane gets the result and
+// the others rubbish, and values are grouped otherwise than on a GPU.
 
-#include <cub/util_ptx.cuh>
+#include <cstdint>
+#include <cstring>
+#include <cub/config.cuh>
+#include <functional>
 
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): CUDA's names
+#include "tests/cuda_on_cpu/threads.hpp"
 
-// CUB names the functions without a body only in code that the kernels do not use.
-unsigned __brev(unsigned), __clz(unsigned);
-unsigned __vmins2(unsigned, unsigned), __vminu2(unsigned, unsigned);
-unsigned __vmaxs2(unsigned, unsigned), __vmaxu2(unsigned, unsigned);
-
-namespace cuda::ptx {
-inline unsigned get_sreg_laneid() { return cuda_on_cpu::lane(); }
-unsigned get_sreg_lanemask_ge(), get_sreg_lanemask_gt();
-}  // namespace cuda::ptx
-
+// NOLINTBEGIN(readability-identifier-naming): CUB's names
 CUB_NAMESPACE_BEGIN
-/// Being constrained, this is chosen over CUB's overload.
-template <int kLanes, class T>
-  requires(kLanes > 0)
-T ShuffleDown(T value, int distance, int last_lane, unsigned mask) {
-  const auto lane = static_cast<int>(cuda_on_cpu::lane());
-  const bool has_source = lane % kLanes + distance <= last_lane;
-  return cuda_on_cpu::shuffle(mask, value, has_source ? lane + distance : lane);
-}
+template <class T, int kLanes = 32>
+struct WarpReduce {
+  struct TempStorage {};
+
+  explicit WarpReduce(TempStorage& /*storage*/) {}
+
+  template <class Combine>
+  T Reduce(T value, Combine combine) {
+    constexpr std::size_t kWords = (sizeof(T) + 7) / 8;
+    const unsigned first = threadIdx.x % 32 / kLanes * kLanes;
+    std::uint64_t words[kWords] = {};
+    std::uint64_t of_lanes[kWords][32];
+    std::memcpy(words, &value, sizeof value);
+    for (std::size_t word = 0; word < kWords; ++word)
+      cuda_on_cpu::warp_gather(~0U >> (32 - kLanes) << first, words[word], of_lanes[word]);
+    if (threadIdx.x % kLanes != 0) {
+      std::memset(static_cast<void*>(&value), 0x5a, sizeof value);
+      return value;
+    }
+    for (unsigned lane = first + 1; lane < first + kLanes; ++lane) {
+      for (std::size_t word = 0; word < kWords; ++word) words[word] = of_lanes[word][lane];
+      T other;
+      std::memcpy(static_cast<void*>(&other), words, sizeof other);
+      value = combine(value, other);
+    }
+    return value;
+  }
+
+  T Sum(T value) { return Reduce(value, std::plus<T>()); }
+};
 CUB_NAMESPACE_END
-
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
-
-#include_next <cub/warp/warp_reduce.cuh>
+// NOLINTEND(readability-identifier-naming)
