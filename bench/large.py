@@ -8,6 +8,7 @@ import argparse
 import subprocess
 import time
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -33,7 +34,8 @@ def make_embeddings(path: Path, rows: int, dimensions: int) -> None:
     mixing = (axes / np.sqrt(np.arange(5, dimensions + 5))[:, None]).astype(np.float32)
     centres = random.standard_normal((CLUSTERS, dimensions)) + random.standard_normal(dimensions)
     shares = 1 / np.arange(20, CLUSTERS + 20)
-    matrix = np.lib.format.open_memmap(path, "w+", np.float16, (rows, dimensions))
+    npy: Any = np.lib.format  # older NumPy has no types for it
+    matrix = npy.open_memmap(path, "w+", np.float16, (rows, dimensions))
     for start in range(0, rows, BLOCK):
         size = min(BLOCK, rows - start)
         if start >= DRAWN_ROWS:

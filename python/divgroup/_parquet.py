@@ -147,6 +147,12 @@ class ParquetTable:
         import pyarrow as pa
 
         names = [name for name in self.names if name not in self._chosen]
+        for file in self.files:
+            if extra := [name for name in file.schema.names if name not in self.names]:
+                raise ValueError(
+                    f"{file.name}: it has a column {extra[0]!r}, but {self._first.name} has none; "
+                    "give shards of one table"
+                )
         tables = [file.read(names) for file in self.files]
         return pa.concat_tables(tables, promote_options="permissive")
 

@@ -61,7 +61,7 @@ def _decode(
 
     def decode(at: int) -> list[Any]:
         file, groups, first_row, rows, values = pieces[at]
-        kept = []
+        kept: list[Any] = []
         for batch in file.batches(column, groups, _BATCH_VALUES * rows // max(values, rows) + 1):
             if stopping.is_set():
                 break

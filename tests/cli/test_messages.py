@@ -52,6 +52,8 @@ def test_a_good_file_whose_window_does_not_fit_is_not_called_damaged(run):
 
 
 def test_out_of_memory_gives_the_size(run):
-    np.lib.format.open_memmap("large.npy", "w+", np.float16, (1 << 17, 1 << 10))  # a sparse file
+    np.lib.format.open_memmap("large.npy", "w+", ">f2", (1 << 17, 1 << 10))  # sparse, and copied
     error = run("order --vectors large.npy --threads 1", status=1, preexec_fn=cap_memory).err
-    assert re.search(r"out of memory: could not get \d{9} bytes", error)
+    assert re.search(
+        r"out of memory: a copy of 131072 rows needs at least 512 MiB .* \d+ MiB", error
+    )

@@ -161,9 +161,10 @@ def test_the_result_outlives_the_matrix_and_pickles_without_it():
     found = divgroup.medoids(rows, 0.01, progress=lambda stage, *_: stages.add(stage))
     assert "picking" in stages
     assert "assigning" not in stages
-    rows[:] = 1
+    size = rows.nbytes
+    del rows
     packed = pickle.dumps(found)
-    assert len(packed) < rows.nbytes / 100
+    assert len(packed) < size / 100
     back = pickle.loads(packed)
     assert len(back.picks) == 15
     for name in ("picks", "nearest", "sizes", "mean_distance"):

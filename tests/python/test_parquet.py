@@ -151,6 +151,10 @@ def test_a_column_for_each_dimension():
     assert order(write({"id": NAMES, "quality": QUALITY, **columns}), scores="quality") == SCORED
     with pytest.raises(ValueError, match=r"a\.parquet: the column 'label'"):
         order(write({"label": NUMBERS % 2, **columns}))
+    table = pa.table(columns)
+    assert order([write(table[:9]), write(table[9:].select([*"zyxwvu"]), "b.parquet")]) == ORDER
+    with pytest.raises(ValueError, match=r"b\.parquet: it has a column 'z', but a\.parquet"):
+        order([write(table[:9].drop(["z"])), "b.parquet"])
 
 
 def second_file_with(**changed):

@@ -7,6 +7,7 @@
 #include "divgroup/limits.hpp"
 #include "io/stream/messages.hpp"
 #include "support/memory.hpp"
+#include "support/text.hpp"
 
 namespace divgroup {
 
@@ -38,6 +39,18 @@ void GatheredRows::add(const InputFile& file, std::unique_ptr<MappedFile> mapped
   maps_->files.push_back(std::move(mapped));
   shards_.push_back({rows, file.name()});
   mapped_rows_ += rows.rows;
+}
+
+void GatheredRows::check_order_of_columns(const InputFile& file,
+                                          const std::vector<std::string>& names) {
+  if (columns_.empty()) {
+    columns_ = names;
+    columns_file_ = file.name();
+  }
+  if (names == columns_ || !std::ranges::is_permutation(names, columns_)) return;
+  const auto [own, first] = std::ranges::mismatch(names, columns_);
+  fail_at(file, kWholeFile, "it has the column {} where {} has {}; save them in one order",
+          excerpt(*own), columns_file_, excerpt(*first));
 }
 
 Vectors& GatheredRows::copy_for(const InputFile& file, std::size_t dimensions) {

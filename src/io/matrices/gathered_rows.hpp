@@ -27,6 +27,9 @@ class GatheredRows {
   /// Adds rows that lie in what map() gave.
   void add(const InputFile& file, std::unique_ptr<MappedFile> mapped, const MatrixView& rows);
 
+  /// Throws if an earlier file has dimensions of these names in another order.
+  void check_order_of_columns(const InputFile& file, const std::vector<std::string>& names);
+
   /// What the rows of a file that is not mapped are appended to.
   Vectors& copy_for(const InputFile& file, std::size_t dimensions);
 
@@ -50,6 +53,8 @@ class GatheredRows {
   const Execution& execution_;
   std::string first_name_;
   std::size_t dimensions_ = 0;
+  std::vector<std::string> columns_;  // of the first file that names them
+  std::string columns_file_;
 
   std::shared_ptr<Maps> maps_;  // null once rows are copied
   std::vector<MatrixShard> shards_;

@@ -210,6 +210,7 @@ WordList read_text_vectors(InputFile& file, const std::optional<Shape>& header,
   check_stated_dimensions(reader, lines[0], dimensions);
   check_shape(file, {1, dimensions}, 0);
   refuse_counts(reader, lines);
+  gathered.check_order_of_columns(file, reader.value_names());
 
   VectorCollector collector(file, {stated.rows, dimensions}, NumberType::kFloat64, gathered,
                             execution);

@@ -136,6 +136,11 @@ void TableReader::settle_layout(const Execution& execution) {
             kLineBytes);
   }
   find_columns(file_, header, block_, std::min(block_.size(), most), request_, layout_);
+  for (const std::size_t column : layout_.values) {
+    if (column >= header.size()) continue;
+    const std::string_view name = trim(header[column]);
+    value_names_.emplace_back(is_quoted(name) ? unquote(name) : std::string(name));
+  }
 
   const std::size_t read = layout_.values.size() + (layout_.word == kNoColumn ? 0 : 1);
   if (request_.columns.empty() && read < layout_.width && layout_.word != kNoColumn) {

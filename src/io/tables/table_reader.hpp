@@ -22,6 +22,9 @@ class TableReader {
   /// It has no values if the table has no rows.
   [[nodiscard]] const Layout& layout() const { return layout_; }
 
+  /// What the header calls the values' columns, if there is one.
+  [[nodiscard]] const std::vector<std::string>& value_names() const { return value_names_; }
+
   /// Some megabytes of rows, valid until the next call. Empty at the end of the file.
   std::span<const Line> next_rows();
 
@@ -39,6 +42,7 @@ class TableReader {
   std::vector<Line> rows_;
   Layout layout_;
   std::string header_;
+  std::vector<std::string> value_names_;
 };
 
 }  // namespace divgroup

@@ -145,6 +145,8 @@ TEST_F(MappedVectors, ShardsNameTheirRowsTogether) {
   EXPECT_EQ(words({"a 1.5 2\nb 3 4.5\n", "0 2\n", "c 5.5 6\n"}), word_list({"a", "b", "c"}));
   const std::string indexed = ",x,y\n0,1.5,2\n1,3,4.5\n";
   EXPECT_EQ(words({indexed, indexed}), word_list({"0", "1", "2", "3"}));
+  EXPECT_THAT(error_of([&] { words({indexed, ",\"y\",\"x\"\n0,2,1.5\n1,4.5,3\n"}); }),
+              mentions("shard1: it has the column \"y\" where", "shard0 has \"x\""));
   const fs::path names = folder.write("names", "x\ny\nz\n");
   EXPECT_EQ(words({matrix(0, 1), matrix(1, 3)}, names), word_list({"x", "y", "z"}));
   EXPECT_THAT(error_of([&] { words({matrix(0, 1), matrix(1, 2)}, names); }),
