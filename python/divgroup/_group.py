@@ -114,7 +114,7 @@ def group(
     if counts is None and vectors is None:
         raise TypeError("group needs counts or vectors")
     start = None if init is None else resolve_grouping(init, how)._native
-    shape = getattr(vectors, "shape", ())
+    shape: tuple[int, ...] = getattr(vectors, "shape", ())
     on_gpu = len(shape) == 2 and gpu_of(vectors) is not None
     embedding = None if vectors is None or on_gpu else resolve_vectors(vectors, how)
     rows, names = (None, None) if embedding is None else (embedding._native, embedding._words)

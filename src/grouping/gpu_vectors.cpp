@@ -76,6 +76,7 @@ std::optional<double> mean_distance_of(const Vectors& vectors, const GroupResult
   const std::vector<double> squared =
       backend_holding(*matrix, execution, check_orders)->squared_sums(*matrix, rows, starts);
   std::vector<std::optional<double>> distances;
+  distances.reserve(squared.size());
   for (std::size_t run = 0; run < squared.size(); ++run) {
     distances.emplace_back(
         distance_of_squared_sum(squared[run], static_cast<double>(starts[run + 1] - starts[run])));
