@@ -114,10 +114,14 @@ class CudaBackend final : public Backend {
     return gpu::gaps_to(held_->gpu, points, others, team, Pulse(on_device, 0));
   }
 
-  void least_tile_costs(const TileCostTask& task, std::span<double> least) override {
+  void least_tile_costs(const TileCostTask& task, std::span<ListWord> lists) override {
     const CurrentDevice current(index_);
-    held_->tile_costs.run(task, least);
+    held_->tile_costs.start(task);
+    if (task.meanwhile) task.meanwhile();
+    check(cudaSetDevice(index_), "selecting the device");  // a progress callback may have run
+    held_->tile_costs.finish(lists);
   }
+  [[nodiscard]] ScreenPace screen_pace() const override { return kGpuScreenPace; }
 
  private:
   struct Held {

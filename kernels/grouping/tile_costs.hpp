@@ -1,36 +1,39 @@
 #pragma once
 
-#include <cstdint>
+#include <optional>
 #include <span>
+#include <vector>
 
-#include "backend/backend.hpp"
+#include "kernels/grouping/tile_words.hpp"
 #include "kernels/runtime/gpu.hpp"
 
 namespace divgroup::gpu {
 
-/// Backend::least_tile_costs on the GPU. The loads stay there from batch to batch.
+/// Backend::least_tile_costs on the GPU, in two halves between which the host is free. The loads
+/// stay there from batch to batch.
 class TileCosts {
  public:
   explicit TileCosts(Gpu& gpu) : gpu_(gpu) {}
 
-  void run(const TileCostTask& task, std::span<double> least);
+  /// Queues all the work, and reads none of the loads afterwards.
+  void start(const TileCostTask& task);
 
-  struct Change {
-    double load;
-    std::uint32_t cell;
-  };
+  /// Waits for the lists. Throws DeviceError if they fail their check.
+  void finish(std::span<ListWord> lists);
 
  private:
-  void update_loads(const TileCostTask& task);
+  /// The arrays share an allocation.
+  struct Space {
+    DeviceArray<BusWord> state;
+    DeviceArray<double> least;  ///< At [row * tiles + tile].
+    DeviceArray<BusWord> output;
+  };
 
   Gpu& gpu_;
-  DeviceArray<double> loads_{gpu_};
-  DeviceArray<double> weights_{gpu_};
-  DeviceArray<double> small_costs_{gpu_};
-  DeviceArray<Change> changes_{gpu_};
-  DeviceArray<Term> terms_{gpu_};
-  DeviceArray<std::uint32_t> ends_{gpu_};
-  DeviceArray<double> least_{gpu_};
+  std::optional<Space> space_;
+  DeviceArray<BusWord> input_{gpu_};
+  TileWords words_;
+  std::vector<BusWord> output_;
 };
 
 }  // namespace divgroup::gpu

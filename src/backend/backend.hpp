@@ -9,12 +9,12 @@
 #include <string>
 #include <vector>
 
-#include "backend/column_cost.hpp"
 #include "backend/entropy_gain.hpp"
 #include "backend/neighbours.hpp"
 #include "backend/points.hpp"
 #include "backend/ranking.hpp"
 #include "backend/shortlist.hpp"
+#include "backend/tile_costs.hpp"
 #include "divgroup/error.hpp"
 
 // The heavy steps of the methods. The back ends in reference/, cpu/ and kernels/ implement them,
@@ -82,16 +82,6 @@ struct Order {
   bool operator==(const Order& other) const {
     return picks == other.picks && gaps == other.gaps && nearest == other.nearest;
   }
-};
-
-/// A batch of rows to cost in every group. There is at least one, and none is empty.
-struct TileCostTask {
-  LoadsView loads;
-  RowBatch batch;
-  bool is_first = true;  ///< Whether these are other loads than those of the last task.
-
-  /// Otherwise, where they may have changed since, as indices into `loads.loads`.
-  std::span<const std::uint32_t> changed_cells = {};
 };
 
 /// How a GPU multiplies for farthest-first. Under kCublas, a plain kernel makes the shortlists.
@@ -200,11 +190,9 @@ class Backend {
   virtual std::vector<Gap> gaps_to(const Points& points, std::span<const std::uint32_t> others,
                                    const Tick& tick) = 0;
 
-  /// Writes each row's least cost in each tile of groups, at [row * tiles + tile].
-  virtual void least_tile_costs(const TileCostTask& task, std::span<double> least) = 0;
-
-  /// How many rows a task should have. More share more work, and leave staler bounds.
-  [[nodiscard]] virtual std::size_t tile_cost_batch() const { return 256; }
+  /// Writes each row's list of the tiles of groups where it costs least.
+  virtual void least_tile_costs(const TileCostTask& task, std::span<ListWord> lists) = 0;
+  [[nodiscard]] virtual ScreenPace screen_pace() const { return {}; }
 
   /// Whether order() and find_neighbours() keep every point's codes in the host's memory.
   [[nodiscard]] virtual bool codes_on_host() const { return false; }

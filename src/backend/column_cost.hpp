@@ -42,6 +42,10 @@ DIVGROUP_HOST_DEVICE inline double token_cost(double count, double load) {
 inline constexpr std::size_t kSmallCounts = 64;
 inline constexpr std::size_t kSmallLoads = 255;
 
+inline std::uint8_t small_load(double load) {
+  return static_cast<std::uint8_t>(load < kSmallLoads ? load : kSmallLoads);
+}
+
 /// The load of every group in every column, at [column * stride + group].
 struct LoadsView {
   const double* loads = nullptr;

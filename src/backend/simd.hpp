@@ -214,29 +214,48 @@ struct NeighbourKernels {
   void (*list_least)(const NeighbourKey* best, std::size_t length, NeighbourKey* keys);
 };
 
-/// A term of an estimate: its weighted count, and its column's heights.
+/// A term of an estimate: its column's heights, and the factors of them and of their squares.
 struct Heights {
   const float* of_groups;
   float factor;
+  float error;
+};
+
+/// Some groups by rising id, with their estimates.
+struct KeptGroups {
+  static constexpr std::size_t kRoom = 3 * kTileGroups;
+
+  std::uint32_t groups[kRoom];
+  float low[kRoom];
+  float high[kRoom];
+  std::size_t size;
+};
+
+/// Which of them are among the cheapest so many, a bit each.
+struct KeptVerdict {
+  std::uint32_t surely;
+  std::uint32_t perhaps;  ///< Those too.
 };
 
 /// Those on floats, and take_heights(), take whole tiles.
 struct ColumnKernels {
   /// Writes the logarithm of each load over `base`, and returns the least load. 0 counts as 1.
-  double (*take_heights)(const double* loads, std::size_t size, double base, float* heights);
+  double (*take_heights)(const double* loads, std::size_t size, double base, double* heights);
 
-  /// Writes each group's sum of factors times heights, less and plus `error` times the sum of those
-  /// terms' sizes.
-  void (*estimate)(const Heights* terms, std::size_t size, std::size_t groups, float error,
-                   float* low, float* high);
+  /// Writes each group's sum of factors times heights, less and plus that of errors times squares.
+  void (*estimate)(const Heights* terms, std::size_t size, std::size_t groups, float* low,
+                   float* high);
 
-  /// One of the values, with at least `rank` that are no greater: for one tile, the least such.
+  /// One of the values, with at least `rank` that are no greater. `rank` is half a tile at most.
   float (*bound_rank)(const float* values, std::size_t size, std::size_t rank);
 
-  /// Writes the places of the values up to `limit`, and returns how many. It stops soon after a
-  /// tile's worth, and needs room for three.
-  std::size_t (*list_up_to)(const float* values, std::size_t size, float limit,
-                            std::uint32_t* places);
+  /// Keeps the groups whose low estimate is within `limit`. It stops soon after a tile's worth.
+  void (*keep_up_to)(const float* low, const float* high, std::size_t size, float limit,
+                     KeptGroups& kept);
+
+  /// For a tile's worth at most. A group surely beats those whose low estimate is above its high
+  /// one, widened by `slack` and by 2^-22 of itself.
+  KeptVerdict (*rank_kept)(KeptGroups& kept, std::size_t count, float slack);
 
   /// Writes a row's cost in each of some groups.
   void (*costs_of_groups)(const LoadsView& view, const Term* terms, std::size_t size,
@@ -251,10 +270,11 @@ struct ColumnKernels {
 
   double (*least_of_tile)(const double* costs);
 
-  /// The first place in a tile of a cost that is there.
-  std::size_t (*find_in_tile)(const double* costs, double cost);
+  /// Bit 2i is set if the tile has this cost in place i.
+  std::uint64_t (*find_in_tile)(const double* costs, double cost);
 
-  /// Backend::least_tile_costs for one tile. `scratch` has room for a tile of each term.
+  /// Writes each row's least cost in a tile, at [row * tiles + tile]. `scratch` has room for a tile
+  /// of each term.
   void (*least_costs_in_tile)(const LoadsView& view, const RowBatch& batch, std::size_t tile,
                               double* scratch, double* least);
 };

@@ -60,7 +60,7 @@ CountTable CountTable::dense(std::span<const std::uint64_t> counts, std::size_t 
   CountTable table({}, {}, std::vector<double>(columns, 1));
   table.entries_ =
       large_container<std::vector<Entry>>(counts.size() - std::ranges::count(counts, 0) + 1);
-  table.ends_.resize(counts.size() / columns);
+  table.ends_ = large_container<std::vector<std::size_t>>(counts.size() / columns);
   std::size_t kept = 0;
   std::uint64_t largest = 0;  // a total cannot wrap before it, or a count, has passed the limit
   for (std::size_t word = 0; word < table.size(); ++word) {
@@ -79,9 +79,11 @@ CountTable CountTable::dense(std::span<const std::uint64_t> counts, std::size_t 
 }
 
 std::vector<std::uint64_t> CountTable::row_sums() const {
-  std::vector<std::uint64_t> sums(size());
+  auto sums = large_container<std::vector<std::uint64_t>>(size());
   for (std::size_t word = 0; word < size(); ++word) {
-    for (const Entry& entry : row(word)) add_within_limit(sums[word], entry.count);
+    std::uint64_t sum = 0;
+    for (const Entry& entry : row(word)) add_within_limit(sum, entry.count);
+    sums[word] = sum;
   }
   return sums;
 }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "backend/device/choose_backend.hpp"
+#include "backend/device/cuda_loader.hpp"
 #include "grouping/entropy/many_columns/column_search.hpp"
 #include "grouping/entropy/measure.hpp"
 #include "support/progress.hpp"
@@ -22,23 +23,35 @@ bool has_many_different_counts(const CountTable& table, std::size_t groups) {
   return different * static_cast<double>(groups) > 500 * words;
 }
 
+/// Each different row is screened, but for those that find empty groups. By bench/context_work.cpp,
+/// a pair of a row and a group takes as long as some 300 multiply-adds of bytes, and a word's share
+/// of the host's work 60,000.
+JobSize size_of_screened_search(const CountTable& table, const ColumnOptions& options) {
+  const bool starts_empty = options.initial.empty() && options.fixed.empty();
+  const std::size_t different = estimate_different_rows(table);
+  const std::size_t alone =
+      starts_empty ? options.groups / std::max<std::size_t>(options.per_word, 1) : 0;
+  const auto screened = static_cast<double>(different - std::min(different, alone));
+  return {.products = 300 * screened * static_cast<double>(options.groups),
+          .serial = 6e4 * static_cast<double>(table.size())};
+}
+
 ColumnResult search_on_device(const CountTable& table, const ColumnOptions& options,
                               const Execution& execution) {
   const std::size_t groups = options.groups;
-  // Screening a pair takes as long as some 20 multiply-adds of bytes, and placing a word 100,000.
-  const auto words = static_cast<double>(table.size());
   const bool are_many = groups > kMostUnscreenedGroups;
   const bool by_load = are_many && has_many_different_counts(table, groups);
-  const double pairs = are_many && !by_load ? words * static_cast<double>(groups) : 0;
-  const auto backend =
-      choose_backend(execution, {.products = 20 * pairs, .serial = 1e5 * words}, check_tile_costs);
+  const bool may_choose_gpu =
+      are_many && !by_load && execution.device == Device::kAuto && has_nvidia_driver();
+  const auto backend = choose_backend(
+      execution, may_choose_gpu ? size_of_screened_search(table, options) : JobSize{},
+      check_tile_costs);
   const auto make_chooser = [&](const ColumnLoads& loads) {
     if (execution.device == Device::kReference) return make_plain_chooser(loads);
     if (by_load) return make_lightest_chooser(loads);
     const cpu::Kernels& kernels = cpu::chosen_kernels();
-    if (are_many)
-      return make_tile_chooser(loads, kernels, backend.get(), backend->tile_cost_batch());
-    return make_sieve_chooser(loads, kernels, make_tile_chooser(loads, kernels));
+    return are_many ? make_tile_chooser(loads, kernels, screening_by(*backend))
+                    : make_sieve_chooser(loads, kernels);
   };
   return search_columns(table, options, make_chooser, progress_of(execution, "placing words"));
 }

@@ -2,8 +2,10 @@
 
 #include "backend/cpu/cpu_backend.hpp"
 #include "backend/device/cuda_loader.hpp"
+#include "divgroup/group.hpp"
 #include "sampling/batch/batch.hpp"
 #include "sampling/farthest_first/rounds.hpp"
+#include "tests/grouping/entropy/many_columns/tables.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/batches.hpp"
 #include "tests/support/generators.hpp"
@@ -60,6 +62,21 @@ TEST_P(RealGpu, ListsFullLayers) {
   const auto gpu = cuda_plugin().make_backend({}, {.screen = GetParam()});
   for (const RandomWave& wave : {RandomWave({16'384, 3, 2'501}, 100), RandomWave({1'025, 77}, 772)})
     EXPECT_TRUE(wave.on(*gpu) == wave.on(*make_cpu_backend(0, cpu::chosen_kernels())));
+}
+
+TEST(RealGpuColumns, PlacesRunsAndSetsAmongManyGroups) {
+  if (!has_nvidia_driver()) return report_missing("gpu", "no NVIDIA driver is installed");
+  Random random(1);
+  for (const std::size_t per_word : {1, 2}) {
+    const CountTable table = random_table(random, 100'000, 6, CountShape::kZipf);
+    GroupOptions options = {.groups = 9'001, .per_word = per_word};
+    options.balance_each = true;
+    const auto on = [&](Device device) {
+      return group({.counts = table.row_sums(), .table = &table}, options, {.device = device})
+          .group_of;
+    };
+    EXPECT_TRUE(on(Device::kCuda) == on(Device::kCpu));
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(, RealGpu, testing::Values(ScreenKernel::kCompared, ScreenKernel::kCublas),

@@ -64,6 +64,7 @@ cudaError_t launch_kernel(const cudaLaunchConfig_t* config, void (*kernel)(Param
   }
   enqueue(config->stream,
           [=] { run_grid(grid, block.x, shared_bytes, [&] { kernel(arguments...); }); });
+  if (usage.launches - 1 == machine.spoiling_launch) enqueue(config->stream, spoil_memory);
   return cudaSuccess;
 }
 

@@ -32,6 +32,10 @@ struct Machine {
   std::size_t faulting_launch = kNever;  ///< When this kernel runs, the context is lost.
   bool context_lost = false;             ///< Every call fails from then on, as on a GPU.
 
+  /// After this kernel, device memory that holds the first eight bytes gets the second.
+  std::size_t spoiling_launch = kNever;
+  std::uint64_t spoilt[2] = {};
+
   std::size_t wrong_mma = kNever;     ///< Its first product is too low by 1.
   bool wrong_gemms = false;           ///< So are those of the first row, in every call of cuBLAS.
   std::size_t swapping_mma = kNever;  ///< Its first two products change places.

@@ -141,6 +141,15 @@ void require_device_memory(const void* start, std::size_t bytes) {
   }
 }
 
+void spoil_memory() {
+  for (const auto& [start, allocation] : allocations) {
+    for (std::size_t at = 0; at + 8 <= allocation.bytes; at += 4) {
+      if (std::memcmp(start + at, &machine.spoilt[0], 8) == 0)
+        std::memcpy(const_cast<char*>(start) + at, &machine.spoilt[1], 8);
+    }
+  }
+}
+
 DeviceAccess::DeviceAccess() {
   if (open_accesses++ == 0) guard_device_memory(false);
 }

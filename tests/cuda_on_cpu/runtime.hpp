@@ -33,6 +33,9 @@ std::size_t allowed_shared_bytes(const void* kernel);
 /// Aborts unless the bytes lie within one allocation.
 void require_device_memory(const void* start, std::size_t bytes);
 
+/// Does what Machine::spoilt says.
+void spoil_memory();
+
 /// Outside the life of one of these, AddressSanitizer reports any access to device memory.
 class DeviceAccess {
  public:

@@ -5,8 +5,8 @@
 #include "backend/cpu/neighbour_finder.hpp"
 #include "backend/cpu/scan.hpp"
 #include "backend/cpu/shortlist.hpp"
+#include "backend/cpu/tile_screen.hpp"
 #include "backend/scoring.hpp"
-#include "support/large_vector.hpp"
 #include "support/thread_team.hpp"
 
 namespace divgroup {
@@ -61,20 +61,10 @@ class CpuBackend final : public Backend {
     return gaps;
   }
 
-  void least_tile_costs(const TileCostTask& task, std::span<double> least) override {
-    constexpr std::size_t kTilesPerTask = 16;  // a row's results fill cache lines of their own
-    term_costs_.resize(team_.size());
-    team_.run_ranges(
-        task.loads.stride / kTileGroups, kTilesPerTask,
-        [&](std::size_t begin, std::size_t end, unsigned thread) {
-          LargeVector<double>& scratch = term_costs_[thread];
-          scratch.resize(std::max(scratch.size(), task.batch.term_count * kTileGroups));
-          for (std::size_t tile = begin; tile < end; ++tile) {
-            kernels_.columns.least_costs_in_tile(task.loads, task.batch, tile, scratch.data(),
-                                                 least.data());
-          }
-        });
+  void least_tile_costs(const TileCostTask& task, std::span<ListWord> lists) override {
+    tile_screen_.run(task, lists);
   }
+  [[nodiscard]] ScreenPace screen_pace() const override { return tile_screen_.pace(); }
 
   [[nodiscard]] bool codes_on_host() const override { return true; }
 
@@ -83,7 +73,7 @@ class CpuBackend final : public Backend {
   const cpu::Kernels& kernels_;
   Tuning tuning_;
   cpu::Shortlister shortlister_;
-  std::vector<LargeVector<double>> term_costs_;  // for each thread
+  cpu::TileScreen tile_screen_{kernels_, team_};
 };
 
 }  // namespace

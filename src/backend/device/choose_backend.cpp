@@ -83,11 +83,26 @@ class GpuThenCpu final : public Backend {
                            const Tick& tick) override {
     return attempt(&Backend::gaps_to, points, others, tick);
   }
-  void least_tile_costs(const TileCostTask& task, std::span<double> least) override {
-    attempt(&Backend::least_tile_costs, task, least);
+  void least_tile_costs(const TileCostTask& task, std::span<ListWord> lists) override {
+    TileCostTask either = task;
+    bool is_due = task.meanwhile != nullptr;
+    either.meanwhile = [&] {
+      if (std::exchange(is_due, false)) task.meanwhile();
+    };
+    either.is_first = task.is_first || (!gpu_ && !cpu_has_loads_);
+    cpu_has_loads_ = !gpu_;
+    try {
+      if (gpu_) return gpu_->least_tile_costs(either, lists);
+    } catch (const DeviceError& error) {
+      // `meanwhile` may have run. Newer loads give lists that are as good, but the next task's
+      // changes would count twice, so that task starts afresh too.
+      give_up_gpu(error);
+      either.is_first = true;
+    }
+    cpu_->least_tile_costs(either, lists);
   }
-  [[nodiscard]] std::size_t tile_cost_batch() const override {
-    return (gpu_ ? gpu_ : cpu_)->tile_cost_batch();
+  [[nodiscard]] ScreenPace screen_pace() const override {
+    return (gpu_ ? gpu_ : cpu_)->screen_pace();
   }
 
  private:
@@ -96,15 +111,20 @@ class GpuThenCpu final : public Backend {
     try {
       if (gpu_) return std::invoke(step, *gpu_, arguments...);
     } catch (const DeviceError& error) {
-      gpu_.reset();
-      warn(execution_, fmt::format("using the CPU: {}", error.draft()));
+      give_up_gpu(error);
     }
     return std::invoke(step, *cpu_, arguments...);
+  }
+
+  void give_up_gpu(const DeviceError& error) {
+    gpu_.reset();
+    warn(execution_, fmt::format("using the CPU: {}", error.draft()));
   }
 
   std::unique_ptr<Backend> gpu_;
   std::unique_ptr<Backend> cpu_;
   Execution execution_;
+  bool cpu_has_loads_ = false;
 };
 
 }  // namespace

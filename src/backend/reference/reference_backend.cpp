@@ -101,22 +101,27 @@ class ReferenceBackend final : public Backend {
     return gaps;
   }
 
-  void least_tile_costs(const TileCostTask& task, std::span<double> least) override {
-    const auto& [view, batch, is_first, changed_cells] = task;
-    std::ranges::fill(least, std::numeric_limits<double>::infinity());
-    for (std::size_t row = 0; row < batch.rows; ++row) {
-      for (std::size_t group = 0; group < view.stride; ++group) {
-        double cost = 0;
-        for (std::size_t at = row == 0 ? 0 : batch.ends[row - 1]; at < batch.ends[row]; ++at) {
-          const auto [column, tokens] = batch.terms[batch.term_of[at]];
-          const auto count = static_cast<double>(tokens);
-          cost += view.weights[column] * count *
-                  token_cost(count, view.loads[column * view.stride + group]);
+  void least_tile_costs(const TileCostTask& task, std::span<ListWord> lists) override {
+    const LoadsView& view = task.loads;
+    for (std::size_t row = 0; row < task.rows.size(); ++row) {
+      std::vector<TileCost> best;
+      for (std::uint32_t tile = 0; tile < task.format().tiles(); ++tile) {
+        double least = std::numeric_limits<double>::infinity();
+        for (std::size_t group = tile * kTileGroups; group < (tile + 1) * kTileGroups; ++group) {
+          double cost = 0;
+          for (const auto [column, tokens] : task.rows[row]) {
+            const auto count = static_cast<double>(tokens);
+            cost += view.weights[column] * count *
+                    token_cost(count, view.loads[column * view.stride + group]);
+          }
+          least = std::min(least, cost);
         }
-        double& of_tile = least[(row * view.stride + group) / kTileGroups];
-        of_tile = std::min(of_tile, cost);
+        best.push_back({least, tile});
       }
+      std::ranges::sort(best, &TileCost::beats);
+      task.write_list(row, best, lists);
     }
+    if (task.meanwhile) task.meanwhile();
   }
 
   void shortlist(const ShortlistTask& task, std::span<Listing> listings,

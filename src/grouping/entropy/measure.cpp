@@ -2,45 +2,15 @@
 
 #include <fmt/format.h>
 
-#include "backend/entropy_gain.hpp"
 #include "data/group_sizes.hpp"
 #include "data/total_count.hpp"
 #include "divgroup/entropy.hpp"
 #include "divgroup/error.hpp"
+#include "grouping/entropy/entropy_sum.hpp"
 #include "support/options.hpp"
 #include "support/sort_by_count.hpp"
 
 namespace divgroup {
-namespace {
-
-/// Adds up the groups' terms in fixed point, where the order cannot matter.
-class EntropySum {
- public:
-  explicit EntropySum(std::uint64_t total) : total_(total) {}
-
-  void add(std::uint64_t load, std::size_t groups = 1) {
-    if (load != last_load_) {
-      last_load_ = load;
-      last_term_ = static_cast<Fixed>(load_change_gain(0, load, total_) * kOne);
-    }
-    sum_ += last_term_ * groups;
-  }
-
-  [[nodiscard]] double bits() const {
-    return sum_ == 0 ? 0 : gain_in_bits(static_cast<double>(sum_) / kOne, total_);
-  }
-
- private:
-  using Fixed = __uint128_t;
-  static constexpr double kOne = 0x1p64;
-
-  std::uint64_t total_;
-  std::uint64_t last_load_ = 0;
-  Fixed last_term_ = 0;
-  Fixed sum_ = 0;
-};
-
-}  // namespace
 
 std::vector<std::uint64_t> loads_of(std::span<const std::uint64_t> counts,
                                     std::span<const std::uint32_t> group_of, std::size_t groups) {

@@ -48,8 +48,8 @@ class PretendBackend final : public Backend {
                            const Tick& tick) override {
     return make_reference_backend()->gaps_to(points, others, tick);
   }
-  void least_tile_costs(const TileCostTask& task, std::span<double> least) override {
-    make_reference_backend()->least_tile_costs(task, least);
+  void least_tile_costs(const TileCostTask& task, std::span<ListWord> lists) override {
+    make_reference_backend()->least_tile_costs(task, lists);
   }
 
  private:

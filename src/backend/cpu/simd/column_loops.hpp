@@ -42,22 +42,29 @@ struct ColumnLoops : Lanes<Isa> {
 
   static Doubles raised(Doubles loads) { return loads > 0 ? loads : 1 - Doubles{}; }
 
-  static double take_heights(const double* loads, std::size_t size, double base, float* heights) {
-    using Halves = typename VectorOf<float, sizeof(Floats) / 2>::Type;
+  static double take_heights(const double* loads, std::size_t size, double base, double* heights) {
     double least = kPaddingLoad;
     for (std::size_t at = 0; at < size; at += kTileGroups)
       least = Base::lesser(least, least_of_tile(loads + at));
     const Doubles log_of_base = log_of(raised(base - Doubles{}));
     for (std::size_t at = 0; at < size; at += kWidth) {
-      Base::store(heights + at,
-                  __builtin_convertvector(log_of(raised(get(loads + at))) - log_of_base, Halves));
+      Base::store(heights + at, log_of(raised(get(loads + at))) - log_of_base);
     }
     return least;
   }
 
-  static Doubles token_costs(double count, Doubles load) {
-    const Doubles log = log_of(raised(load));
-    const Doubles x = count * (1 / raised(load));
+  /// What the costs of all counts share.
+  struct Loaded {
+    Doubles load;
+    Doubles log;
+    Doubles inverse;
+  };
+
+  static Loaded loaded(Doubles load) { return {load, log_of(raised(load)), 1 / raised(load)}; }
+
+  static Doubles token_costs(double count, const Loaded& groups) {
+    const auto [load, log, inverse] = groups;
+    const Doubles x = count * inverse;
     const Doubles series = log + x * (1.0 / 2 + x * (-1.0 / 6 + x * (1.0 / 12)));
     if (none(x > kSeriesRatio)) return series;
     return x <= kSeriesRatio
@@ -82,7 +89,7 @@ struct ColumnLoops : Lanes<Isa> {
         const auto tokens = static_cast<double>(static_cast<std::int64_t>(term->count));
         const Doubles loads = gather(view.loads + term->column * view.stride, some,
                                      std::make_index_sequence<kWidth>());
-        sum += view.weights[term->column] * tokens * token_costs(tokens, loads);
+        sum += view.weights[term->column] * tokens * token_costs(tokens, loaded(loads));
       }
       for (std::size_t lane = 0; lane < kWidth; ++lane)
         costs[Base::lesser(at + lane, count - 1)] = sum[lane];
@@ -107,23 +114,37 @@ struct ColumnLoops : Lanes<Isa> {
     return lanes & ((std::uint64_t{1} << size) - 1);
   }
 
-  /// token_cost() for a tile of a column, whatever its loads.
-  [[gnu::noinline]] static void any_token_costs(const LoadsView& view, std::size_t cell,
-                                                std::uint64_t tokens, double* costs) {
+  [[gnu::noinline]] static bool look_up_each(const double* table, const std::uint8_t* small,
+                                             double* costs) {
     std::uint8_t most = 0;
-    for (std::size_t lane = 0; lane < kTileGroups; ++lane)
-      most = Base::greater(most, view.small[cell + lane]);
-    if (tokens < kSmallCounts && most < kSmallLoads) {
-      const double* table = view.small_costs + tokens * kSmallLoads;
-      const std::uint8_t* small = view.small + cell;
+    for (std::size_t lane = 0; lane < kTileGroups; ++lane) most = Base::greater(most, small[lane]);
+    if (most == kSmallLoads) return false;
 #pragma GCC unroll 32
-      for (std::size_t lane = 0; lane < kTileGroups; ++lane) costs[lane] = table[small[lane]];
-      return;
+    for (std::size_t lane = 0; lane < kTileGroups; ++lane) costs[lane] = table[small[lane]];
+    return true;
+  }
+
+  /// Writes token_cost() for a tile of a column, if the table has it all.
+  static bool look_up_costs(const LoadsView& view, std::size_t cell, std::uint64_t tokens,
+                            double* costs) {
+    if (tokens >= kSmallCounts) return false;
+    const double* table = view.small_costs + tokens * kSmallLoads;
+    if constexpr (requires { &Isa::look_up; }) {
+      if (Isa::look_up(table, kSmallLoads, view.small + cell, costs)) return true;
     }
+    return look_up_each(table, view.small + cell, costs);
+  }
+
+  [[gnu::noinline]] static void load_tile(const double* loads, Loaded (&tile)[kParts]) {
+    for (std::size_t part = 0; part < kParts; ++part)
+      tile[part] = loaded(get(loads + part * kWidth));
+  }
+
+  [[gnu::noinline]] static void work_out_costs(const Loaded (&tile)[kParts], std::uint64_t tokens,
+                                               double* costs) {
     const auto count = static_cast<double>(tokens);
-    for (std::size_t at = 0; at < kTileGroups; at += kWidth) {
-      Base::store(costs + at, token_costs(count, get(view.loads + cell + at)));
-    }
+    for (std::size_t part = 0; part < kParts; ++part)
+      Base::store(costs + part * kWidth, token_costs(count, tile[part]));
   }
 
   static double least(const Doubles (&parts)[kParts]) {
@@ -145,7 +166,11 @@ struct ColumnLoops : Lanes<Isa> {
       const std::size_t cell = term->column * view.stride + tile * kTileGroups;
       const auto count = static_cast<double>(static_cast<std::int64_t>(term->count));
       const double weight = view.weights[term->column] * count;
-      any_token_costs(view, cell, term->count, costs);
+      if (!look_up_costs(view, cell, term->count, costs)) {
+        Loaded groups[kParts];
+        load_tile(view.loads + cell, groups);
+        work_out_costs(groups, term->count, costs);
+      }
       for (std::size_t part = 0; part < kParts; ++part)
         sums[part] += weight * get(costs + part * kWidth);
     }
@@ -160,20 +185,28 @@ struct ColumnLoops : Lanes<Isa> {
     return least(parts);
   }
 
-  static std::size_t find_in_tile(const double* costs, double cost) {
+  static std::uint64_t find_in_tile(const double* costs, double cost) {
     std::uint64_t other = 0;  // two bits for each lane
     for (std::size_t at = 0; at < kTileGroups; at += kWidth) {
       other |= std::uint64_t{Isa::at_least(Floats(get(costs + at) == cost), Floats{})} << 2 * at;
     }
-    return static_cast<std::size_t>(__builtin_ctzll(~other)) / 2;
+    return ~other & 0x5555555555555555;
   }
 
   static void least_costs_in_tile(const LoadsView& view, const RowBatch& batch, std::size_t tile,
                                   double* scratch, double* least_costs) {
+    Loaded groups[kParts] = {};  // a column's terms come together, and share these
+    std::size_t loaded_cell = SIZE_MAX;
     for (std::size_t index = 0; index < batch.term_count; ++index) {
       const Term& term = batch.terms[index];
-      any_token_costs(view, term.column * view.stride + tile * kTileGroups, term.count,
-                      scratch + index * kTileGroups);
+      const std::size_t cell = term.column * view.stride + tile * kTileGroups;
+      __builtin_prefetch(view.small + cell +
+                         4 * kTileGroups);  // too many streams for the processor
+      double* costs = scratch + index * kTileGroups;
+      if (look_up_costs(view, cell, term.count, costs)) continue;
+      if (cell != loaded_cell) load_tile(view.loads + cell, groups);
+      loaded_cell = cell;
+      work_out_costs(groups, term.count, costs);
     }
     // A pass of its own, since a vector's load would wait for the single values just stored.
     for (std::size_t index = 0; index < batch.term_count; ++index) {

@@ -26,6 +26,8 @@
 //
 //   halves(from)          a float16 in each lane
 //   widened<half>(x)      half of the lanes as doubles; it must have this for more than four
+//   look_up(table, size, places, values)  a tile's values from a table, or false to decline
+//   pack_places(lanes, first)  `first` plus the place of each set bit, in the first lanes
 //   square_low(x)         the square of the low half of each 64-bit lane
 //
 // Files that include this are compiled for their instruction set. They must not use inline

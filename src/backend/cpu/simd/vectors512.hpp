@@ -29,6 +29,35 @@ struct Vectors512 {
   static Longs square_low(Longs x) {
     return Longs(multiply(__m512i(x), __m512i(x)));
   }
+  /// A table's values at 32 places, if 32 values in a row hold them all and stop by `size`.
+  static bool look_up(const double* table, unsigned size, const std::uint8_t* places,
+                      double* values) {
+    const __m256i bytes = _mm256_loadu_epi8(places);
+    __m128i least = _mm_min_epu8(_mm_loadu_epi8(places), _mm_loadu_epi8(places + 16));
+    least = _mm_minpos_epu16(_mm_min_epu8(least, _mm_srli_epi16(least, 8)));
+    const unsigned first = _mm_extract_epi16(least, 0);
+    const __m256i steps = _mm256_sub_epi8(bytes, _mm256_broadcastb_epi8(least));
+    if (first + 32 > size || _mm256_test_epi8_mask(steps, _mm256_set1_epi8(-32)) != 0) return false;
+    const unsigned is_far = _mm256_test_epi8_mask(steps, _mm256_set1_epi8(16));
+    const double* row = table + first;
+    for (unsigned at = 0; at < 32; at += 8) {
+      const __m512i step = _mm512_maskz_cvtepu8_epi64(
+          0xff, _mm_sub_epi8(_mm_loadu_si64(places + at), _mm_broadcastb_epi8(least)));
+      const __m512d near =
+          _mm512_permutex2var_pd(_mm512_loadu_pd(row), step, _mm512_loadu_pd(row + 8));
+      const __m512d far =
+          _mm512_permutex2var_pd(_mm512_loadu_pd(row + 16), step, _mm512_loadu_pd(row + 24));
+      _mm512_storeu_pd(values + at,
+                       _mm512_mask_blend_pd(static_cast<__mmask8>(is_far >> at), near, far));
+    }
+    return true;
+  }
+  static Ints pack_places(unsigned lanes, std::size_t first) {
+    const Ints places = Ints{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} +
+                        static_cast<std::int32_t>(first);
+    return Ints(_mm512_mask_compress_epi32(__m512i(places), static_cast<__mmask16>(lanes),
+                                           __m512i(places)));
+  }
   static Floats multiply_add(Floats a, Floats b, Floats c) { return _mm512_fmadd_ps(a, b, c); }
   static unsigned at_least(Floats a, Floats b) { return _mm512_cmp_ps_mask(a, b, _CMP_GE_OQ); }
 

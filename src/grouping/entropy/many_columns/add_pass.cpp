@@ -1,9 +1,11 @@
 #include "grouping/entropy/many_columns/add_pass.hpp"
 
+#include <bit>
 #include <numeric>
 #include <utility>
 
 #include "grouping/entropy/greedy.hpp"
+#include "grouping/entropy/many_columns/runs.hpp"
 
 namespace divgroup {
 namespace {
@@ -16,16 +18,34 @@ double tokens_in(CountRow row) {
 
 }  // namespace
 
+TakenSets::TakenSets(std::size_t most) : table_(most + 1), marks_(std::bit_ceil(8 * most)) {}
+
 std::uint64_t TakenSets::hash_of(std::span<const std::uint32_t> groups) {
   std::uint64_t hash = 0;
   for (const std::uint32_t group : groups) hash += scramble(group);
   return hash;
 }
 
-bool TakenSets::insert(std::uint64_t hash) {
+bool TakenSets::insert_now(std::uint64_t hash) {
   const auto mark = static_cast<std::uint32_t>(hash | 1);
   Slot& slot = table_.find(hash >> 32, [&](Slot other) { return other.mark == mark; });
   return std::exchange(slot, {mark}).is_free();
+}
+
+// The table is too large for the nearer caches. A mark whose bit is clear is new without asking it,
+// and goes in later, once its slot has been fetched.
+bool TakenSets::insert(std::uint64_t hash) {
+  const std::size_t bit = static_cast<std::uint32_t>(hash) / 2 & (marks_.size() - 1);
+  const bool is_new = !marks_[bit];
+  marks_[bit] = true;
+  if (!is_new || waiting_.size() == 16) {
+    for (const std::uint64_t earlier : waiting_) insert_now(earlier);
+    waiting_.clear();
+  }
+  if (!is_new) return insert_now(hash);
+  table_.prefetch(hash >> 32);
+  waiting_.push_back(hash);
+  return true;
 }
 
 // No group is cheaper than an empty one, and this leaves none empty.
@@ -43,8 +63,7 @@ void AddPass::choose(std::uint32_t word, CountRow row, Chooser& chooser) {
   take_empty_groups();
   chooser.cheapest(empty_, placement_.per_word() - empty_.size(), chosen_);
   // A set with a group that was empty is new.
-  if (placement_.per_word() > 1 && !taken_.insert(chosen_))
-    find_own_set(word, allowance_for(row), chooser);
+  if (!taken_.insert(chosen_)) find_own_set(word, allowance_for(row), chooser);
 }
 
 // Groups that have only ever been chosen together cost the same, so the cheapest sets would repeat
@@ -92,12 +111,27 @@ void AddPass::find_own_set(std::uint32_t word, double allowance, Chooser& choose
 
 void AddPass::add(std::uint32_t word, CountRow row) {
   // So that each place in the words' rows takes every group about as often.
-  const auto turn = static_cast<std::ptrdiff_t>((scramble(word) >> 32) * chosen_.size() >> 32);
+  std::size_t turn = (scramble(word) >> 32) * chosen_.size() >> 32;
   trial_.resize(chosen_.size());
-  std::ranges::rotate_copy(chosen_, chosen_.begin() + turn, trial_.begin());
+  for (std::uint32_t& group : trial_) {
+    group = chosen_[turn];
+    turn = turn + 1 == chosen_.size() ? 0 : turn + 1;
+  }
   placement_.place(word, trial_);
   loads_.add(row, chosen_);
   if (placement_.per_word() > 1) tokens_left_ -= tokens_in(row);
+}
+
+// For one group a word, once no group is empty.
+void AddPass::add_in_turn(std::span<const std::uint32_t> words, CountRow row, Chooser& chooser) {
+  for (; !words.empty(); words = words.subspan(chosen_.size())) {
+    chosen_.clear();
+    chooser.cheapest_in_turn(words.size(), chosen_);
+    for (std::size_t at = 0; at < chosen_.size(); ++at)
+      placement_.place(words[at], {&chosen_[at], 1});
+    loads_.add(row, chosen_);
+    chooser.changed(row, chosen_, /*removed=*/false);
+  }
 }
 
 // With one column the cheapest group is the lightest.
@@ -115,24 +149,32 @@ void AddPass::add_to_lightest(std::span<const std::uint32_t> words,
   }
 }
 
-void AddPass::run(std::span<const std::uint32_t> words,
-                  const std::function<CountRow(std::uint32_t)>& row_of,
-                  const ChooserMaker& make_chooser, const Tick& tick) {
+std::unique_ptr<Chooser> AddPass::run(std::span<const std::uint32_t> words,
+                                      const std::function<CountRow(std::uint32_t)>& row_of,
+                                      const ChooserMaker& make_chooser, const Tick& tick) {
   for (; !words.empty(); words = words.subspan(1)) {
     take_empty_groups();
     if (chosen_.size() < placement_.per_word()) break;
     if (placement_.per_word() > 1) taken_.insert(chosen_);
     add(words.front(), row_of(words.front()));
   }
-  if (words.empty()) return;
-  if (loads_.view().columns == 1 && placement_.per_word() == 1)
-    return add_to_lightest(words, row_of);
-  const std::unique_ptr<Chooser> chooser = make_chooser(loads_);
-  visit_rows(words, row_of, *chooser, tick, [&](std::uint32_t word, CountRow row) {
-    choose(word, row, *chooser);
-    add(word, row);
-    chooser->changed(row, chosen_, /*removed=*/false);
-  });
+  if (words.empty()) return nullptr;
+  if (loads_.view().columns == 1 && placement_.per_word() == 1) {
+    add_to_lightest(words, row_of);
+    return nullptr;
+  }
+  std::unique_ptr<Chooser> chooser = make_chooser(loads_);
+  visit_runs(words, row_of, placement_.per_word(), *chooser, tick,
+             [&](CountRow row, std::span<const std::uint32_t> run) {
+               if (placement_.per_word() == 1) return add_in_turn(run, row, *chooser);
+               for (const std::uint32_t word : run) {
+                 placement_.prefetch(word);
+                 choose(word, row, *chooser);
+                 add(word, row);
+                 chooser->changed(row, chosen_, /*removed=*/false);
+               }
+             });
+  return chooser;
 }
 
 }  // namespace divgroup

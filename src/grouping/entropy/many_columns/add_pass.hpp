@@ -11,7 +11,7 @@ namespace divgroup {
 /// The sets of groups that words have been given, each known by a hash.
 class TakenSets {
  public:
-  explicit TakenSets(std::size_t most) : table_(most + 1) {}
+  explicit TakenSets(std::size_t most);
 
   /// Returns whether the set is new.
   bool insert(std::uint64_t hash);
@@ -27,7 +27,11 @@ class TakenSets {
     [[nodiscard]] bool is_free() const { return mark == 0; }
   };
 
+  bool insert_now(std::uint64_t hash);
+
   HashTable<Slot> table_;
+  std::vector<bool> marks_;
+  std::vector<std::uint64_t> waiting_;
 };
 
 /// Gives words that have no groups the cheapest ones, in the order given, which is heaviest first.
@@ -44,9 +48,10 @@ class AddPass {
         tokens_left_(tokens),
         repeats_left_(repeats) {}
 
-  void run(std::span<const std::uint32_t> words,
-           const std::function<CountRow(std::uint32_t)>& row_of, const ChooserMaker& make_chooser,
-           const Tick& tick);
+  /// Returns the chooser, if it needed one, which has been told of every change.
+  std::unique_ptr<Chooser> run(std::span<const std::uint32_t> words,
+                               const std::function<CountRow(std::uint32_t)>& row_of,
+                               const ChooserMaker& make_chooser, const Tick& tick);
 
  private:
   void take_empty_groups();
@@ -54,6 +59,7 @@ class AddPass {
   [[nodiscard]] double allowance_for(CountRow row) const;
   void find_own_set(std::uint32_t word, double allowance, Chooser& chooser);
   void add(std::uint32_t word, CountRow row);
+  void add_in_turn(std::span<const std::uint32_t> words, CountRow row, Chooser& chooser);
   void add_to_lightest(std::span<const std::uint32_t> words,
                        const std::function<CountRow(std::uint32_t)>& row_of);
 

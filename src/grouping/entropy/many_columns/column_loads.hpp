@@ -6,12 +6,10 @@
 #include <span>
 #include <vector>
 
-#include "backend/column_cost.hpp"
+#include "backend/tile_costs.hpp"
 #include "support/large_vector.hpp"
 
 namespace divgroup {
-
-using CountRow = std::span<const Term>;
 
 /// The load of every group in every column.
 class ColumnLoads {
@@ -34,6 +32,22 @@ class ColumnLoads {
 
   [[nodiscard]] double cost_to_add(CountRow row, std::uint32_t group) const;
 
+  /// What cost_to_add() would be once the group has so many more copies of the row.
+  [[nodiscard]] double cost_after_copies(CountRow row, std::uint32_t group,
+                                         std::uint64_t copies) const {
+    double cost = 0;
+    for (const auto [column, tokens] : row) {
+      const std::size_t cell = column * view_.stride + group;
+      const auto count = static_cast<double>(static_cast<std::int64_t>(tokens));
+      const std::uint64_t small = small_[cell] + copies * tokens;
+      cost += view_.weights[column] * count *
+              (tokens < kSmallCounts && small < kSmallLoads
+                   ? view_.small_costs[tokens * kSmallLoads + small]
+                   : token_cost(count, loads_[cell] + static_cast<double>(copies * tokens)));
+    }
+    return cost;
+  }
+
   /// What it would cost to put a row back that is in the group now.
   [[nodiscard]] double cost_of_member(CountRow row, std::uint32_t group) const;
 
@@ -45,12 +59,13 @@ class ColumnLoads {
   void change(CountRow row, std::span<const std::uint32_t> groups, double sign) {
     for (const auto [column, count] : row) {
       const double step = sign * static_cast<double>(static_cast<std::int64_t>(count));
+      const double never_small = kSmallLoads + std::max(step, 0.0);  // neither before nor after
       double* loads = loads_.data() + column * view_.stride;
+      std::uint8_t* small = small_.data() + column * view_.stride;
+#pragma GCC unroll 4
       for (const std::uint32_t group : groups) {
         const double load = loads[group] += step;
-        if (load >= kSmallLoads + std::max(step, 0.0)) continue;  // it was not small, and is not
-        small_[column * view_.stride + group] =
-            static_cast<std::uint8_t>(std::min<double>(load, kSmallLoads));
+        if (load < never_small) small[group] = small_load(load);
       }
     }
   }

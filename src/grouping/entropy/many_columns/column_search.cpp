@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <limits>
 #include <numeric>
 
@@ -24,23 +26,43 @@ constexpr std::size_t kWordsInRound = 1024;
 /// batch. So one word in this many may repeat a set, and the heaviest come first.
 constexpr std::size_t kWordsForARepeat = 256;
 
+std::uint32_t hash_of_row(CountRow row) {
+  std::uint64_t hash = 0;
+  for (const auto [column, count] : row) hash += scramble(count << 20 ^ column);
+  return static_cast<std::uint32_t>(hash >> 32);
+}
+
+/// Sorts keys whose low halves rise already.
+void sort_by_high_half(std::span<std::uint64_t> keys, LargeVector<std::uint64_t>& room) {
+  constexpr std::size_t kDigits = 256;
+  if (keys.size() < kDigits / 2) return std::sort(keys.begin(), keys.end());
+  room.resize(std::max(room.size(), keys.size()));
+  std::span<std::uint64_t> other(room.data(), keys.size());
+  for (int shift = 32; shift < 64; shift += 8, std::swap(keys, other)) {
+    std::array<std::uint32_t, kDigits> next = {};
+    for (const std::uint64_t key : keys) ++next[(key >> shift) % kDigits];
+    std::exclusive_scan(next.begin(), next.end(), next.begin(), 0U);
+    for (const std::uint64_t key : keys) other[next[(key >> shift) % kDigits]++] = key;
+  }
+}
+
 /// The words by falling count. Among equal counts, equal rows come together, in no telling order.
 std::vector<std::uint32_t> order_rows(const CountTable& table,
                                       std::span<const std::uint64_t> sums) {
-  std::vector<std::uint32_t> hashes(table.size());
-  for (std::size_t word = 0; word < table.size(); ++word) {
-    std::uint64_t hash = 0;
-    for (const auto [column, count] : table.row(word)) hash += scramble(count << 20 ^ column);
-    hashes[word] = static_cast<std::uint32_t>(hash >> 32);
-  }
+  LargeVector<std::uint32_t> hashes(table.size());
+  for (std::size_t word = 0; word < table.size(); ++word)
+    hashes[word] = hash_of_row(table.row(word));
   std::vector<std::uint32_t> order = indices_by_falling_count(sums);
-  std::vector<std::uint64_t> keys;
+  LargeVector<std::uint64_t> keys;
+  LargeVector<std::uint64_t> room;
+  keys.reserve(order.size());
+  room.reserve(order.size());
   for (std::size_t begin = 0; begin < order.size(); begin += keys.size()) {
     keys.clear();
     for (std::size_t at = begin; at < order.size() && sums[order[at]] == sums[order[begin]]; ++at) {
       keys.push_back(std::uint64_t{hashes[order[at]]} << 32 | order[at]);
     }
-    std::ranges::sort(keys);
+    sort_by_high_half(keys, room);
     for (std::size_t at = 0; at < keys.size(); ++at)
       order[begin + at] = static_cast<std::uint32_t>(keys[at]);
   }
@@ -73,8 +95,10 @@ class ColumnSearch {
     double tokens = 0;
     for (const std::uint32_t word : added) tokens += static_cast<double>(sums_[word]);
     const bool is_routing = table_.kind() == CountTable::Kind::kSources;
-    AddPass(loads_, placement_, taken_, tokens, is_routing ? table_.size() / kWordsForARepeat : 0)
-        .run(added, [&](std::uint32_t word) { return table_.row(word); }, make_chooser_, tick_);
+    std::unique_ptr<Chooser> chooser =
+        AddPass(loads_, placement_, taken_, tokens,
+                is_routing ? table_.size() / kWordsForARepeat : 0)
+            .run(added, [&](std::uint32_t word) { return table_.row(word); }, make_chooser_, tick_);
 
     ColumnResult result;
     if (options_.fixed.empty()) {
@@ -84,8 +108,11 @@ class ColumnSearch {
     if (!options_.fixed.empty() || result.bound_bits - result.entropy_bits > options_.tolerance) {
       const std::size_t words =
           added.size() == seen.size() ? kWordsInRound : std::max(kWordsInRound, seen.size());
+      const auto reuse = [&](const ColumnLoads& loads) {
+        return chooser ? std::move(chooser) : make_chooser_(loads);
+      };
       result.rounds = trade(table_, seen, {tolerance_, words, options_.effort * words}, loads_,
-                            placement_, make_chooser_, tick_);
+                            placement_, reuse, tick_);
     }
     deal_unseen(without_groups({first_unseen, order_.end()}));
     if (options_.fixed.empty() && (fill_empty_groups() || result.rounds > 0)) {
@@ -191,6 +218,17 @@ class ColumnSearch {
 };
 
 }  // namespace
+
+std::size_t estimate_different_rows(const CountTable& table) {
+  std::vector<bool> is_hit(std::bit_ceil(8 * table.size()));  // so one row in 16 is missed at most
+  std::size_t different = 0;
+  for (std::size_t word = 0; word < table.size(); ++word) {
+    const std::size_t bit = hash_of_row(table.row(word)) & (is_hit.size() - 1);
+    different += is_hit[bit] ? 0 : 1;
+    is_hit[bit] = true;
+  }
+  return different;
+}
 
 ColumnResult search_columns(const CountTable& table, const ColumnOptions& options,
                             const ChooserMaker& make_chooser, const Tick& tick) {

@@ -38,6 +38,9 @@ struct ColumnResult {
 ColumnResult search_columns(const CountTable& table, const ColumnOptions& options,
                             const ChooserMaker& make_chooser, const Tick& tick);
 
+/// A little fewer than there are.
+std::size_t estimate_different_rows(const CountTable& table);
+
 /// Compares two back ends' least_tile_costs().
 CrossCheck check_tile_costs;
 

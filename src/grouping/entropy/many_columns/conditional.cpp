@@ -1,10 +1,12 @@
 #include "grouping/entropy/many_columns/conditional.hpp"
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <numeric>
 #include <vector>
 
+#include "grouping/entropy/entropy_sum.hpp"
 #include "grouping/entropy/measure.hpp"
 
 namespace divgroup {
@@ -27,6 +29,7 @@ double mean_over_columns(const CountTable& table, const BitsOf& bits_of) {
 class LargestCounts {
  public:
   void add(std::uint64_t count, std::size_t most) {
+    if (count < words_with_.size()) ++words_with_[count];
     if (count <= floor_) return;
     counts_.push_back(count);
     if (counts_.size() < 2 * most) return;
@@ -36,14 +39,17 @@ class LargestCounts {
     floor_ = counts_.back();
   }
 
-  std::span<const std::uint64_t> falling() {
+  std::span<const std::uint64_t> falling(std::size_t most) {
     std::ranges::sort(counts_, std::greater<>());
+    for (std::size_t count = words_with_.size() - 1; count > 1 && counts_.size() < most; --count)
+      counts_.resize(std::min(most, counts_.size() + words_with_[count]), count);
     return counts_;
   }
 
  private:
-  std::vector<std::uint64_t> counts_;
-  std::uint64_t floor_ = 1;
+  std::array<std::uint32_t, 32> words_with_ = {};  // each small count
+  std::vector<std::uint64_t> counts_;              // larger ones
+  std::uint64_t floor_ = words_with_.size() - 1;
 };
 
 }  // namespace
@@ -55,10 +61,23 @@ double weighted_tokens(const CountTable& table) {
 
 double conditional_entropy_bits(const CountTable& table, const ColumnLoads& loads,
                                 std::size_t per_word) {
-  std::vector<std::uint64_t> whole(loads.groups());
+  const LoadsView& view = loads.view();
   return mean_over_columns(table, [&](std::size_t column) {
-    std::ranges::copy(loads.of_column(column), whole.begin());
-    return entropy_of_loads(whole, per_word * table.totals()[column]);
+    EntropySum sum(per_word * table.totals()[column]);
+    // Neighbours count apart, since most have the same load and would wait for each other.
+    std::array<std::array<std::uint32_t, kSmallLoads + 1>, 4> groups_with = {};
+    const std::size_t first = column * view.stride;
+    for (std::size_t group = 0; group < loads.groups(); ++group) {
+      const std::uint8_t small = view.small[first + group];
+      ++groups_with[group % groups_with.size()][small];
+      if (small == kSmallLoads) sum.add(static_cast<std::uint64_t>(view.loads[first + group]));
+    }
+    for (std::size_t load = 1; load < kSmallLoads; ++load) {
+      for (const auto& counted : groups_with) {
+        if (counted[load] > 0) sum.add(load, counted[load]);
+      }
+    }
+    return sum.bits();
   });
 }
 
@@ -71,13 +90,13 @@ double conditional_entropy_bits(const CountTable& table, std::span<const std::ui
 }
 
 double conditional_bound_bits(const CountTable& table, std::size_t groups, std::size_t per_word) {
+  const std::size_t most = groups / per_word + 1;
   std::vector<LargestCounts> largest(table.columns());
   for (std::size_t word = 0; word < table.size(); ++word) {
-    for (const auto [column, count] : table.row(word))
-      largest[column].add(count, groups / per_word + 1);
+    for (const auto [column, count] : table.row(word)) largest[column].add(count, most);
   }
   return mean_over_columns(table, [&](std::size_t column) {
-    const std::span<const std::uint64_t> counts = largest[column].falling();
+    const std::span<const std::uint64_t> counts = largest[column].falling(most);
     std::vector<std::uint32_t> in_order(counts.size());
     std::iota(in_order.begin(), in_order.end(), 0);
     return entropy_bound(counts, in_order, groups, table.totals()[column], per_word).bits;

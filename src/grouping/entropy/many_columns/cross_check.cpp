@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "grouping/entropy/many_columns/column_search.hpp"
-#include "grouping/entropy/many_columns/shared_terms.hpp"
 #include "support/random.hpp"
 
 namespace divgroup {
@@ -19,8 +18,10 @@ std::vector<CheckResult> check_tile_costs(Backend& tested, Backend& baseline, co
     const Term term = {static_cast<std::uint32_t>(random.below(weights.size())), some_tokens()};
     loads.add({&term, 1}, group);
   }
+  const std::size_t blocks = divide_up(size.groups, kTileGroups * ListFormat::kBlockTiles);
   std::vector<Term> terms;
-  std::vector<CountRow> rows(std::min<std::size_t>(size.rows / 10, 1000));
+  std::vector<std::uint32_t> starts = {0};
+  std::vector<CountRow> rows(std::min<std::size_t>(size.rows / 10, kMostScreenedRows));
   terms.reserve(3 * rows.size());
   for (CountRow& row : rows) {
     for (const std::uint64_t column :
@@ -28,14 +29,15 @@ std::vector<CheckResult> check_tile_costs(Backend& tested, Backend& baseline, co
       terms.push_back({static_cast<std::uint32_t>(column), some_tokens()});
     }
     row = std::span(terms).last(3);
+    starts.push_back(starts.back() + static_cast<std::uint32_t>(1 + random.below(blocks)));
   }
-  SharedTerms shared;
-  const TileCostTask task = {loads.view(), shared.of(rows)};
+  const TileCostTask task = {loads.view(), rows, starts};
   return {compare(fmt::format("columns, {} rows x {} groups", rows.size(), size.groups), tested,
                   baseline, [&](Backend& backend) {
-                    std::vector<double> least(rows.size() * task.loads.stride / kTileGroups);
-                    backend.least_tile_costs(task, least);
-                    return least;
+                    std::vector<ListWord> lists(task.list_words());
+                    backend.least_tile_costs(task, lists);
+                    const auto bytes = std::as_bytes(std::span(lists));
+                    return std::vector(bytes.begin(), bytes.end());
                   })};
 }
 

@@ -25,11 +25,8 @@ class LightestChooser final : public Chooser {
     }
   }
 
-  [[nodiscard]] std::size_t batch() const override { return 1024; }
-  void announce(std::span<const CountRow> rows) override { rows_ = rows; }
-
-  void begin_row(std::size_t index) override {
-    row_ = rows_[index];
+  void begin_row(CountRow row, std::size_t /*index*/) override {
+    row_ = row;
     slack_ = 2 * cost_error(row_, loads_.view());
     priced_load_ = kNoLoad;
   }
@@ -117,7 +114,6 @@ class LightestChooser final : public Chooser {
   std::size_t leaves_;
   std::vector<Loaded> least_;  // a tree of the lightest, over the groups by id
 
-  std::span<const CountRow> rows_;
   CountRow row_;
   double slack_ = 0;
   double priced_load_ = kNoLoad;

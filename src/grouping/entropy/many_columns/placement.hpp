@@ -8,6 +8,7 @@
 
 #include "divgroup/grouping.hpp"
 #include "grouping/entropy/many_columns/chooser.hpp"
+#include "support/prefetch.hpp"
 #include "support/scramble.hpp"
 
 namespace divgroup {
@@ -16,7 +17,11 @@ namespace divgroup {
 class Placement {
  public:
   Placement(std::size_t words, std::size_t groups, std::size_t per_word)
-      : per_word_(per_word), group_of_(words * per_word, kNoGroup), sizes_(groups) {}
+      : per_word_(per_word),
+        group_of_(large_container<std::vector<std::uint32_t>>(words * per_word)),
+        sizes_(groups) {
+    std::ranges::fill(group_of_, kNoGroup);
+  }
 
   [[nodiscard]] std::size_t per_word() const { return per_word_; }
   [[nodiscard]] std::span<const std::uint32_t> sizes() const { return sizes_; }
@@ -28,9 +33,11 @@ class Placement {
   }
 
   void place(std::size_t word, std::span<const std::uint32_t> groups) {
-    std::ranges::copy(groups, &group_of_[word * per_word_]);
-    for (const std::uint32_t group : groups) ++sizes_[group];
+    std::uint32_t* own = &group_of_[word * per_word_];
+    for (const std::uint32_t group : groups) ++sizes_[*own++ = group];
   }
+
+  void prefetch(std::size_t word) const { divgroup::prefetch(&group_of_[word * per_word_], 1); }
 
   void add_fixed_word(std::uint32_t group) { ++sizes_[group]; }
 
@@ -57,35 +64,5 @@ class Placement {
   std::vector<std::uint32_t> sizes_;
   std::uint32_t searched_ = 0;
 };
-
-/// Calls `visit(word, row)` for each word in turn, with the chooser at its row. `row_of(word)`
-/// gives that. Words in a run of equal rows share the chooser's work.
-template <class RowOf, class Visit>
-void visit_rows(std::span<const std::uint32_t> words, const RowOf& row_of, Chooser& chooser,
-                const Tick& tick, const Visit& visit) {
-  std::vector<CountRow> rows;
-  std::vector<std::size_t> ends;
-  const std::size_t most_words = 4 * chooser.batch();  // more would leave no bound of any use
-  for (std::size_t at = 0; at < words.size();) {
-    tick(at, words.size());
-    rows.clear();
-    ends.clear();
-    for (std::size_t end = at;
-         end < words.size() && rows.size() < chooser.batch() && end < at + most_words;) {
-      rows.push_back(row_of(words[end]));
-      ++end;
-      while (end < words.size() && std::ranges::equal(row_of(words[end]), rows.back())) ++end;
-      ends.push_back(end);
-    }
-    chooser.announce(rows);
-    for (std::size_t run = 0; run < rows.size(); ++run) {
-      chooser.begin_row(run);
-      for (; at < ends[run]; ++at) {
-        visit(words[at], rows[run]);
-        if (at % (1 << 16) == 0) tick(at, words.size());
-      }
-    }
-  }
-}
 
 }  // namespace divgroup

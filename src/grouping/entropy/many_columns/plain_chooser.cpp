@@ -9,9 +9,7 @@ class PlainChooser final : public Chooser {
  public:
   explicit PlainChooser(const ColumnLoads& loads) : loads_(loads) {}
 
-  [[nodiscard]] std::size_t batch() const override { return 1; }
-  void announce(std::span<const CountRow> rows) override { rows_ = rows; }
-  void begin_row(std::size_t index) override { row_ = rows_[index]; }
+  void begin_row(CountRow row, std::size_t /*index*/) override { row_ = row; }
   void changed(CountRow, std::span<const std::uint32_t>, bool) override {}
 
   void cheapest(std::span<const std::uint32_t> excluded, std::size_t count,
@@ -42,7 +40,6 @@ class PlainChooser final : public Chooser {
 
  private:
   const ColumnLoads& loads_;
-  std::span<const CountRow> rows_;
   CountRow row_;
 };
 

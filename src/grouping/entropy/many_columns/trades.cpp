@@ -1,5 +1,7 @@
 #include "grouping/entropy/many_columns/trades.hpp"
 
+#include "grouping/entropy/many_columns/runs.hpp"
+
 namespace divgroup {
 namespace {
 
@@ -119,9 +121,12 @@ std::size_t trade(const CountTable& table, std::span<const std::uint32_t> heavie
     }
     visits += ranks.size();
     changes = 0;
-    visit_rows(
-        ranks, [&](std::uint32_t rank) { return trader.row_of(rank); }, *chooser, tick,
-        [&](std::uint32_t rank, CountRow) { changes += trader.improve(rank) ? 1 : 0; });
+    visit_runs(
+        ranks, [&](std::uint32_t rank) { return trader.row_of(rank); },
+        kPartnerGroups + placement.per_word(), *chooser, tick,
+        [&](CountRow, std::span<const std::uint32_t> run) {
+          for (const std::uint32_t rank : run) changes += trader.improve(rank) ? 1 : 0;
+        });
   }
   return rounds;
 }

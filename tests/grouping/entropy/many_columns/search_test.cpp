@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include "backend/reference/reference_backend.hpp"
+#include "backend/cpu/cpu_backend.hpp"
 #include "data/group_sizes.hpp"
 #include "divgroup/group.hpp"
 #include "grouping/entropy/many_columns/column_search.hpp"
-#include "grouping/entropy/many_columns/shared_terms.hpp"
 #include "tests/grouping/entropy/many_columns/tables.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/refusal.hpp"
@@ -50,7 +49,7 @@ TEST(ColumnSearch, TheSieveChoosesAsThePlainLoopOnEveryInstructionSet) {
   for (const cpu::Kernels* kernels : cpu::supported_kernels()) {
     SCOPED_TRACE(kernels->name);
     const auto sieve = [&](const ColumnLoads& loads) {
-      return make_sieve_chooser(loads, *kernels, make_tile_chooser(loads, *kernels));
+      return make_sieve_chooser(loads, *kernels);
     };
     expect_the_plain_choices(sieve, 30, 900, 90);
     expect_the_plain_choices(sieve, 5, 3000, 300);
@@ -70,15 +69,14 @@ TEST(ColumnSearch, TheOrderOfLoadsAllowsForCostsThatRoundAlike) {
     loads.add({&heavy, 1}, group);
   }
   const Term light = {0, 3};
-  const std::vector<CountRow> rows = {{&light, 1}};
+  const CountRow row = {&light, 1};
   const auto answers = [&](const ChooserMaker& make) {
     const auto chooser = make(loads);
-    chooser->announce(rows);
-    chooser->begin_row(0);
+    chooser->begin_row(row, 0);
     std::vector<std::uint32_t> groups;
     chooser->cheapest(std::vector<std::uint32_t>{0, 1}, 5, groups);
     std::vector<Offer> offers;
-    chooser->affordable(loads.cost_to_add(rows[0], groups[4]), 70, offers);
+    chooser->affordable(loads.cost_to_add(row, groups[4]), 70, offers);
     for (const Offer& offer : offers) groups.push_back(offer.group);
     return groups;
   };
@@ -90,43 +88,103 @@ TEST_P(EveryBackend, AScreenedSearchChoosesAsThePlainLoop) {
   std::size_t batch = 0;
   const auto screened = [&](const ColumnLoads& loads) {
     batch = (batch + 37) % 100 + 1;
-    return make_tile_chooser(loads, cpu::chosen_kernels(), screen.get(), batch);
+    return make_tile_chooser(loads, cpu::chosen_kernels(),
+                             {screening_by(*screen).list, {batch, batch % 3 > 0}});
   };
   expect_the_plain_choices(screened, 10, 150, 130);
 }
 
-TEST_P(EveryBackend, AScreenGivesEachTilesLeastCostAsTheLoadsChange) {
+// With many tiles the lists are short, and runs and ties use them up.
+TEST(ColumnSearch, ShortListsAndRunsChooseAsThePlainLoop) {
+  Random random(11);
+  for (int trial = 0; trial < 15; ++trial) {
+    const std::size_t groups = 600 + random.below(500);
+    const CountTable table = table_with_runs(random, 2000, kCountShapes[trial % 5]);
+    const std::size_t per_word = trial % 4 == 3 ? 2 : 1;
+    std::vector<std::uint32_t> start;
+    if (trial % 7 == 6) start = random_sets(random, table.size(), groups, per_word);
+    const ColumnOptions options = {
+        .groups = groups, .per_word = per_word, .effort = trial % 3 == 0, .initial = start};
+    const auto screen = make_cpu_backend(1 + trial % 2, cpu::chosen_kernels());
+    const auto screened = [&](const ColumnLoads& loads) {
+      return make_tile_chooser(loads, cpu::chosen_kernels(),
+                               {screening_by(*screen).list, {2U + trial, trial % 3 > 0}});
+    };
+    ASSERT_EQ(search_columns(table, options, screened, ignore_tick).group_of,
+              search_columns(table, options, make_plain_chooser, ignore_tick).group_of)
+        << "trial " << trial;
+  }
+}
+
+TEST_P(EveryBackend, AScreenedSearchStopsWhenItIsCancelled) {
+  Random random(12);
+  const CountTable table = table_with_runs(random, 200, CountShape::kZipf);
+  const auto screen = backend();
+  const auto screened = [&](const ColumnLoads& loads) {
+    return make_tile_chooser(loads, cpu::chosen_kernels(), {screening_by(*screen).list, {1, true}});
+  };
+  const auto cancel_later = [](std::uint64_t done, std::uint64_t /*total*/) {
+    if (done > 0) throw Cancelled();
+  };
+  EXPECT_THROW(search_columns(table, {.groups = 100}, screened, cancel_later), Cancelled);
+}
+
+/// The padding's tiles are left out, and are the last.
+std::vector<TileCost> tiles_by_cost(const ColumnLoads& loads, CountRow row) {
+  std::vector<TileCost> tiles;
+  for (std::uint32_t group = 0; group < loads.groups(); ++group) {
+    const TileCost own = {loads.cost_to_add(row, group), group / std::uint32_t{kTileGroups}};
+    if (group % kTileGroups == 0) tiles.push_back(own);
+    if (own.beats(tiles.back())) tiles.back() = own;
+  }
+  std::ranges::stable_sort(tiles, {}, &TileCost::cost);
+  return tiles;
+}
+
+TEST_P(EveryBackend, AScreenListsTheBestTilesAsTheLoadsChange) {
   Random random(5);
   for (const CountShape shape : kCountShapes) {
-    const std::size_t groups = 1 + random.below(300);
-    const CountTable table = random_table(random, 40, 5, shape, 100);
+    const std::size_t groups = shape == CountShape::kZipf ? 8300 : 1 + random.below(300);
+    const CountTable table = random_table(random, groups > 300 ? 2 : 20, 5, shape, 100);
     std::vector<CountRow> rows;
+    std::vector<std::uint32_t> starts = {0};
     for (std::size_t word = 0; word < table.size(); ++word) {
-      if (!table.row(word).empty()) rows.push_back(table.row(word));
+      if (table.row(word).empty()) continue;
+      rows.push_back(table.row(word));
+      const std::size_t most = divide_up(groups, kTileGroups * ListFormat::kBlockTiles);
+      starts.push_back(starts.back() + (word == 0 ? most : 1 + random.below(most)));
     }
     ColumnLoads loads(table.weights(), groups);
-    const std::size_t tiles = loads.view().stride / kTileGroups;
     const auto screen = backend();
-    SharedTerms shared;
+    std::vector<std::pair<CountRow, std::uint32_t>> added;
     for (int round = 0; round < 3; ++round) {
-      std::vector<std::uint32_t> cells;
-      for (std::size_t change = 0; change < 2 * groups; ++change) {
-        const CountRow row = rows[random.below(rows.size())];
-        const auto group = static_cast<std::uint32_t>(random.below(groups));
-        loads.add(row, group);
-        for (const Term& term : row)
-          cells.push_back(static_cast<std::uint32_t>(term.column * loads.view().stride + group));
+      std::vector<LoadChange> changes;
+      std::vector<Term> terms;
+      for (std::size_t change = 0; change < std::min<std::size_t>(2 * groups, 99); ++change) {
+        const bool removes = change % 3 == 2;
+        if (!removes) added.emplace_back(rows[random.below(rows.size())], random.below(groups));
+        std::swap(added.back(), added[removes ? random.below(added.size()) : added.size() - 1]);
+        const auto [row, group] = added.back();
+        removes ? loads.remove(row, group) : loads.add(row, group);
+        if (removes) added.pop_back();
+        changes.push_back({group, static_cast<std::uint32_t>(terms.size())});
+        for (const auto [column, count] : row) terms.push_back({column, removes ? -count : count});
+        terms.emplace_back();
       }
-      std::vector<double> least(rows.size() * tiles);
-      screen->least_tile_costs({loads.view(), shared.of(rows), round == 0, cells}, least);
+      int calls = 0;
+      const TileCostTask task = {loads.view(), rows,  starts,          round == 0,
+                                 changes,      terms, [&] { ++calls; }};
+      std::vector<ListWord> lists(task.list_words());
+      screen->least_tile_costs(task, lists);
+      EXPECT_EQ(calls, 1);
       for (std::size_t row = 0; row < rows.size(); ++row) {
-        for (std::size_t first = 0; first < groups; first += kTileGroups) {
-          double expected = INFINITY;
-          for (std::size_t group = first; group < std::min(first + kTileGroups, groups); ++group) {
-            expected =
-                std::min(expected, loads.cost_to_add(rows[row], static_cast<std::uint32_t>(group)));
-          }
-          ASSERT_EQ(least[row * tiles + first / kTileGroups], expected);
+        const std::vector<TileCost> expected = tiles_by_cost(loads, rows[row]);
+        const ListWord* list = &lists[task.format().words_in(starts[row])];
+        for (std::size_t rank = 0; rank < std::min(task.listed_tiles(row), expected.size());
+             ++rank) {
+          const TileCost entry = task.format().read(list, rank);
+          ASSERT_EQ(entry.tile, expected[rank].tile);
+          ASSERT_EQ(entry.cost, expected[rank - rank % ListFormat::kBlockTiles].cost);
         }
       }
     }
@@ -188,6 +246,13 @@ TEST(ColumnSearch, ManyGroupsGiveTheSameBytesOnTheReference) {
     EXPECT_EQ(group_table(table, options, {.device = Device::kCpu, .threads = 3}).group_of,
               group_table(table, options, {.device = Device::kReference}).group_of);
   }
+}
+
+TEST(ColumnSearch, DifferentRowsAreCountedNearly) {
+  std::vector<std::uint64_t> counts(6000);
+  for (std::size_t at = 0; at < counts.size(); ++at) counts[at] = at % 2000;
+  EXPECT_THAT(estimate_different_rows(CountTable::dense(counts, 2)),
+              testing::AllOf(testing::Gt(940), testing::Le(1000)));
 }
 
 TEST(ColumnSearch, EachSourceIsEvenWhereTheSumAloneIsNot) {

@@ -35,6 +35,20 @@ inline CountTable random_table(Random& random, std::size_t words, std::size_t co
   return {entries, ends, weights};
 }
 
+/// Copies of 200 rows, some of which are far commoner than others.
+inline CountTable table_with_runs(Random& random, std::size_t words, CountShape shape) {
+  std::vector<std::uint32_t> rows(words);
+  for (std::uint32_t& row : rows) row = random.below(1 + random.below(1 + random.below(200)));
+  const CountTable few = random_table(random, 200, 4, shape);
+  if (shape != CountShape::kHuge) return few.select(rows);
+  std::vector<std::uint64_t> counts(4 * words);  // smaller, to leave room for the copies
+  for (std::size_t word = 0; word < words; ++word) {
+    for (const auto [column, count] : few.row(rows[word]))
+      counts[4 * word + column] = count / words;
+  }
+  return CountTable::dense(counts, 4);
+}
+
 /// The weighted sum of L ln L over all loads.
 inline long double plain_objective(const CountTable& table, std::span<const std::uint32_t> group_of,
                                    std::size_t groups) {

@@ -6,9 +6,9 @@
 #include <utility>
 #include <vector>
 
-#include "grouping/entropy/many_columns/column_loads.hpp"
+#include "backend/tile_costs.hpp"
 
-namespace divgroup {
+namespace divgroup::cpu {
 
 /// Lays rows out as a RowBatch.
 class SharedTerms {
@@ -38,4 +38,4 @@ class SharedTerms {
   std::vector<std::uint32_t> ends_;
 };
 
-}  // namespace divgroup
+}  // namespace divgroup::cpu
