@@ -35,7 +35,10 @@ std::uint32_t hash_of_row(CountRow row) {
 /// Sorts keys whose low halves rise already.
 void sort_by_high_half(std::span<std::uint64_t> keys, LargeVector<std::uint64_t>& room) {
   constexpr std::size_t kDigits = 256;
-  if (keys.size() < kDigits / 2) return std::sort(keys.begin(), keys.end());
+  if (keys.size() < kDigits / 2) {
+    std::ranges::sort(keys);
+    return;
+  }
   room.resize(std::max(room.size(), keys.size()));
   std::span<std::uint64_t> other(room.data(), keys.size());
   for (int shift = 32; shift < 64; shift += 8, std::swap(keys, other)) {

@@ -5,18 +5,11 @@
 #include <utility>
 
 namespace divgroup {
-namespace {
-
-/// Under `context`, few rows then run past their lists.
-constexpr double kLeastShare = 0.32;
-
-}  // namespace
 
 TileLists::TileLists(const LoadsView& view, Screening screen)
     : view_(view),
       screen_(std::move(screen)),
       format_(view.stride / kTileGroups),
-      share_(kLeastShare),
       changed_in_(format_.tiles()),
       fell_in_(format_.tiles()) {}
 

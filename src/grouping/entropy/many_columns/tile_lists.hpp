@@ -38,6 +38,9 @@ class TileLists {
   [[nodiscard]] std::span<const std::uint32_t> fallen() const { return fallen_; }
 
  private:
+  /// Under `context`, few rows then run past their lists.
+  static constexpr double kLeastShare = 0.32;
+
   struct Log {
     std::vector<LoadChange> changes;
     std::vector<Term> terms;
@@ -58,7 +61,7 @@ class TileLists {
   std::vector<ListWord> next_lists_;
   std::vector<std::uint32_t> next_starts_;
 
-  double share_;  // of the picks before a row's own, that its list has tiles for
+  double share_ = kLeastShare;  // of the picks before a row's own, that its list has tiles for
   std::size_t misses_ = 0;
 
   // Time is counted in the tasks that have begun.
