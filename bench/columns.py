@@ -1,6 +1,10 @@
 """Measures --balance-each, --per-word and --method context beside their baselines.
 
 It needs the divgroup package, and prints Markdown tables.
+
+For --speed, each source draws from Zipf's law, with every token's share scaled by a log-normal
+factor. The NumPy loop makes the same heaviest-first pass, on each word's non-zero columns.
+Recovery is measured with every tenth line held out.
 """
 
 import argparse

@@ -1,4 +1,8 @@
-"""Times a sweep and a frozen update beside one `group`, and prints a Markdown table."""
+"""Times a sweep and a frozen update beside one `group`, and prints a Markdown table.
+
+The sweep tries sizes from 16 to half the words. A frozen update includes reading the old grouping,
+and making a fresh one to compare with.
+"""
 
 import argparse
 import subprocess

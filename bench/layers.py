@@ -1,4 +1,8 @@
-"""Times GroupEmbedding, forward and backward, beside look-ups that are handed the group ids."""
+"""Times GroupEmbedding, forward and backward, beside look-ups that are handed the group ids.
+
+It takes 8,192 ids, with 50,000 words, 4,000 groups and 256 values. The plain look-ups do not zero
+the padding's group.
+"""
 
 import statistics
 import time

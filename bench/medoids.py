@@ -2,6 +2,9 @@
 
 It needs the Python package, scikit-learn and faiss-cpu. `glove` takes glove-50k.npy. `growth` takes
 a .npy of real embeddings, and makes each of its rows from two of those.
+
+Distances are means over three seeds, or of one seed at a higher effort. Times beside k-means are
+medians of three calls, each in a new process.
 """
 
 import argparse

@@ -3,6 +3,22 @@
 A job is a file of vectors, then perhaps flags, as one argument: "glove-50k.npy --limit 5000".
 With --beside, another build of divgroup alternates with this one, and must write the same bytes.
 --clusters instead times made-up rows in tight clusters, beside spread-out ones.
+
+The floor is the multiply-adds of each pick with the rows left, at sgemm's best rate between the
+runs. OpenBLAS 0.3.31 needs OPENBLAS_CORETYPE=SkylakeX to use AVX-512 on Zen 5, and the floor is
+1.8 times as high without it. An order that skips nothing cannot take under a quarter of the floor,
+as 8-bit products are at best four times as fast. Bounding by the leading principal dimensions
+would save under a tenth of the products' time on glove-50k and gpt2, so the order does not.
+
+The manual's vectors are these. Beside a NAME.npy, NAME.words may list the rows' words.
+
+  million.txt  freedict-deu-eng.dict.dz of Debian's dict-freedict-deu-eng, unpacked
+  million      fasttext skipgram -minCount 1 -dim 100 -epoch 2, on million.txt
+  subword      the same with -epoch 3 -bucket 500000, on the first 10 MB of million.txt
+  crowded      fasttext cbow -minCount 1 -maxn 0 -dim 100, on the Brown corpus
+  glove-50k    the first 50,000 of the 100-wide GloVe vectors, as a float16 .npy
+  gpt2         the token embeddings of openai-community/gpt2, as a float32 .npy
+  xlm-r        those of FacebookAI/xlm-roberta-base
 """
 
 import argparse

@@ -4,6 +4,9 @@
 
 A peer that is not installed is reported as such. divgroup's times are of the whole process, and the
 peers' only of the call, on data that is already in memory.
+
+Before a peer is timed, its first 500 picks are checked in float64. anomalib works on a random
+projection, so its picks are not the farthest.
 """
 
 import argparse

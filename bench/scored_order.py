@@ -6,6 +6,10 @@
 Rows are drawn around 1,000 topics in 384 dimensions, unless --rows names a .npy matrix.
 A peer's *missed* rows are those that only it keeps, and its *others* those that only it drops.
 SemHash needs `pip install semhash`.
+
+The order's diversity is 0.5, and its scores are even from 0 to 1, or similarities to a query.
+The NumPy loop takes one matrix-vector product a pick. Duplicates lie within a radius of 0.05, and
+SemHash gets the same rows, best first, from a stand-in encoder.
 """
 
 import argparse

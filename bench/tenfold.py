@@ -4,6 +4,9 @@
 
 The inputs are made up, in usual and in awkward shapes. The exit status is 1 if a time grows by more
 than its case allows.
+
+The usual size is 20,000 words and a million tokens. Starting the process takes much of those runs,
+so many cases grow by less than ten.
 """
 
 import argparse

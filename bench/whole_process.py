@@ -1,4 +1,8 @@
-"""Times whole runs of build/divgroup beside their yardsticks, and prints Markdown tables."""
+"""Times whole runs of build/divgroup beside their yardsticks, and prints Markdown tables.
+
+Times are medians, from the start of the process to its output file. bench/order.py describes the
+manual's data.
+"""
 
 import argparse
 import filecmp
