@@ -5,7 +5,9 @@ import gzip
 import json
 import os
 import re
+import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -57,7 +59,7 @@ def test_the_tutorial_prints_what_it_shows(monkeypatch):
     monkeypatch.chdir("build/tutorial")
     (session,) = blocks("docs/tutorial.md", "pycon")
     test = doctest.DocTestParser().get_doctest(session, {}, "tutorial", None, 0)
-    assert tuple(doctest.DocTestRunner().run(test)) == (0, 4)
+    assert tuple(doctest.DocTestRunner().run(test)) == (0, 3)
 
 
 def test_the_picture_shows_the_tutorials_groups():
@@ -66,6 +68,18 @@ def test_the_picture_shows_the_tutorials_groups():
     expected = [text for group in range(4) for text in (f"group {group}", *grouping.members(group))]
     assert labels[1:15] == expected
     assert list(map(int, labels[17::2])) == grouping.encode(labels[16::2])
+
+
+def test_the_quickstart_groups_its_dictionary():
+    """The tests' own build stands in for the script's."""
+    if not Path("/usr/share/dictd/freedict-deu-eng.dict.dz").exists():
+        pytest.skip("needs dictionary: install dict-freedict-deu-eng")
+    Path("tools").mkdir()
+    shutil.copy(ROOT / "tools/quickstart.sh", "tools")
+    steps = ("install_packages", "configure", "compile")
+    Path("tools/packages.sh").write_text("".join(f"{step}() {{ :; }}\n" for step in steps))
+    assert "met: optimal" in bash("tools/quickstart.sh")
+    assert Path("build/quickstart.tsv").read_bytes().count(b"\n") > 1_000_000
 
 
 def test_the_readme_runs():
@@ -154,7 +168,10 @@ def test_the_routing_table_steers_deepseek_v4(torch, per_token):
             assert loads.max() < 1.1 * loads.mean()
 
 
-def test_parquet_shards_give_the_chosen_ids():
+@pytest.mark.parametrize("recipe", ['Vectors.load("shards"', "LocalCluster"])
+def test_parquet_shards_give_the_chosen_ids(recipe):
+    if recipe == "LocalCluster":
+        pytest.importorskip("distributed", reason="needs dask")
     arrow = pytest.importorskip("pyarrow", reason="needs pyarrow")
     parquet = pytest.importorskip("pyarrow.parquet", reason="needs pyarrow")
     random = np.random.default_rng(0)
@@ -165,6 +182,7 @@ def test_parquet_shards_give_the_chosen_ids():
     for part in range(12):
         parquet.write_table(table.slice(100 * part, 100), f"shards/part-{part}.parquet")
 
-    exec(recipe_with('Vectors.load("shards"'), {})
+    Path("recipe.py").write_text(recipe_with(recipe))
+    subprocess.run([sys.executable, "recipe.py"], check=True)
     expected = ids[divgroup.farthest_first(rows, limit=12, scores=quality)]
     assert np.loadtxt("chosen.txt", int).tolist() == expected.tolist()
