@@ -3,6 +3,11 @@
     python experiments/seq2seq.py --train train.tsv --valid valid.tsv --test test.tsv --epochs 10
 
 A line of the data is a tokenised source, a tab and its paraphrase. The last line printed is JSON.
+Du and Ji's Quora split is in data/quora/chunked of wyu-du/Reinforce-Paraphrase-Generation, as
+length-prefixed records: write each pair as a line, without its sentence marks.
+
+The defaults are Table 1 of the paper's supplement. The encoder and decoder share an embedding, the
+tested weights are a running mean, and the selectors use word2vec vectors of the training split.
 """
 
 import hashlib

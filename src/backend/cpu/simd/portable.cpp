@@ -4,6 +4,7 @@ namespace divgroup::cpu {
 namespace {
 
 /// Generic 128-bit vectors, which the compiler turns into SSE2, NEON or scalar code.
+/// Highway is not used, since the distributions' version lacks the byte dot product.
 struct Portable {
   using Ints = std::int32_t __attribute__((vector_size(16)));
   using Floats = float __attribute__((vector_size(16)));
