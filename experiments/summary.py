@@ -171,6 +171,7 @@ def plot_curves(models: dict[str, Setups], path: Path) -> None:
     left.set(xlabel="epochs", ylabel="validation BLEU")
     left.locator_params("x", integer=True)
     right.set(xlabel="updates")
+    right.locator_params("x", nbins=4)
     for axes in (left, right):
         axes.grid(alpha=0.3)
     save(figure, drawn, path)

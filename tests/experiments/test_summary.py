@@ -114,7 +114,7 @@ def test_the_manual_has_every_table_of_the_kept_results(monkeypatch, capsys):
     summary.main()
     *tables, seeds = capsys.readouterr().out.strip().split("\n\n")
     page = (root / "docs/experiments.md").read_text("utf-8")
-    assert [page.count(f"\n\n{table}\n\n") for table in tables] == [1] * len(tables)
+    assert [page.count(f"\n\n{table}\n\n") for table in tables] == [1] * 3
     assert seeds == "Seeds in a figure: 3."
 
 
