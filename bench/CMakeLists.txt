@@ -17,3 +17,7 @@ target_include_directories(divgroup_context_work PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(divgroup_context_work PRIVATE TILE_CHOOSER="${tile_chooser}")
 target_link_libraries(divgroup_context_work PRIVATE divgroup_objects)
 target_link_options(divgroup_context_work PRIVATE LINKER:--wrap=${tile_chooser})
+
+add_executable(divgroup_gpu_schedule gpu_schedule.cpp)
+target_include_directories(divgroup_gpu_schedule PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(divgroup_gpu_schedule PRIVATE divgroup_objects)

@@ -175,8 +175,7 @@ class GpuEngine final : public OrderEngine {
         memory_->round.encode(0, asked_, false);
         find_conflicts(0, asked_);
       }
-      // Most rounds have about as many conflicts as the last, so those come along.
-      const std::size_t expected = request.conflicts ? 2 * conflict_count_ + kPanel : 0;
+      const std::size_t expected = request.conflicts ? conflicts_to_expect(conflict_count_) : 0;
       const StepReport report = finish_step(asked_, std::min(expected, memory_->most_conflicts));
       if (report.woken > room) {
         room = 2 * std::size_t{report.woken};

@@ -22,7 +22,7 @@ struct Status {
 };
 
 /// The most picks in a leaf's list, and so the most candidates in a round.
-inline constexpr unsigned kMaxBatch = 64 * kPanel;
+inline constexpr unsigned kMaxBatch = kGpuBatch;
 
 /// A list of tiles: each *block* of rows, and the panels of picks that it meets.
 struct ScreenJob {

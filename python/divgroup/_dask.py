@@ -132,7 +132,7 @@ def _share_out(
     """Give each chunk a worker. A round waits for the slowest, so the shares are evened out."""
     fair = sum(sizes) / sum(threads.values())
     loads = dict.fromkeys(threads, 0)
-    homes = {}
+    homes: dict[int, str] = {}
     for may_move in (False, True):
         for at in sorted(set(range(len(sizes))) - set(homes), key=lambda at: -sizes[at]):
             staying = [one for one in holders[at] if one in loads]

@@ -8,8 +8,9 @@
 #include "backend/standings.hpp"
 #include "support/thread_team.hpp"
 
-// Farthest-first has two halves. The job's schedule chooses how many rows meet which picks, and never
-// sees a vector. A device's OrderEngine holds the points, their codes and what is known of each.
+// Farthest-first has two halves. The job's schedule chooses how many rows meet which picks, and
+// never sees a vector. A device's OrderEngine holds the points, their codes and what is known of
+// each.
 namespace divgroup {
 
 /// Rows, and picks, are multiplied in *panels* of this many.
@@ -51,10 +52,17 @@ struct WorkSizes {
   std::size_t least_batch = 0;  ///< A batch may grow to this, however few rows are left.
 };
 
-/// A GPU's. A tree is cut on the host, in which time the tensor cores meet very many picks. A list of
-/// any length streams well. A round costs one wait, whatever its size.
+/// A GPU's. A tree is cut on the host, in which time the tensor cores meet very many picks. A list
+/// of any length streams well. A round costs one wait, whatever its size.
 constexpr WorkSizes gpu_work_sizes(std::size_t batch) {
   return {.batch = batch, .list = SIZE_MAX, .tree_picks = 1 << 17, .least_batch = batch};
+}
+
+inline constexpr std::size_t kGpuBatch = 64 * kPanel;
+
+/// A GPU sends so many conflicts along with the candidates. Any more cost another wait.
+constexpr std::size_t conflicts_to_expect(std::size_t in_last_round) {
+  return 2 * in_last_round + 16 * kPanel;
 }
 
 /// The Tick of an order, for an engine to call during long steps. It throws to cancel.
@@ -130,8 +138,8 @@ class OrderEngine {
   /// Has the rows ahead of a horizon meet the list, for as long as they stay ahead.
   virtual Woken wake(const WakeRequest& request) = 0;
 
-  /// Each pair of the last wake()'s candidates whose gap is less than the greater of their own, once.
-  /// The CPU takes any other candidates too, if they come by falling gap.
+  /// Each pair of the last wake()'s candidates whose gap is less than the greater of their own,
+  /// once. The CPU takes any other candidates too, if they come by falling gap.
   virtual std::vector<Conflict> conflicts(std::span<const Standing> candidates) = 0;
 
   /// Has the rows whose gap is more than `needed` meet the list.

@@ -13,7 +13,6 @@ import mt
 from harness.convs2s import ConvS2S
 from harness.text import END, PAD, Lexicon, read_sentences
 
-
 CONVS2S = ["--model", "convs2s", "--rate", 0.25]
 
 

@@ -107,7 +107,7 @@ def test_errors_name_their_cause(client):
         divgroup.farthest_first(da.zeros(5))
     with pytest.raises(MemoryError, match=r"at least 389 GB on the workers, which hold 2\.8 GB"):
         divgroup.medoids(da.zeros((100_000_000, 768), dtype="float32", chunks=(10**6, -1)), 5)
-    with pytest.raises(divgroup.DeviceError):
+    with pytest.raises(RuntimeError, match=r"NVIDIA|GPU|CUDA"):
         divgroup.farthest_first(da.from_array(ROWS), device="cuda:999")
     assert divgroup.farthest_first(da.zeros((0, 4))).tolist() == []
 

@@ -1,11 +1,12 @@
 #include "backend/cpu/cpu_engine.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <atomic>
 #include <utility>
 
 #include "backend/cpu/horizon.hpp"
 #include "support/hash_table.hpp"
+#include "support/sort_by_key.hpp"
 
 namespace divgroup::cpu {
 namespace {
@@ -87,18 +88,23 @@ class CpuEngine final : public OrderEngine {
     const std::span<const Priority> priorities = ranking_.scored() ? scored_ : standings_.gaps;
     Place horizon = estimate_horizon(priorities, request.rows);
     if (ahead(ranking_.finish(), horizon)) horizon = ranking_.finish();
-    const std::vector<std::uint32_t> rows = rows_ahead_of(priorities, horizon, team_);
-    const bool any_behind = meet_list(rows, gaps_behind(horizon, rows));
-    const bool any_stale = refresh(rows) || any_behind;
+    const RowPieces rows = rows_ahead_of(priorities, horizon, team_);
+    std::atomic<bool> any_stale = meet_list(rows, gaps_behind(horizon, rows));
 
-    std::vector<Place> found(rows.size() + 1);
-    std::size_t count = 0;
-    for (const std::uint32_t row : rows) {
-      found[count] = {priorities[row], row};
-      count += ahead(found[count], horizon) ? 1 : 0;
-    }
-    found.resize(count);
-    return {foremost(std::move(found), request.candidates, horizon), count, any_stale,
+    std::vector<std::vector<Found>> found(rows.size());
+    team_.run(rows.size(), [&](std::size_t piece, unsigned) {
+      if (refresh(rows[piece])) any_stale = true;
+      std::vector<Found> kept(rows[piece].size());
+      std::size_t count = 0;
+      for (const std::uint32_t row : rows[piece]) {
+        kept[count] = {priorities[row], row, standings_.owners[row]};
+        count += ahead(Place{priorities[row], row}, horizon) ? 1 : 0;
+      }
+      kept.resize(count);
+      found[piece] = std::move(kept);
+    });
+    const std::vector<Found> all = end_to_end(found);
+    return {foremost(all, request.candidates, horizon), all.size(), any_stale,
             horizon == ranking_.finish()};
   }
 
@@ -106,10 +112,12 @@ class CpuEngine final : public OrderEngine {
     return multiplier_->conflicts(candidates);
   }
 
-  void catch_up(Gap needed) override { meet_list(rows_beyond(needed), {needed}); }
+  void catch_up(Gap needed) override {
+    meet_list(rows_ahead_of(standings_.gaps, {needed, 0}, team_), {needed});
+  }
 
   std::vector<Gap> exact_gaps(std::span<const std::uint32_t> rows) override {
-    meet_list(rows, {});
+    meet_list({{rows.begin(), rows.end()}}, {});
     std::vector<Gap> gaps;
     gaps.reserve(rows.size());
     for (const std::uint32_t row : rows) gaps.push_back(standings_.gaps[row]);
@@ -117,7 +125,7 @@ class CpuEngine final : public OrderEngine {
   }
 
   std::vector<std::uint32_t> rows_beyond(Gap needed) override {
-    return rows_ahead_of(standings_.gaps, {needed, 0}, team_);
+    return end_to_end(rows_ahead_of(standings_.gaps, {needed, 0}, team_));
   }
 
   void project(std::span<const std::uint32_t> rows, std::span<const Part> parts,
@@ -146,6 +154,12 @@ class CpuEngine final : public OrderEngine {
   [[nodiscard]] std::uint64_t multiplied() const override { return multiplied_; }
 
  private:
+  struct Found {
+    Priority priority = 0;
+    std::uint32_t position = 0;
+    std::uint32_t owner = 0;
+  };
+
   void take_out(std::uint32_t position) {
     if (position >= standings_.gaps.size()) return;  // a guest
     standings_.gaps[position] = kNoGap;
@@ -153,10 +167,13 @@ class CpuEngine final : public OrderEngine {
   }
 
   /// The gaps below which these rows are behind `place`. It lasts until the next call.
-  Horizon gaps_behind(Place place, std::span<const std::uint32_t> rows) {
+  Horizon gaps_behind(Place place, const RowPieces& rows) {
     if (!ranking_.scored()) return {place.priority};
     if (place.priority == kNoGap) return {ranking_.radius};
-    for (const std::uint32_t row : rows) horizons_[row] = ranking_.gap_behind(row, place.priority);
+    team_.run(rows.size(), [&](std::size_t piece, unsigned) {
+      for (const std::uint32_t row : rows[piece])
+        horizons_[row] = ranking_.gap_behind(row, place.priority);
+    });
     return {.own_gaps = horizons_};
   }
 
@@ -172,36 +189,67 @@ class CpuEngine final : public OrderEngine {
   }
 
   /// Returns whether any of the rows had picks to meet.
-  bool meet_list(std::span<const std::uint32_t> rows, Horizon horizon) {
+  bool meet_list(const RowPieces& rows, Horizon horizon) {
     if (listed_ == 0) return false;
-    const std::size_t panels = listed_ / kPanel + 1;
-    const auto bucket_of = [&](std::uint32_t row) {
-      return standings_.seen[row] == listed_ ? panels : standings_.seen[row] / kPanel;
-    };
-    std::vector<std::uint32_t> starts(panels + 2);
-    for (const std::uint32_t row : rows) ++starts[bucket_of(row) + 1];
-    std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    const std::size_t stale = starts[panels];
-    if (stale == 0) return false;
-    LargeVector<std::uint32_t> sorted(rows.size());
-    for (const std::uint32_t row : rows) sorted[starts[bucket_of(row)]++] = row;
+    const LargeVector<std::uint32_t> stale = stale_by_panel(rows);
+    if (stale.empty()) return false;
     horizon.meet_all = all_needed_;
-    multiplied_ += multiplier_->catch_up(std::span(sorted).first(stale), horizon, standings_);
+    multiplied_ += multiplier_->catch_up(stale, horizon, standings_);
     return true;
   }
 
-  [[nodiscard]] Candidates foremost(std::vector<Place> found, std::size_t most, Place horizon) const {
-    const auto in_order = [](const auto& a, const auto& b) { return ahead(a, b); };
-    Candidates candidates = {.cutoff = horizon};
-    if (found.size() > most) {
-      std::nth_element(found.data(), found.data() + most, found.data() + found.size(), in_order);
-      candidates.cutoff = found[most];
-      found.resize(most);
+  /// A counting sort, in which each piece has counts of its own.
+  [[nodiscard]] LargeVector<std::uint32_t> stale_by_panel(const RowPieces& rows) const {
+    const std::size_t panels = listed_ / kPanel + 1;
+    const std::size_t stride = round_up(panels + 1, 16);
+    const auto bucket_of = [&](std::uint32_t row) {
+      return standings_.seen[row] == listed_ ? panels : standings_.seen[row] / kPanel;
+    };
+    LargeVector<std::uint32_t> starts(rows.size() * stride);
+    team_.run(rows.size(), [&](std::size_t piece, unsigned) {
+      std::uint32_t* counts = &starts[piece * stride];
+      std::fill_n(counts, stride, 0);
+      for (const std::uint32_t row : rows[piece]) ++counts[bucket_of(row)];
+    });
+    std::uint32_t total = 0;
+    std::uint32_t stale = 0;
+    for (std::size_t bucket = 0; bucket <= panels; ++bucket) {
+      stale = total;
+      for (std::size_t at = bucket; at < starts.size(); at += stride)
+        total += std::exchange(starts[at], total);
     }
-    for (const Place& place : found) candidates.standings.push_back(standings_.of(place.position));
-    std::ranges::sort(candidates.standings, in_order);
-    for (const Standing& standing : candidates.standings)
-      candidates.owners.push_back(standings_.owners[standing.position]);
+    if (stale == 0) return {};
+    LargeVector<std::uint32_t> sorted(total);
+    team_.run(rows.size(), [&](std::size_t piece, unsigned) {
+      for (const std::uint32_t row : rows[piece])
+        sorted[starts[piece * stride + bucket_of(row)]++] = row;
+    });
+    sorted.resize(stale);
+    return sorted;
+  }
+
+  /// The rows come by rising position, so a stable sort gives a tie to the lowest.
+  [[nodiscard]] Candidates foremost(std::span<const Found> found, std::size_t most,
+                                    Place horizon) const {
+    const auto falling = [](const Found& one) {
+      return static_cast<std::uint64_t>(one.priority) ^ std::uint64_t{INT64_MAX};
+    };
+    std::vector<Found> sorted = sorted_by_key(found, falling);
+    Candidates candidates = {.cutoff = horizon};
+    if (sorted.size() > most) {
+      candidates.cutoff = {sorted[most].priority, sorted[most].position};
+      sorted.resize(most);
+    }
+    if (ranking_.scored()) {
+      for (Found& one : sorted) one.priority = standings_.gaps[one.position];
+      sorted = sorted_by_key<Found>(sorted, falling);
+    }
+    candidates.standings.resize(sorted.size());
+    candidates.owners.resize(sorted.size());
+    for (std::size_t at = 0; at < sorted.size(); ++at) {
+      candidates.standings[at] = {sorted[at].priority, sorted[at].position};
+      candidates.owners[at] = sorted[at].owner;
+    }
     return candidates;
   }
 

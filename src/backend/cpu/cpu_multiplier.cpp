@@ -62,14 +62,18 @@ class CpuMultiplier final : public Multiplier {
     Lift lift(points_);
     for (const Standing& candidate : candidates) lift.admit(candidate.position);
     std::vector<std::uint32_t> held;
-    std::vector<Item> items(candidates.size());
+    held.reserve(candidates.size());
     for (std::uint32_t i = 0; i < candidates.size(); ++i) {
-      const auto [gap, position] = candidates[i];
-      if (!points_.holds(position)) continue;
-      held.push_back(i);
-      items[i] = {table.codes(position), ball_of(table.coded[position], lift.reach(position, gap)),
-                  position};
+      if (points_.holds(candidates[i].position)) held.push_back(i);
     }
+    std::vector<Item> items(candidates.size());
+    team_.run_ranges(held.size(), 2 * kPanel, [&](std::size_t begin, std::size_t end, unsigned) {
+      for (const std::uint32_t i : std::span(held).subspan(begin, end - begin)) {
+        const auto [gap, position] = candidates[i];
+        items[i] = {table.codes(position),
+                    ball_of(table.coded[position], lift.reach(position, gap)), position};
+      }
+    });
     candidates_.resize(divide_up(candidates.size(), kPanel));
     std::vector<std::vector<Conflict>> found(candidates_.size());
     team_.run(found.size(), [&](std::size_t task, unsigned thread) {

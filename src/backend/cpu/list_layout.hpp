@@ -1,6 +1,6 @@
 #pragma once
 
-#include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <span>
 #include <utility>
@@ -8,6 +8,7 @@
 
 #include "backend/ball.hpp"
 #include "backend/cpu/multiplier.hpp"
+#include "support/sort_by_key.hpp"
 
 namespace divgroup::cpu {
 
@@ -24,15 +25,18 @@ class ListLayout {
   /// `coded(position)` gives what goes with a pick's codes.
   template <class CodedOf>
   Change add(std::span<const Pick> picks, const CodedOf& coded) {
-    std::vector<std::pair<float, Pick>> by_length;
-    by_length.reserve(last_panel_.size() + picks.size());
+    using Entry = std::pair<std::uint64_t, Pick>;  // a float that is not negative sorts as its bits
+    std::vector<Entry> lengths;
+    lengths.reserve(last_panel_.size() + picks.size());
     for (const auto part : {std::span<const Pick>(last_panel_), picks}) {
-      for (const Pick& pick : part) by_length.emplace_back(coded(pick.position).squared, pick);
+      for (const Pick& pick : part)
+        lengths.emplace_back(std::bit_cast<std::uint32_t>(coded(pick.position).squared), pick);
     }
-    std::ranges::stable_sort(by_length, {}, [](const auto& entry) { return entry.first; });
     Change change = {size_ / kPanel, {}};
-    change.picks.reserve(by_length.size());
-    for (const auto& entry : by_length) change.picks.push_back(entry.second);
+    change.picks.reserve(lengths.size());
+    for (const Entry& entry :
+         sorted_by_key<Entry>(lengths, [](const Entry& one) { return one.first; }))
+      change.picks.push_back(entry.second);
     size_ += picks.size();
     last_panel_.assign(change.picks.end() - static_cast<std::ptrdiff_t>(size_ % kPanel),
                        change.picks.end());

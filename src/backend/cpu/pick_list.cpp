@@ -29,14 +29,16 @@ void PickList::add(std::span<const Pick> picks) {
       picks, [&](std::uint32_t pick) { return lift_.of_pick(pick, points_.coded(pick)); });
   panels_.resize(divide_up(layout_.size(), kPanel));
   slots_.resize(panels_.size() * kPanel);
+  const std::size_t first = change.first_panel * kPanel;
+  const auto set_balls = [&](std::size_t place, std::size_t end) {
+    for (; place < end; ++place)
+      panels_.set_ball(slot_of(place), ball_of(lifted(slot_of(place)), 0));
+  };
   team_.run_ranges(change.picks.size(), kPanel, [&](std::size_t begin, std::size_t end, unsigned) {
     pack(change.first_panel + begin / kPanel, std::span(change.picks).subspan(begin, end - begin));
+    set_balls(first + begin, first + end);
   });
-  // New picks may lift the old ones higher.
-  const std::size_t first = points_.noisy() ? 0 : change.first_panel * kPanel;
-  for (std::size_t place = first; place < layout_.size(); ++place) {
-    panels_.set_ball(slot_of(place), ball_of(lifted(slot_of(place)), 0));
-  }
+  if (points_.noisy()) set_balls(0, first);  // new picks may lift the old ones higher
 }
 
 /// Codes the members of each set again, at the greatest of their scales.

@@ -27,6 +27,7 @@ class Copies {
   /// Among so many points. The ranking must outlive this.
   Copies(std::vector<EqualPoint> equal, std::size_t points, const Ranking& ranking);
 
+  [[nodiscard]] bool any() const { return !copies_.empty(); }
   [[nodiscard]] std::vector<std::uint32_t> positions() const;
 
   /// Call this with each pick, as it stands at its turn.

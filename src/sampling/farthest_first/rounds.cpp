@@ -16,6 +16,7 @@ class Rounds {
   Rounds(Field& field, std::size_t points, const OrderTask& task)
       : field_(field),
         task_(task),
+        most_picks_(plan_of(task, points).picks),
         ranking_(plan_of(task, points).ranking),
         copies_(field.equal_points(), points, ranking_),
         picks_(task.start.begin(), task.start.end()) {}
@@ -28,6 +29,8 @@ class Rounds {
       fresh.push_back({position, static_cast<std::uint32_t>(fresh.size())});
     }
     field_.start_with(fresh);
+    picks_.reserve(most_picks_);
+    order_.gaps.reserve(most_picks_);
     std::uint64_t rounds = 0;
     for (; left() > 0; ++rounds) {
       pulse.advance_to(order_.gaps.size());
@@ -52,13 +55,13 @@ class Rounds {
   /// Adds the turns to the order, as far as the limit allows.
   std::vector<Pick> accept(std::span<const Turn> turns) {
     std::vector<Pick> fresh;
+    fresh.reserve(turns.size());
     for (const auto& [standing, owner, after] : turns) {
-      take_copies_ahead_of(ranking_.place_of(standing.position, standing.gap));
+      if (copies_.any()) take_copies_ahead_of(ranking_.place_of(standing.position, standing.gap));
       if (left() == 0) break;
       const auto rank = static_cast<std::uint32_t>(picks_.size());
-      copies_.release(standing,
-                      after == kNone ? owner : fresh[after].rank,
-                      rank);
+      if (copies_.any())
+        copies_.release(standing, after == kNone ? owner : fresh[after].rank, rank);
       fresh.push_back({standing.position, rank});
       take(standing);
     }
@@ -88,6 +91,7 @@ class Rounds {
 
   Field& field_;
   const OrderTask& task_;
+  std::size_t most_picks_;
   Ranking ranking_;
   Copies copies_;
   std::vector<std::uint32_t> picks_;  // by rank, so the start comes first
