@@ -86,7 +86,11 @@ class Rounds {
     order_.nearest = field_.owners();
     copies_.assign(order_.nearest);
     for (std::uint32_t rank = 0; rank < picks_.size(); ++rank) order_.nearest[picks_[rank]] = rank;
-    for (std::uint32_t& rank : order_.nearest) rank = picks_[rank];
+    for (std::uint32_t& rank : order_.nearest) {
+      if (rank >= picks_.size())
+        throw InputError("the vectors changed during the call; give it a copy of them");
+      rank = picks_[rank];
+    }
   }
 
   Field& field_;

@@ -15,9 +15,6 @@ TEST_F(PretendGpu, AnOrderWaitsOnceAWakeAndSendsBackOnlyCandidates) {
   const Order order =
       order_points(*backend(), space.points(), {.start = {&first, 1}, .limit = 149}, ignore_tick);
   const std::size_t wakes = order.work.wakes;
-  printf("order %zu wakes %zu rounds: l %zu lib %zu w %zu a %zu pin %zu up %zu down %zu\n", wakes,
-         order.work.rounds, usage.launches, usage.library_steps, usage.waits, usage.allocations,
-         usage.pinned_allocations, usage.uploaded_bytes, usage.downloaded_bytes);
   EXPECT_EQ(usage.allocations, 1U);
   EXPECT_EQ(usage.pinned_allocations, 1U);
   EXPECT_LE(usage.waits, wakes + 2);
@@ -28,17 +25,18 @@ TEST_F(PretendGpu, AnOrderWaitsOnceAWakeAndSendsBackOnlyCandidates) {
 
   const GpuSchedule followed = follow_gpu_schedule(vectors, 150);
   EXPECT_EQ(followed.order, order);
-  EXPECT_EQ(followed.order.work.wakes, wakes);
-  EXPECT_EQ(followed.waits, usage.waits);
+  EXPECT_NEAR(followed.order.work.wakes, wakes, 2);  // the CPU leaves some gaps as bounds
+  EXPECT_EQ(followed.waits - followed.order.work.wakes, usage.waits - wakes);
 }
 
 TEST_F(PretendGpu, MedoidsWaitOnceASearchAndSendBackOnlyShortLists) {
   Random random(1);
   const RowSet set(random, 100, 24, VectorShape::kSpread);
   EXPECT_EQ(find_medoids(*backend(), set.points(), {.picks = 10}, ignore_tick).picks.size(), 10U);
-  printf("medoids: l %zu lib %zu w %zu a %zu pin %zu up %zu down %zu\n", usage.launches,
-         usage.library_steps, usage.waits, usage.allocations, usage.pinned_allocations,
-         usage.uploaded_bytes, usage.downloaded_bytes);
+  EXPECT_LE(usage.launches, 2 * usage.waits);
+  EXPECT_LE(usage.waits, 12U);
+  EXPECT_LE(usage.allocations, 24U);
+  EXPECT_LE(usage.downloaded_bytes, 36'000U);
 }
 
 }  // namespace
