@@ -103,7 +103,8 @@ __global__ void __launch_bounds__(kThreads) list_tiles_kernel(ColumnJob job) {
     for (std::uint32_t tile = first; tile < first + kTileGroups; ++tile)
       rank += tile < tiles && TileCost{least[tile], tile}.beats(own) ? 1 : 0;
   }
-  if (rank < listed) job.format.write(job.list_of(row), rank, own);
+  // Only a fault makes a NaN, which would share its rank with another tile.
+  if (rank < listed && own.cost <= HUGE_VAL) job.format.write(job.list_of(row), rank, own);
 }
 
 struct WordRange {

@@ -117,7 +117,9 @@ double Event::seconds_since(const Event& start) const {
 }
 
 Gpu::Gpu(const GpuOptions& options, const Tuning& tuning)
-    : options_(options), timings_(tuning.timings), stream_(static_cast<cudaStream_t>(options.stream)),
+    : options_(options),
+      timings_(tuning.timings),
+      stream_(static_cast<cudaStream_t>(options.stream)),
       arrays_apart_(tuning.arrays_apart) {
   if (options_.stream != nullptr) return;
   check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "creating a stream");
@@ -135,8 +137,8 @@ const Blas& Gpu::blas() {
 }
 
 void Gpu::wait() const {
- check(cudaStreamSynchronize(stream_), "running its queued work");
- if (pinned_) pinned_->reuse();
+  check(cudaStreamSynchronize(stream_), "running its queued work");
+  if (pinned_) pinned_->reuse();
 }
 
 std::size_t Gpu::l2_cache_bytes() const {

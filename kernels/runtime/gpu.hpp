@@ -114,7 +114,8 @@ class Gpu {
   void* allocate(std::size_t bytes);
   void release(void* memory) noexcept;
 
-  /// The bytes that the arrays of `make()` would take. It is called with arrays that have no memory.
+  /// The bytes that the arrays of `make()` would take. It is called with arrays that have no
+  /// memory.
   template <class Make>
   std::size_t bytes_for(const Make& make) {
     const BlockScope counting(*this, nullptr);
@@ -131,16 +132,18 @@ class Gpu {
     return make();
   }
 
-  /// Queues a copy, a piece at a time, through pinned memory that `fill(first, count, bytes)` writes.
+  /// Queues a copy, a piece at a time, through pinned memory that `fill(first, count, bytes)`
+  /// writes.
   void upload_rows(std::size_t rows, std::size_t row_bytes, void* to,
                    const std::function<void(std::size_t, std::size_t, std::byte*)>& fill) const;
 
   /// Queues a copy. `from` is not in use once it returns.
   template <class T>
   void upload(std::span<const T> from, T* to) const {
-    upload_rows(from.size(), sizeof(T), to, [&](std::size_t first, std::size_t count, std::byte* bytes) {
-      std::memcpy(bytes, &from[first], count * sizeof(T));
-    });
+    upload_rows(from.size(), sizeof(T), to,
+                [&](std::size_t first, std::size_t count, std::byte* bytes) {
+                  std::memcpy(bytes, &from[first], count * sizeof(T));
+                });
   }
 
   /// Waits for the stream.
@@ -246,9 +249,11 @@ class DeviceArray {
 };
 
 /// Returns make(budget), which should allocate about `budget` bytes more than the `fixed` ones. The
-/// budget leaves half of the rest to CUDA and its other users, and halves whenever an allocation fails.
+/// budget leaves half of the rest to CUDA and its other users, and halves whenever an allocation
+/// fails.
 template <class Make>
-auto fit_to_memory(const Gpu& gpu, std::size_t wanted_bytes, const Make& make, std::size_t fixed = 0) {
+auto fit_to_memory(const Gpu& gpu, std::size_t wanted_bytes, const Make& make,
+                   std::size_t fixed = 0) {
   const std::size_t rest = std::max(gpu.available_bytes(), fixed) - fixed;
   for (std::size_t budget = std::min(wanted_bytes, rest / 2);; budget /= 2) {
     try {

@@ -8,9 +8,10 @@ void upload_staged(const Gpu& gpu, std::size_t rows, std::size_t row_bytes, cons
                    void* to, ThreadTeam& team, const Pulse& pulse) {
   gpu.upload_rows(rows, row_bytes, to, [&](std::size_t first, std::size_t count, std::byte* bytes) {
     pulse();
-    team.run_ranges(count, divide_up(1 << 19, row_bytes), [&](std::size_t begin, std::size_t end, unsigned) {
-      fill(first + begin, end - begin, bytes + begin * row_bytes);
-    });
+    team.run_ranges(count, divide_up(1 << 19, row_bytes),
+                    [&](std::size_t begin, std::size_t end, unsigned) {
+                      fill(first + begin, end - begin, bytes + begin * row_bytes);
+                    });
   });
 }
 

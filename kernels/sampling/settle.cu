@@ -8,7 +8,8 @@ namespace {
 
 /// A thread owns a row.
 __global__ void __launch_bounds__(kThreads)
-    balls_kernel(PointsView points, const std::uint32_t* rows, std::size_t count, LiveRows live, Ball* balls) {
+    balls_kernel(PointsView points, const std::uint32_t* rows, std::size_t count, LiveRows live,
+                 Ball* balls) {
   const std::size_t index = thread_index();
   if (index >= count) return;
   const bool is_live = live.count == nullptr || live.first + index < *live.count;
@@ -79,7 +80,8 @@ __global__ void __launch_bounds__(kThreads, 1)
     for (; members != 0; members &= members - 1) {
       const unsigned other = panel * kPanel + set * kSetSize + lowest_bit(members);
       const std::uint32_t rival = job.picks.picks[other].position;
-      if (!ahead(Standing{points.gaps[position], position}, Standing{points.gaps[rival], rival})) continue;
+      if (!ahead(Standing{points.gaps[position], position}, Standing{points.gaps[rival], rival}))
+        continue;
       const Gap gap = warp_gap(points, position, rival);
       if (lane_index() != 0 || gap >= points.gaps[position]) continue;
       const unsigned index = atomicAdd(&job.status->count, 1U);

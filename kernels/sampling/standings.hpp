@@ -21,10 +21,10 @@ struct alignas(16) StepReport {
   Status status;
   Place horizon;
   Place cutoff;
-  std::uint32_t woken = 0;       ///< Rows that were ahead of the horizon.
-  std::uint32_t stale = 0;       ///< Those of them that had picks to meet.
-  std::uint32_t found = 0;       ///< Those of them that are still ahead.
-  std::uint32_t candidates = 0;  ///< Those of them that are reported.
+  std::uint32_t woken = 0;            ///< Rows that were ahead of the horizon.
+  std::uint32_t stale = 0;            ///< Those of them that had picks to meet.
+  std::uint32_t found = 0;            ///< Those of them that are still ahead.
+  std::uint32_t candidates = 0;       ///< Those of them that are reported.
   unsigned long long multiplied = 0;  ///< Pairs of a row and a listed pick, in all the steps.
 };
 
@@ -43,7 +43,9 @@ class DeviceStandings {
   /// Uploads the merits.
   void load(const Ranking& ranking);
 
-  [[nodiscard]] StepReport* report() const { return reinterpret_cast<StepReport*>(reported_.data()); }
+  [[nodiscard]] StepReport* report() const {
+    return reinterpret_cast<StepReport*>(reported_.data());
+  }
   [[nodiscard]] Candidate* candidates() const { return reinterpret_cast<Candidate*>(report() + 1); }
   [[nodiscard]] Conflict* conflicts(std::size_t after) const {
     return reinterpret_cast<Conflict*>(candidates() + after);

@@ -26,7 +26,8 @@ DIVGROUP_HOST_DEVICE inline bool ahead(const Place& a, const Place& b) {
   return a.priority > b.priority || (a.priority == b.priority && a.position < b.position);
 }
 
-/// A row's priority only falls with its gap, so a stale one is an upper bound, and the row may wait.
+/// A row's priority only falls with its gap, so a stale one is an upper bound, and the row may
+/// wait.
 struct Ranking {
   const double* merits = nullptr;  ///< merit_of() each position. Null if the gaps decide.
   double diversity = 1;
@@ -49,7 +50,9 @@ struct Ranking {
   }
 
   /// Only rows that are ahead of this can be picked. The others are within the radius.
-  [[nodiscard]] DIVGROUP_HOST_DEVICE Place finish() const { return {scored() ? kNoGap : radius, 0}; }
+  [[nodiscard]] DIVGROUP_HOST_DEVICE Place finish() const {
+    return {scored() ? kNoGap : radius, 0};
+  }
 
   /// With scores, a gap up to which the point is behind this priority. It may be too small.
   [[nodiscard]] Gap gap_behind(std::uint32_t position, Priority priority) const {

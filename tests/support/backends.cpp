@@ -29,7 +29,7 @@ std::vector<BackendCase> all_backends() {
   const auto add_gpu = [&](const char* name, const CudaPlugin& (*plugin)(), ScreenKernel screen) {
     backends.push_back({name, [=](Tuning tuning) {
                           tuning.screen = screen;
-tuning.arrays_apart = true;
+                          tuning.arrays_apart = true;
                           return plugin().make_backend({}, tuning);
                         }});
   };

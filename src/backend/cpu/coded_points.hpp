@@ -75,7 +75,9 @@ class CodedPoints {
   [[nodiscard]] bool noisy() const { return noisy_; }
 
   /// Half the point's gap to itself. Only a noisy frame may ask.
-  [[nodiscard]] Gap own_noise(std::uint32_t position) const { return position < own_ ? shared_->own_noise[position] : gap(position, position) / 2; }
+  [[nodiscard]] Gap own_noise(std::uint32_t position) const {
+    return position < own_ ? shared_->own_noise[position] : gap(position, position) / 2;
+  }
 
   [[nodiscard]] std::size_t stride() const { return points_.stride; }
   [[nodiscard]] const OrderLoops& loops() const { return kernels_.order; }

@@ -19,7 +19,8 @@ bool stays_ahead(const Ranking& ranking, std::uint32_t better, std::uint32_t wor
 
 Copies::Copies(std::vector<EqualPoint> equal, std::size_t points, const Ranking& ranking)
     : ranking_(ranking), has_copies_(points) {
-  std::ranges::sort(equal, {}, [](const EqualPoint& one) { return std::pair(one.original, one.position); });
+  std::ranges::sort(equal, {},
+                    [](const EqualPoint& one) { return std::pair(one.original, one.position); });
   for (const auto& [original, position, own_gap] : equal)
     copies_.push_back({original, position, own_gap, original});
   if (ranking.scored()) order_by_scores();
@@ -43,7 +44,8 @@ void Copies::order_by_scores() {
       equal.push_back(found[at++].position);
     std::ranges::stable_sort(equal, std::greater(), [&](auto one) { return ranking_.merits[one]; });
     const std::uint32_t best = equal.front();
-    std::erase_if(equal, [&](auto one) { return one == best || !stays_ahead(ranking_, best, one); });
+    std::erase_if(equal,
+                  [&](auto one) { return one == best || !stays_ahead(ranking_, best, one); });
     for (std::size_t i = 0; i + 1 < equal.size(); ++i)
       copies_.push_back({best, equal[i], first.own_gap, equal.back()});
   }
@@ -76,8 +78,7 @@ std::optional<Standing> Copies::next_ahead_of(Place other) {
 
 void Copies::assign(std::span<std::uint32_t> owners) const {
   for (const Copy& copy : copies_) {
-    owners[copy.position] =
-        copy.owner != kNone ? copy.owner : owners[copy.stand_in];
+    owners[copy.position] = copy.owner != kNone ? copy.owner : owners[copy.stand_in];
   }
 }
 

@@ -65,8 +65,8 @@ std::size_t cut(std::span<std::uint32_t> rows, std::span<const float> along) {
 
 }  // namespace
 
-TreeShape shape_tree(std::vector<std::uint32_t> rows, std::size_t branch_rows,
-                     OrderEngine& engine, ThreadTeam& team) {
+TreeShape shape_tree(std::vector<std::uint32_t> rows, std::size_t branch_rows, OrderEngine& engine,
+                     ThreadTeam& team) {
   branch_rows = std::clamp(branch_rows, kPanel, kPanel * kPanel);
   TreeShape shape{std::move(rows), {}};
   std::vector<Part> level;

@@ -32,9 +32,16 @@ TEST_F(PretendGpu, FarRowsMeetFarPicks) {
     device.upload<std::int32_t>(directions[at - kFar], values.data() + at * kStride);
     device.upload<std::uint32_t>({&at, 1}, rows.data() + at);
   }
-  const gpu::PointsView points = {.size = kFar + 3, .noise = gap_noise(false, kStride), .stride = kStride,
-                           .values = values.data(), .centre = centre.data(), .codes = codes.data(),
-                           .code_stride = kStride, .coded = coded.data(), .gaps = gaps.data(), .owners = owners.data()};
+  const gpu::PointsView points = {.size = kFar + 3,
+                                  .noise = gap_noise(false, kStride),
+                                  .stride = kStride,
+                                  .values = values.data(),
+                                  .centre = centre.data(),
+                                  .codes = codes.data(),
+                                  .code_stride = kStride,
+                                  .coded = coded.data(),
+                                  .gaps = gaps.data(),
+                                  .owners = owners.data()};
   gpu::encode_points(device, points, {kFar, kFar + 3});
 
   constexpr unsigned kFarPanel = kFar / kPanel + 1;

@@ -100,8 +100,9 @@ class Pruning : public testing::Test {
       ThreadTeam& team = (runs_ / 2 + runs_ + taken.size()) % 2 == 0 ? one_ : three_;
       Pulse pulse(tick, task.limit);
       const auto real = cpu::make_multiplier(points, *kernels, tuning, team, pulse);
-      const auto engine = cpu::make_engine(std::make_unique<WatchedMultiplier>(*real, taken.emplace_back()),
-                                           set.size(), plan_of(task, set.size()), team);
+      const auto engine =
+          cpu::make_engine(std::make_unique<WatchedMultiplier>(*real, taken.emplace_back()),
+                           set.size(), plan_of(task, set.size()), team);
       const Order order = order_in_rounds(*engine, set.size(), task, tuning, team, pulse);
       static_cast<OrderWork&>(taken.back()) = order.work;
       SCOPED_TRACE(testing::Message() << kernels->name << " on " << team.size() << " threads");
