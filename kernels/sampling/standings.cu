@@ -1,6 +1,7 @@
 #include "kernels/sampling/standings.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "kernels/runtime/algorithms.cuh"
@@ -126,8 +127,8 @@ struct MarkBlock {
     first_panels[index / block_rows] = static_cast<std::uint32_t>(first);
     if (first == panels) return;
     const std::size_t rows = room - index < block_rows ? room - index : block_rows;
-    atomicAdd(&report->multiplied,
-              static_cast<unsigned long long>(rows * (listed - first * kPanel)));
+    const unsigned long long pairs = rows * (listed - first * kPanel);
+    atomicAdd(&report->multiplied, pairs);
   }
 };
 
@@ -285,8 +286,8 @@ class DeviceStandings::Sorter {
 
  private:
   Gpu& gpu_;
-  DeviceArray<std::uint64_t> keys_[2];
-  DeviceArray<std::uint32_t> values_[2];
+  std::array<DeviceArray<std::uint64_t>, 2> keys_;
+  std::array<DeviceArray<std::uint32_t>, 2> values_;
   SortBuffers buffers_;
   DeviceArray<std::byte> scratch_;
 };

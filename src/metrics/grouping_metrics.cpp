@@ -85,8 +85,8 @@ std::optional<double> mean_intra_distance(const Vectors& vectors,
          at < by_group.size() && group_of[by_group[at]] == group; ++at) {
       const std::size_t word = by_group[at] / per_word;
       if (vectors.is_missing(word)) continue;
-      std::transform(sum.begin(), sum.end(), directions.of(word, room.data()), sum.begin(),
-                     std::plus<>());
+      std::ranges::transform(sum, std::span(directions.of(word, room.data()), sum.size()),
+                             sum.begin(), std::plus<>());
       ++n;
     }
     distances.push_back(group_distance(sum, n));

@@ -78,7 +78,7 @@ struct TwoShards {
     return vectors;
   }
 
-  StoredMatrix matrices[2];
+  std::vector<StoredMatrix> matrices;
 };
 
 inline constexpr std::pair<NumberType, NumberType> kShardTypes[] = {

@@ -9,20 +9,22 @@ namespace divgroup::cpu {
 namespace {
 
 /// The median of each dimension over a sample, which a few far points do not move.
-Centre centre_of(const Points& points) {
-  std::vector<float> column(std::min<std::size_t>(points.own(), 127));
-  const auto middle = column.begin() + std::ssize(column) / 2;
-  Centre centre;
-  double squared = 0;
-  for (std::size_t i = 0; i < points.stride; ++i) {
-    for (std::size_t index = 0; index < column.size(); ++index) {
-      const std::size_t position = index * points.own() / column.size();
-      column[index] = static_cast<float>(points.coordinate(position, i));
+Centre centre_of(const Points& points, ThreadTeam& team) {
+  Centre centre = {std::vector<float>(points.stride)};
+  team.run_ranges(points.stride, 16, [&](std::size_t i, std::size_t end, unsigned) {
+    std::vector<float> column(std::min<std::size_t>(points.own(), 127));
+    const auto middle = column.begin() + std::ssize(column) / 2;
+    for (; i < end; ++i) {
+      for (std::size_t index = 0; index < column.size(); ++index) {
+        const std::size_t position = index * points.own() / column.size();
+        column[index] = static_cast<float>(points.coordinate(position, i));
+      }
+      std::ranges::nth_element(column, middle);
+      centre.values[i] = *middle;
     }
-    std::ranges::nth_element(column, middle);
-    centre.values.push_back(*middle);
-    squared += double{*middle} * *middle;
-  }
+  });
+  double squared = 0;
+  for (const double value : centre.values) squared += value * value;
   centre.length = static_cast<float>(std::sqrt(squared));
   return centre;
 }
@@ -68,7 +70,7 @@ CodedPoints::CodedPoints(const Points& points, const Kernels& kernels, ThreadTea
       kernels_(kernels),
       noise_(gap_noise(points.euclidean(), points.stride)),
       shared_(std::make_shared<Shared>(points.own(), points.stride)),
-      centre_(centre_of(points)) {
+      centre_(centre_of(points, team)) {
   // Large tasks keep two threads from waiting on one fresh huge page.
   const std::size_t piece = 1 + std::min((1 << 21) / stride(), points.own() / (4 * team.size()));
   team.run_ranges(points.own(), piece, [&](std::size_t begin, std::size_t end, unsigned thread) {

@@ -39,6 +39,7 @@ Place estimate_horizon(std::span<const Priority> priorities, std::size_t rows) {
   const HorizonSample sample(priorities.size(), rows);
   std::vector<Place> foremost(sample.rank + 1);
   for (std::size_t position = 0; position < priorities.size(); position += sample.step) {
+    __builtin_prefetch(&priorities[std::min(position + 24 * sample.step, priorities.size() - 1)]);
     const Priority priority = priorities[position];
     std::size_t at = sample.rank;
     if (priority <= foremost[at].priority) continue;

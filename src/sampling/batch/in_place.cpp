@@ -45,7 +45,7 @@ InPlaceOrder::Picks InPlaceOrder::run(const BatchItem& item, const Tick& tick) {
 
 /// The steps of data/centring.hpp, without the cost that Vectors has for each row.
 std::optional<Ruler> InPlaceOrder::measure_cloud(const BatchItem& item) {
-  using Row = std::array<double, 4>;
+  using CloudRow = std::array<double, 4>;
   cloud_values_.resize(item.rows.size());
   cloud_points_.resize(item.rows.size());
   with_values_of(item.matrix, [&](const auto& value) {
@@ -56,17 +56,17 @@ std::optional<Ruler> InPlaceOrder::measure_cloud(const BatchItem& item) {
       }
     }
   });
-  const auto length_from = [](const Row& origin, const Row& row) {
+  const auto length_from = [](const CloudRow& origin, const CloudRow& row) {
     return length_of(4, [&](std::size_t i) { return i < 3 ? row[i] - origin[i] : 0; });
   };
-  const Row first = cloud_values_.front();
+  const CloudRow first = cloud_values_.front();
   const double first_length = length_from({}, first).length();
-  const bool centred = std::ranges::all_of(cloud_values_, [&](const Row& row) {
+  const bool centred = std::ranges::all_of(cloud_values_, [&](const CloudRow& row) {
     return is_near_first(length_from(first, row).length(), first_length);
   });
-  const Row origin = centred ? first : Row{};
+  const CloudRow origin = centred ? first : CloudRow{};
   double longest = 0;
-  for (Row& row : cloud_values_) {
+  for (CloudRow& row : cloud_values_) {
     const RowLength length = length_from(origin, row);
     if (length.exponent != 0 || std::isnan(length.scaled)) return std::nullopt;
     row[3] = length.scaled;
@@ -76,7 +76,7 @@ std::optional<Ruler> InPlaceOrder::measure_cloud(const BatchItem& item) {
   std::frexp(longest, &ruler.exponent);
   const double shrink = std::ldexp(1, -ruler.exponent);
   for (std::uint32_t position = 0; position < cloud_values_.size(); ++position) {
-    const Row& row = cloud_values_[position];
+    const CloudRow& row = cloud_values_[position];
     const double scale = RowLength{row[3]}.scale();
     cloud_points_[position].position = position;
     for (std::size_t axis = 0; axis < cpu::kCloudDimensions; ++axis) {

@@ -21,14 +21,14 @@ namespace {
 /// The least that the client keeps of a row: its length and its number.
 constexpr std::size_t kClientRowBytes = 12;
 
-const ClusterMatrix& checked_cluster(const ClusterMatrix& matrix, const Execution& execution) {
+ClusterLink checked_link(const ClusterMatrix& matrix, const Execution& execution) {
   for (const ClusterMatrix::Chunk& chunk : matrix.chunks)
     check_matrix_shape(chunk.rows, matrix.columns);
   check_matrix_shape(matrix.rows(), matrix.columns);
   if (execution.device == Device::kReference)
     throw OptionError("the reference does not run on a cluster; choose another device");
   check_memory_for_rows("being the client for", matrix.rows(), kClientRowBytes);
-  return matrix;
+  return {matrix, execution};
 }
 
 RowFormat format_of(const ClusterMatrix& matrix, Metric metric, const ClusterLink& link) {
@@ -189,7 +189,7 @@ class ClusterBackend final : public Backend {
 MeasuredCluster::MeasuredCluster(const ClusterMatrix& matrix, Metric metric,
                                  const Execution& execution)
     : execution_(execution),
-      link_(checked_cluster(matrix, execution), execution_),
+      link_(checked_link(matrix, execution_)),
       format_(format_of(matrix, metric, link_)),
       measured_(measure_on_workers(link_, format_, execution)),
       space_(measured_.lengths, measured_.detail, matrix.columns, metric),

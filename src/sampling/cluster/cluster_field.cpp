@@ -131,6 +131,7 @@ class ClusterField final : public Field {
     const auto write = [&](Letter& letter) {
       letter.all.put(left, most_);
       std::vector<std::uint32_t> positions;
+      positions.reserve(held_.size());
       for (const auto& [position, row] : held_) positions.push_back(position);
       const std::vector<Split::Routed> routed = split_.route(positions);
       for (std::size_t worker = 0; worker < routed.size(); ++worker)

@@ -36,7 +36,7 @@ std::uint32_t most_isolated(const FloatRows& rows, const ExactGap& exact, Thread
   std::vector<float> nearest(count);
   std::vector<std::atomic<float>> seen_by_others(rows.size());
   for (auto& distance : seen_by_others) distance.store(INFINITY, std::memory_order_relaxed);
-  std::atomic<double> shared_bar = -INFINITY;
+  std::atomic<double> shared_bar = -HUGE_VAL;
   const std::size_t piece = rows.rows_in_task(team) / 16 + 1;
   team.run_ranges(count, piece, [&](std::size_t at, std::size_t end, unsigned thread) {
     for (; at < end; ++at) {

@@ -7,7 +7,7 @@
 namespace divgroup {
 namespace {
 
-constexpr double kOut = -INFINITY;
+constexpr double kOut = -HUGE_VAL;
 constexpr double kLowestBar = -DBL_MAX;
 
 }  // namespace
@@ -156,7 +156,7 @@ std::vector<std::uint32_t> LazyOrder::nearest_picks(const Tick& tick) {
 Order LazyOrder::run(const LazyTask& task, const Tick& tick) {
   task_ = &task;
   const auto radius = static_cast<double>(task.order.radius);
-  radius_ = radius < 0 ? -INFINITY : rows_.euclidean() ? std::sqrt(radius) : radius * 0x1p-61;
+  radius_ = radius < 0 ? -HUGE_VAL : rows_.euclidean() ? std::sqrt(radius) : radius * 0x1p-61;
   least_distance_ = INFINITY;
   picks_.assign(task.order.start.begin(), task.order.start.end());
   settled_.clear();

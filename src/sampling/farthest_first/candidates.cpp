@@ -23,9 +23,10 @@ std::vector<Turn> resolve_round(const Round& round, const Ranking& ranking) {
   std::vector<Place> places(candidates.size());
   std::vector<Entry> line(candidates.size());
   for (std::uint32_t index = 0; index < candidates.size(); ++index) {
+    const Place place = ranking.place_of(candidates[index].position, candidates[index].gap);
     now[index] = {candidates[index], round.candidates.owners[index]};
-    places[index] = ranking.place_of(candidates[index].position, candidates[index].gap);
-    line[index] = {places[index], index};
+    places[index] = place;
+    line[index] = {place, index};
   }
   const auto behind = [](const Entry& a, const Entry& b) { return ahead(b.first, a.first); };
   if (ranking.scored())

@@ -143,6 +143,8 @@ Coreset pick(const Space& space, const OrderOptions& options, bool assign,
            "report the output of " +
                option::checking_devices());
     }
+    result.picks.reserve(order.picks.size() + 1);
+    result.distances.reserve(order.picks.size() + 1);
     for (std::size_t i = 0; i < order.picks.size(); ++i) {
       add(points.rows[order.picks[i]], space.distance(order.gaps[i]));
     }

@@ -205,7 +205,8 @@ TEST_F(MappedVectors, AFileThatChangesAtAnyStepOfAnyJobIsAnError) {
         steps = 0;
         const auto change = [&](const Progress& progress) {
           const bool is_over = progress.stage == "measuring" && progress.done == 2;  // for eval
-          if (!is_over && (steps > 0 || progress.stage == "normalising") && steps++ == step)
+          if (is_over || (steps == 0 && progress.stage != "normalising")) return true;
+          if (steps++ == step)
             cut ? fs::resize_file(inputs.vectors, 5000) : write_into(inputs.vectors, matrix(0, 99));
           return true;
         };
