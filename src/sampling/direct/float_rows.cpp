@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "backend/ruler.hpp"
+#include "support/prefetch.hpp"
 
 // A term of a sum passes through at most kStepsInRun additions in its run, one for each run, and 16
 // other roundings. So a sum is off by at most `rounding` times the sum of its terms' sizes.
@@ -29,8 +30,11 @@ bool FloatRows::survey(std::span<const void* const> rows, cpu::Stored type, std:
   likely_first_ = likely_first;
   inverse_lengths_.resize(rows.size());
   from_first_.resize(rows.size());
+  const std::size_t ahead_bytes =
+      std::min<std::size_t>(columns * (type >= cpu::Stored::kFloat32 ? 4 : 2), 4096);
   team.run_ranges(rows.size(), rows_in_task(team), [&](std::size_t row, std::size_t end, unsigned) {
     for (float sums[cpu::kRowsMet] = {}; row < end; ++row) {
+      if (row + 2 < rows.size()) prefetch(rows[row + 2], ahead_bytes);
       const void* const others[] = {rows[likely_first], rows[row]};
       meet_(rows[row], others, euclidean ? 1 : 2, columns, sums);
       from_first_[row] = sums[0];
