@@ -33,13 +33,6 @@ struct PickCells {
         tree(context, centres, width.probes),
         near(tree.search(rows, width.length)) {}
 
-  /// Lists other rows in place of these.
-  void search(std::span<const std::uint32_t> rows) {
-    near.panels = LargeVector<std::uint32_t>();
-    near.keys = LargeVector<NeighbourKey>();
-    near = tree.search(rows, near.length);
-  }
-
   [[nodiscard]] std::uint32_t least_cost(std::size_t row) const {
     return cost_of(near.squared(row, 0), euclidean);
   }

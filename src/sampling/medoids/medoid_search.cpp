@@ -76,13 +76,13 @@ std::size_t list_length(std::size_t picks) {
   return std::min(kPicksSpanned * candidates_for(picks) / picks, kLongestList);
 }
 
-/// The least that the host holds of a point at once: its codes, its offers, and those turned round.
+/// The least that the host holds of a point at once: its codes, its offers, and the keys of those.
 std::size_t bytes_for_point(const Backend& backend, const Points& points, std::size_t picks,
                             Precision precision) {
   const std::size_t values = points.stride * (precision == Precision::kCodes ? 1 : sizeof(float));
   const std::size_t offers = picks < points.size() ? kPickLists.length + list_length(picks) : 0;
   return (backend.codes_on_host() ? values + sizeof(RowScale) : 0) +
-         offers * (sizeof(CandidateOffer) + sizeof(std::uint32_t));
+         offers * (sizeof(CandidateOffer) + sizeof(NeighbourKey));
 }
 
 constexpr std::size_t kStepsInRound = 3;
@@ -94,14 +94,8 @@ struct Steps {
 
 class MedoidSearch {
  public:
-  MedoidSearch(MedoidContext& context, const Points& points, const MedoidTask& task, Steps& steps,
-               bool in_halves)
-      : context_(context),
-        task_(task),
-        steps_(steps),
-        stride_(points.stride),
-        rows_at_once_(divide_up(points.size(), in_halves ? 2 : 1)),
-        all_(points.size()) {
+  MedoidSearch(MedoidContext& context, const Points& points, const MedoidTask& task, Steps& steps)
+      : context_(context), task_(task), steps_(steps), stride_(points.stride), all_(points.size()) {
     std::iota(all_.begin(), all_.end(), 0);
   }
 
@@ -205,26 +199,18 @@ class MedoidSearch {
     const std::size_t length = list_length(picks);
     const Positions others = propose_candidates(context_, all_, candidates, cells, wanted);
     candidates.insert(candidates.end(), others.begin(), others.end());
+    std::optional<PickCells> listed;
+    if (!others.empty()) listed.emplace(context_, all_, others, widened({length / 2, length}));
 
     const CandidateOffer end = {static_cast<std::uint32_t>(candidates.size()), kGreatestCost};
     OfferLists lists(all_.size(), kPickLists.length + length);
-    std::optional<PickCells> listed;
-    for (std::size_t first = 0; first < all_.size(); first += rows_at_once_) {
-      const auto rows =
-          std::span(all_).subspan(first, std::min(rows_at_once_, all_.size() - first));
-      if (listed) {
-        listed->search(rows);
-      } else if (!others.empty()) {
-        listed.emplace(context_, rows, others, widened({length / 2, length}));
-      }
-      context_.for_each(rows.size(), [&](std::size_t at) {
-        CandidateOffer old[kPanelColumns];
-        CandidateOffer fresh[kPanelColumns];
-        *std::merge(old, cells.write_offers(first + at, 0, old), fresh,
-                    listed ? listed->write_offers(at, picks, fresh) : fresh, lists.of(first + at),
-                    [](CandidateOffer a, CandidateOffer b) { return a.cost < b.cost; }) = end;
-      });
-    }
+    context_.for_each(all_.size(), [&](std::size_t row) {
+      CandidateOffer old[kPanelColumns];
+      CandidateOffer fresh[kPanelColumns];
+      *std::merge(old, cells.write_offers(row, 0, old), fresh,
+                  listed ? listed->write_offers(row, picks, fresh) : fresh, lists.of(row),
+                  [](CandidateOffer a, CandidateOffer b) { return a.cost < b.cost; }) = end;
+    });
     return lists;
   }
 
@@ -260,7 +246,6 @@ class MedoidSearch {
   const MedoidTask& task_;
   Steps& steps_;
   std::size_t stride_;
-  std::size_t rows_at_once_;  // that meet the candidates, which is when memory peaks
   Positions all_;
 };
 
@@ -274,7 +259,7 @@ FoundMedoids find_medoids(Backend& backend, const Points& points, const MedoidTa
   FoundMedoids found;
   const NeighbourJob job = [&](NeighbourFinder& finder, const Pulse& pulse) {
     MedoidContext context = {finder, team, pulse, Random(task.seed), points.euclidean(), weights};
-    MedoidSearch(context, points, task, steps, backend.codes_on_host()).run(found);
+    MedoidSearch(context, points, task, steps).run(found);
   };
   for (const Precision precision : {Precision::kCodes, Precision::kFloats}) {
     found.precision = precision;
